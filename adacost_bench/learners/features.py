@@ -1,0 +1,115 @@
+"""X as users give it, turned into the one matrix that learners work on."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from adacost_bench.costs import Floats
+from adacost_bench.errors import InputError
+
+UNSEEN = -1  # The code of a category that the training rows did not have.
+
+_KINDS_OF_NUMBER = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+
+
+class TableEstimator(BaseEstimator):
+    """An estimator that takes text columns and missing values as they are."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        return tags
+
+    def _frame(self, X: Any, *, fitting: bool = False) -> pd.DataFrame:
+        """X as a DataFrame. Fitting records its columns; later calls must bring the same."""
+        if not fitting:
+            check_is_fitted(self)
+        if isinstance(X, pd.DataFrame) and not X.empty:
+            return validate_data(self, X, reset=fitting, skip_check_array=True)
+        if isinstance(X, list):  # numpy would turn the numbers beside any text into text.
+            X = np.array(X, dtype=object)
+        X = validate_data(self, X, reset=fitting, dtype=None, ensure_all_finite=False)
+        return pd.DataFrame(X, copy=False).add_prefix("x")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The training table's column names, and the sorted categories of each text column."""
+
+    names: tuple[str, ...]
+    categories: tuple[tuple[str, ...] | None, ...]  # None for a column of numbers
+
+    @classmethod
+    def learn(cls, frame: pd.DataFrame) -> Self:
+        names = tuple(map(str, frame.columns))
+        return cls(names, tuple(_categories(column) for _, column in frame.items()))
+
+    def encode(self, frame: pd.DataFrame) -> Floats:
+        """A column-major matrix of numbers and category codes, with NaN for a missing value."""
+        matrix = np.empty(frame.shape, order="F")
+        for index, (_, column) in enumerate(frame.items()):
+            known = self.categories[index]
+            matrix[:, index] = _numbers(column) if known is None else _codes(column, known)
+        return matrix
+
+
+def _categories(column: pd.Series) -> tuple[str, ...] | None:
+    kind = column.dtype.kind
+    if kind in "mMc":
+        raise InputError(
+            f"Column '{column.name}' has the type {column.dtype}, which is not a feature.",
+            "Turn it into plain numbers, or drop it.",
+        )
+    if kind in "iuf" or (column.dtype == object and infer_dtype(column) in _KINDS_OF_NUMBER):
+        return None
+    codes, texts = _factorise(column)
+    # A categorical dtype may list categories that only test rows have.
+    present = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
+    return tuple(sorted({text for text, count in zip(texts, present, strict=True) if count}))
+
+
+def _factorise(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's index into the column's values as text, or -1 where it is missing."""
+    values = column.array
+    if isinstance(values, pd.Categorical):
+        codes, distinct = values.codes.astype(np.intp), values.categories
+    else:
+        codes, distinct = pd.factorize(column.map(_text, "ignore") if _mixed(column) else column)
+    return codes, [_text(value) for value in distinct.tolist()]
+
+
+def _mixed(column: pd.Series) -> bool:
+    return bool(column.dtype == object and infer_dtype(column).startswith("mixed"))
+
+
+def _text(value: object) -> str:
+    # One missing value makes pandas turn a column's whole numbers into floats.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _codes(column: pd.Series, known: tuple[str, ...]) -> Floats:
+    codes, texts = _factorise(column)
+    position = {text: code for code, text in enumerate(known)}
+    return np.array([*(position.get(text, UNSEEN) for text in texts), np.nan])[codes]
+
+
+def _numbers(column: pd.Series) -> Floats:
+    try:
+        numbers: Floats = column.to_numpy(np.float64, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"Column '{column.name}' held numbers in training and does not now ({error}).",
+            "Give numbers, or NaN for a missing value.",
+        ) from error
+    if np.isinf(numbers).any():
+        raise InputError(
+            f"Column '{column.name}' contains infinity.", "Give finite numbers, or NaN."
+        )
+    return numbers

@@ -1,0 +1,86 @@
+"""Labels, row weights and cost factors, checked in one place."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags, assert_all_finite, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+from adacost_bench.costs import Flags, Floats
+from adacost_bench.errors import InputError
+from adacost_bench.learners.features import TableEstimator
+
+
+class BinaryClassifier(ClassifierMixin, TableEstimator):
+    """A classifier for two classes. Training rows of one class give a model that predicts it."""
+
+    classes_: np.ndarray
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    def _learn_classes(self, y: ArrayLike | None, rows: int) -> Flags:
+        """Set `classes_`, and say which rows belong to the second."""
+        if y is None:
+            raise InputError("This estimator requires y to be passed, but the target y is None.")
+        labels = column_or_1d(y, warn=True)
+        if len(labels) != rows:
+            raise InputError(f"X has {rows} rows and y has {len(labels)}.", "Give one label a row.")
+        assert_all_finite(labels, input_name="y")
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        check_classification_targets(self.classes_)
+        if len(self.classes_) > 2:
+            raise InputError(
+                f"Only binary classification is supported. y has {len(self.classes_)} classes.",
+                "For more, use AdaCostMHClassifier or AdaCostMRClassifier.",
+            )
+        return codes == 1
+
+    def _labels(self, second: Flags) -> np.ndarray:
+        """The second class where `second` is true, and the first elsewhere."""
+        return self.classes_.take(second.astype(np.intp), mode="clip")
+
+
+def positive_label(classes: np.ndarray, pos_label: Any) -> Any:
+    """The label that `Costs` call positive. Only 0/1, -1/1 and booleans go without saying."""
+    labels = classes.tolist()
+    if pos_label is None:
+        if set(labels) <= {0, 1} or set(labels) <= {-1, 1}:
+            return 1
+        raise InputError(
+            f"Costs need to know which of the labels {labels} is positive.", "Set pos_label."
+        )
+    if len(labels) == 2 and pos_label not in labels:
+        raise InputError(f"pos_label={pos_label!r} is not a label.", f"Choose from {labels}.")
+    return pos_label
+
+
+def row_weights(weights: ArrayLike | None, rows: int, name: str = "sample_weight") -> Floats:
+    """One finite, non-negative number for each row, not all of them zero."""
+    if weights is None:
+        return np.ones(rows)
+    checked = np.array(weights, dtype=np.float64)
+    if checked.shape != (rows,):
+        raise InputError(
+            f"{name} has the shape {checked.shape}.", f"Give {rows} values, one a row."
+        )
+    if not np.isfinite(checked).all() or (checked < 0).any():
+        raise InputError(f"{name} has negative, missing or infinite values.", "Give 0 or more.")
+    if not checked.any():
+        raise InputError(f"Every weight in {name} is zero.", "At least one must be above zero.")
+    return checked
+
+
+def cost_factors(cost: ArrayLike | Mapping[Any, float] | None, labels: np.ndarray) -> Floats:
+    """Each row's cost factor, from one factor a row or from {label: factor}."""
+    if isinstance(cost, Mapping):
+        classes, codes = np.unique(labels, return_inverse=True)
+        if absent := [label for label in classes.tolist() if label not in cost]:
+            raise InputError(f"cost has no factor for the labels {absent}.", "Give one a label.")
+        cost = np.array([cost[label] for label in classes.tolist()])[codes]
+    return row_weights(cost, len(labels), "cost")
