@@ -1,0 +1,98 @@
+"""What every built-in data set has in common: its options, and how they apply to its table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar, TypeVar
+
+import pandas as pd
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from adacost_bench.datasets import download
+from adacost_bench.datasets.dataset import Dataset
+from adacost_bench.errors import InputError, suggest
+
+Item = TypeVar("Item")
+OneOrMore = Annotated[
+    tuple[Item, ...],
+    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
+]
+
+
+class BuiltinSet(BaseModel):
+    """A built-in data set as a config names it. Nothing is read or generated until `load`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    about: ClassVar[str]
+    is_regression: ClassVar[bool] = False
+    downloads: ClassVar[tuple[download.RemoteFile, ...]] = ()
+
+    name: str
+    label: str = ""
+    drop: OneOrMore[str] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _label_defaults_to_name(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("label") in (None, ""):
+            return {**given, "label": cls.model_fields["name"].default}
+        return given
+
+    def at_hand(self) -> bool:
+        """Whether `load` can do without the network."""
+        return download.at_hand(self.downloads)
+
+    def load(self, cost_columns: Sequence[str] = (), regression: bool = False) -> Dataset:
+        """The set without `drop`. Cost columns stop being features, but for the amount."""
+        self._check_task(regression)
+        whole = self._whole()
+        self._check_names([*self.drop, *cost_columns], whole.X)
+        amount = [whole.amount] if whole.amount else []
+        costs = whole.X[list(dict.fromkeys([*amount, *cost_columns]))]
+        self._check_costs(costs)
+        X = whole.X.drop(columns=[*self.drop, *costs.columns.difference(amount)])
+        if X.columns.empty:
+            raise InputError("No feature is left.", "Drop fewer columns.", self.label)
+        return replace(whole, X=X, cost_columns=costs)
+
+    def _whole(self) -> Dataset:
+        """The set with every column as a feature."""
+        raise NotImplementedError
+
+    def _dataset(self, X: pd.DataFrame, y: Any, **facts: Any) -> Dataset:
+        return Dataset(self.label, X, y, cost_columns=X[[]], **facts)
+
+    def _check_task(self, regression: bool) -> None:
+        if regression and not self.is_regression:
+            raise InputError(
+                "The target is a class, and squared-error needs a number.",
+                "Use the cost model ratio, fraud or matrix.",
+                self.label,
+            )
+        if self.is_regression and not regression:
+            raise InputError(
+                "The target is a number, and this cost model needs two classes.",
+                "Use cost: {model: squared-error}.",
+                self.label,
+            )
+
+    def _check_names(self, names: Sequence[str], X: pd.DataFrame) -> None:
+        for name in names:
+            if name not in X:
+                raise InputError(f"There is no column '{name}'.", suggest(name, X), self.label)
+
+    def _check_costs(self, costs: pd.DataFrame) -> None:
+        for name, column in costs.items():
+            if column.dtype != float or column.hasnans:
+                fault = "has missing values" if column.dtype == float else "holds categories"
+                raise InputError(
+                    f"Column '{name}' {fault}, so it cannot be a cost.",
+                    "Name a column with a number in every row, or give a number.",
+                    self.label,
+                )
+
+
+def as_features(table: pd.DataFrame) -> pd.DataFrame:
+    """Numbers as float64, and text as categories."""
+    numbers = table.select_dtypes("number")
+    return table.astype({name: float if name in numbers else "category" for name in table})

@@ -1,0 +1,121 @@
+"""Files that cannot be shipped: found on disk or downloaded, and always checked by SHA-256."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pooch
+
+from adacost_bench.errors import InputError
+from adacost_bench.files import atomic
+
+logger = logging.getLogger(__name__)
+
+FOLDER_VARIABLE = "ADACOST_BENCH_DATA"
+TIMEOUT_SECONDS = 10.0  # To connect, and then for each silence of the server.
+
+
+class DataUnavailable(InputError):
+    """A file is neither on disk nor to be had. The other data sets can still run."""
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    url: str
+    sha256: str
+
+    @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
+
+def at_hand(files: Sequence[RemoteFile]) -> bool:
+    """Whether there is a sound copy of each file on disk."""
+    return all(_from_disk(file) is not None for file in files)
+
+
+def fetch(files: Sequence[RemoteFile], dataset: str) -> list[bytes]:
+    """The content of each of a data set's files, from disk or else from its address."""
+    found = {file: content for file in files if (content := _from_disk(file)) is not None}
+    for file in files:
+        if file not in found:
+            try:
+                found[file] = _download(file)
+            except (OSError, ValueError) as error:
+                # The rest are on the same server, so trying them would only add to the wait.
+                missing = [file for file in files if file not in found]
+                raise _unavailable(missing, error, dataset) from error
+            _keep(file, found[file])
+    return [found[file] for file in files]
+
+
+def _cache() -> Path:
+    return Path(pooch.os_cache("adacost-bench"))
+
+
+def _folders() -> list[Path]:
+    own = os.environ.get(FOLDER_VARIABLE)
+    return [Path(own).expanduser(), _cache()] if own else [_cache()]
+
+
+def _from_disk(file: RemoteFile) -> bytes | None:
+    for folder in _folders():
+        try:
+            content = (folder / file.name).read_bytes()
+        except OSError:
+            continue
+        if hashlib.sha256(content).hexdigest() == file.sha256:
+            return content
+    return None
+
+
+def _download(file: RemoteFile) -> bytes:
+    for path in (folder / file.name for folder in _folders()):
+        if os.path.exists(path):  # noqa: PTH110 (Path.exists raises in a forbidden folder)
+            logger.warning("%s is damaged or unreadable, so it is not used.", path)
+    logger.info("Downloading %s", file.url)
+    pooch.get_logger().setLevel(logging.WARNING)  # It prints by a handler of its own.
+    # Not straight into the cache, which may not be writable.
+    with TemporaryDirectory() as scratch:
+        downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+        path = pooch.retrieve(file.url, file.sha256, file.name, scratch, downloader=downloader)
+        return Path(path).read_bytes()
+
+
+def _keep(file: RemoteFile, content: bytes) -> None:
+    try:
+        _cache().mkdir(parents=True, exist_ok=True)
+        with atomic(_cache() / file.name) as partial:
+            partial.write_bytes(content)
+    except OSError as error:
+        logger.warning(
+            "%s cannot be kept in %s (%s), so the next run downloads it again. "
+            "To avoid that, save it in a folder and set %s to that folder.",
+            file.name,
+            _cache(),
+            error.strerror,
+            FOLDER_VARIABLE,
+        )
+
+
+def _unavailable(missing: list[RemoteFile], error: Exception, dataset: str) -> DataUnavailable:
+    names = " and ".join(file.name for file in missing)
+    addresses = " and ".join(file.url for file in missing)
+    return DataUnavailable(
+        f"There is no sound copy of {names} on disk, and the download failed: {_cause(error)}.",
+        f"Save {addresses} unchanged in {_folders()[0]}, "
+        f"or in another folder that you name in {FOLDER_VARIABLE}.",
+        dataset,
+    )
+
+
+def _cause(error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return "what arrived has the wrong SHA-256"
+    if (response := getattr(error, "response", None)) is not None:
+        return f"the server answered {response.status_code}"
+    return error.strerror or "the connection could not be made, or broke off"
