@@ -45,6 +45,12 @@ class BinaryClassifier(ClassifierMixin, TableEstimator):
         """The second class where `second` is true, and the first elsewhere."""
         return self.classes_.take(second.astype(np.intp), mode="clip")
 
+    def _probabilities(self, second: Floats) -> Floats:
+        """A column for each class, from the probability of the second."""
+        if len(self.classes_) == 1:
+            return np.ones((len(second), 1))
+        return np.column_stack([1 - second, second])
+
 
 def positive_label(classes: np.ndarray, pos_label: Any) -> Any:
     """The label that `Costs` call positive. Only 0/1, -1/1 and booleans go without saying."""

@@ -1,0 +1,172 @@
+"""The training rows, encoded once for any number of fits."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adacost_bench.costs import Flags, Floats
+from adacost_bench.learners.compiled import kernel
+from adacost_bench.learners.ripper.rowsets import ALL, NONE, ONE, WORD, Ints, Rows, both, without
+
+Code = np.uint16
+Rule = Ints  # A row for each test: the attribute, and the lowest and highest code that pass.
+
+EXACT_UP_TO_ROWS = 5_000  # Above this, a numeric attribute has at most MOST_BINS cut points.
+MOST_BINS = 255
+MOST_CATEGORIES = int(np.iinfo(Code).max)  # Rarer ones count as missing.
+PACK_CELLS = 256  # Attributes share one histogram while their joint values number no more.
+
+
+class Attribute(NamedTuple):
+    """A column as codes. The code after the last level stands for a missing value."""
+
+    codes: NDArray[Code]
+    lowest: Floats  # The least value at each level,
+    highest: Floats  # and the greatest.
+    possible_tests: int
+
+
+class Table(NamedTuple):
+    rows: Rows  # Every bit that stands for a row; the others pad a class to whole words.
+    numeric: Flags
+    possible_tests: int
+    # Bit b of attribute a's codes is planes[first_plane[a] + b], so a test takes 64 rows at once.
+    planes: Rows
+    first_plane: Ints
+    # Attribute a's histogram lies from first_cell[a] to first_cell[a + 1], the missing value last.
+    first_cell: Ints
+    # Pack k counts the attributes packed[first_packed[k]:first_packed[k + 1]] in one pass: its
+    # code has theirs as digits, the first one highest, and digit a runs up to radix[a].
+    pack_codes: NDArray[Code]
+    packed: Ints
+    first_packed: Ints
+    radix: Ints
+
+
+def number_attribute(values: Floats) -> Attribute:
+    known = ~np.isnan(values)
+    distinct, levels = np.unique(values[known], return_inverse=True)
+    lowest = highest = distinct
+    if len(values) > EXACT_UP_TO_ROWS and len(distinct) > MOST_BINS:
+        rows_up_to = np.bincount(levels).cumsum()
+        quantiles = np.arange(1, MOST_BINS + 1) * len(levels) // MOST_BINS
+        last = np.unique(np.searchsorted(rows_up_to, quantiles))
+        lowest, highest = distinct[np.r_[0, last[:-1] + 1]], distinct[last]
+        levels = np.searchsorted(last, np.arange(len(distinct)))[levels]
+    codes = np.full(len(values), len(lowest), Code)
+    codes[known] = levels
+    return Attribute(codes, lowest, highest, 2 * len(distinct))
+
+
+def category_attribute(values: Floats, categories: int) -> Attribute:
+    codes = np.fmin(values, categories).astype(np.intp)
+    kept = np.arange(categories)
+    if categories > MOST_CATEGORIES:
+        kept = np.sort(np.argsort(-np.bincount(codes)[:categories], kind="stable")[:MOST_CATEGORIES])
+        level = np.full(categories + 1, MOST_CATEGORIES)
+        level[kept] = np.arange(MOST_CATEGORIES)
+        codes = level[codes]
+    return Attribute(codes.astype(Code), kept.astype(float), kept.astype(float), categories)
+
+
+def make_table(attributes: list[Attribute], numeric: Flags, bits: Ints, words: int) -> Table:
+    """Lay the attributes out so that row i is bit `bits[i]` of `words` words."""
+    codes = np.zeros((len(attributes), words * WORD), Code)
+    codes[:, bits] = [attribute.codes for attribute in attributes]
+    is_row = np.zeros(words * WORD, bool)
+    is_row[bits] = True
+    levels = [len(attribute.lowest) for attribute in attributes]
+    first_plane = _starts([level.bit_length() for level in levels])
+    radix = codes.max(axis=1).astype(np.int64) + 1
+    packs = _pack(radix.tolist())
+    packed, first_packed = np.concatenate(packs), _starts([len(pack) for pack in packs])
+    return Table(
+        rows=np.packbits(is_row, bitorder="little").view("<u8"),
+        numeric=numeric,
+        possible_tests=sum(attribute.possible_tests for attribute in attributes),
+        planes=_planes(codes, first_plane),
+        first_plane=first_plane,
+        first_cell=_starts([level + 1 for level in levels]),
+        pack_codes=_pack_codes(codes, packed, first_packed, radix),
+        packed=packed,
+        first_packed=first_packed,
+        radix=radix,
+    )
+
+
+def _starts(sizes: list[int]) -> Ints:
+    return np.cumsum([0, *sizes], dtype=np.int64)
+
+
+def _pack(radix: list[int]) -> list[list[int]]:
+    packs: list[list[int]] = []
+    cells = PACK_CELLS + 1
+    for attribute in sorted(range(len(radix)), key=radix.__getitem__):
+        if cells * radix[attribute] > PACK_CELLS:
+            packs.append([])
+            cells = 1
+        packs[-1].append(attribute)
+        cells *= radix[attribute]
+    return packs
+
+
+@kernel
+def _planes(codes: NDArray[Code], first_plane: Ints) -> Rows:
+    planes = np.empty((first_plane[-1], codes.shape[1] // WORD), np.uint64)
+    for attribute in range(len(codes)):
+        for plane in range(first_plane[attribute], first_plane[attribute + 1]):
+            shift = np.uint64(plane - first_plane[attribute])
+            for index in range(planes.shape[1]):
+                block, word = codes[attribute, index * WORD :], NONE
+                for row in range(WORD):
+                    word |= ((block[row] >> shift) & ONE) << np.uint64(row)
+                planes[plane, index] = word
+    return planes
+
+
+@kernel
+def _pack_codes(
+    codes: NDArray[Code], packed: Ints, first_packed: Ints, radix: Ints
+) -> NDArray[Code]:
+    joint = np.zeros((len(first_packed) - 1, codes.shape[1]), Code)
+    for pack in range(len(joint)):
+        for attribute in packed[first_packed[pack] : first_packed[pack + 1]]:
+            base = radix[attribute]
+            for row in range(codes.shape[1]):
+                joint[pack, row] = joint[pack, row] * base + codes[attribute, row]
+    return joint
+
+
+@kernel
+def passing(table: Table, test: Ints, rows: Rows) -> Rows:
+    """Those of `rows` that pass one test."""
+    attribute, low, high = test[0], test[1], test[2]
+    planes = table.planes[table.first_plane[attribute] : table.first_plane[attribute + 1]]
+    if low < high:
+        return without(both(rows, _at_least(planes, low)), _at_least(planes, high + 1))
+    kept = rows.copy()
+    for bit in range(len(planes)):
+        plane, flip = planes[bit], NONE if (low >> bit) & 1 else ALL
+        for index in range(len(kept)):
+            kept[index] &= plane[index] ^ flip
+    return kept
+
+
+@kernel
+def _at_least(planes: Rows, code: int) -> Rows:
+    """Compare from the lowest bit up: each higher bit that differs overrules those below."""
+    result = np.full(planes.shape[1], ALL)
+    for bit in range(len(planes)):
+        plane, needed = planes[bit], (code >> bit) & 1
+        for index in range(len(result)):
+            result[index] = result[index] & plane[index] if needed else result[index] | plane[index]
+    return result
+
+
+@kernel
+def covered(table: Table, rule: Rule, rows: Rows) -> Rows:
+    """Those of `rows` that pass every test of a rule."""
+    for test in rule:
+        rows = passing(table, test, rows)
+    return rows
