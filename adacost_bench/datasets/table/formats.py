@@ -1,0 +1,194 @@
+"""The rows of a CSV, xlsx or Parquet file, as text."""
+
+import codecs
+import csv
+import gzip
+import importlib
+import warnings
+import zipfile
+import zlib
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime, time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from adacost_bench.datasets.table import limits
+from adacost_bench.datasets.table.text import fold
+from adacost_bench.errors import InputError, suggest
+
+Row = tuple[int, list[str]]  # The line that it starts on, and its cells.
+Rows = Generator[Row, None, None]
+
+_SIGNATURES = {b"\x1f\x8b": "gzip", b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf": "xls"}
+_ENCODING_FIX = (
+    "Set `encoding` to the one that it was saved in: cp1252 for Excel's CSV on Western Windows,"
+    " utf-16 for its Unicode text."
+)
+
+
+class StoredNumber(str):
+    """A cell that the file holds as a number, so that no decimal mark applies to it."""
+
+    __slots__ = ()
+
+
+def format_of(path: Path) -> str:
+    """text, gzip, parquet or xlsx, by the first bytes: a file's name often misleads."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(4)
+    except OSError as error:
+        raise InputError(
+            f"The file cannot be opened: {error.strerror}.", "Check the path.", str(path)
+        ) from error
+    limits.check(path.stat().st_size, limits.BYTES, "bytes", "Use a sample.", path.name)
+    found = next((name for mark, name in _SIGNATURES.items() if start.startswith(mark)), "text")
+    if found == "xls" and path.suffix.lower().startswith(".xls"):
+        raise InputError(
+            "This is an old or password-protected Excel file.",
+            "Save it as xlsx or CSV, with no password.",
+            path.name,
+        )
+    return "text" if found == "xls" else found
+
+
+def text_lines(path: Path, encoding: str) -> Generator[str, None, None]:
+    opener: Any = gzip.open if format_of(path) == "gzip" else open
+    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    try:
+        with opener(path, "rt", encoding=codec, newline="") as file:
+            for line in iter(partial(file.readline, limits.LINE_LENGTH + 1), ""):
+                if len(line) > limits.LINE_LENGTH:
+                    what, fix = "characters in a line", "Give a table with one row a line."
+                    limits.check(len(line), limits.LINE_LENGTH, what, fix, path.name)
+                if "\0" in line:
+                    raise UnicodeError
+                yield line
+    except UnicodeError as error:
+        raise InputError(f"The file is not {encoding} text.", _ENCODING_FIX, path.name) from error
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(
+            f"The file is damaged or cut off ({error}).", "Export or copy it again.", path.name
+        ) from error
+
+
+def csv_rows(lines: Iterable[str], separator: str, padded: bool, name: str) -> Rows:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded)
+    end = 0
+    try:
+        for cells in reader:
+            start, end = end + 1, reader.line_num
+            if end > start and any(_swallows_rows(cell, separator, len(cells)) for cell in cells):
+                raise _open_quote(name, start)
+            yield start, cells
+    except csv.Error as error:
+        raise InputError(
+            f"A cell is longer than the limit of {csv.field_size_limit():,} characters.",
+            "Look for a quotation mark that is never closed.",
+            f"{name}, line {end + 1}",
+        ) from error
+
+
+def _swallows_rows(cell: str, separator: str, width: int) -> bool:
+    """Whether each further line of a cell has the separators of a row, as prose would not."""
+    lines = [line for line in cell.splitlines()[1:] if line]
+    return bool(lines) and all(line.count(separator) >= max(width - 1, 2) for line in lines)
+
+
+def _open_quote(name: str, line: int) -> InputError:
+    return InputError(
+        "A quotation mark opens here and takes in the rows below it.",
+        "Close it, or remove it.",
+        f"{name}, line {line}",
+    )
+
+
+def sheet_rows(path: Path, sheet: str | None) -> Rows:
+    openpyxl = _extra("openpyxl", "xlsx", path)
+    with _damage(path, "an xlsx workbook"), path.open("rb") as file:
+        size = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
+        limits.check(size, limits.SHEET_BYTES, "bytes unpacked", "Save it as CSV.", path.name)
+        # openpyxl warns of styles and extensions that it lacks, and only values matter here.
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        with closing(book):
+            chosen = _choose_sheet(book.worksheets, sheet, path)
+            chosen.reset_dimensions()  # Some programs state them wrongly.
+            for line, values in enumerate(chosen.iter_rows(values_only=True), 1):
+                yield line, [_cell(value) for value in values]
+
+
+def _choose_sheet(sheets: list[Any], wanted: str | None, path: Path) -> Any:
+    if wanted is None:
+        used = [s for s in sheets if s.sheet_state == "visible" and any(map(any, s.values))]
+        if len(used) > 1:
+            raise InputError(
+                "The workbook has several sheets.",
+                f"Set `sheet` to one of: {', '.join(sheet.title for sheet in used)}.",
+                path.name,
+            )
+        return (used or sheets)[0]
+    known = {str(place): sheet for place, sheet in enumerate(sheets, 1)}
+    known |= {fold(sheet.title): sheet for sheet in sheets}
+    if fold(wanted) not in known:
+        fix = suggest(wanted, (sheet.title for sheet in sheets))
+        raise InputError(f"`sheet` names '{wanted}', and there is no such sheet.", fix, path.name)
+    return known[fold(wanted)]
+
+
+def parquet_rows(path: Path) -> Rows:
+    """The names count as row 0, so that the data's rows count from 1."""
+    parquet = _extra("pyarrow.parquet", "parquet", path)
+    with _damage(path, "a Parquet file"), parquet.ParquetFile(path) as file:
+        limits.check(file.metadata.num_rows, limits.ROWS, "rows", "Use a sample.", path.name)
+        # pandas stores an index that has no name under one of these.
+        names = file.schema_arrow.names
+        yield 0, ["" if name.startswith("__index_level_") else name for name in names]
+        line = 1
+        for batch in file.iter_batches(batch_size=max(1, 100_000 // max(1, len(names)))):
+            columns = [_parquet_cells(column) for column in batch.columns]
+            yield from enumerate(map(list, zip(*columns, strict=True)), line)
+            line += batch.num_rows
+
+
+def _parquet_cells(column: Any) -> list[str]:
+    if str(column.type).startswith(("int", "uint", "float", "double", "decimal")):
+        return list(map(StoredNumber, column.cast("string").fill_null("").to_pylist()))
+    return [_cell(value) for value in column.to_pylist()]
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return StoredNumber(value)
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return "" if value is None else str(value)
+
+
+def _extra(module: str, extra: str, path: Path) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"Reading this file needs the extra [{extra}].",
+            f"Run: pip install 'adacost-bench[{extra}]'",
+            path.name,
+        ) from error
+
+
+@contextmanager
+def _damage(path: Path, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # A damaged file fails in any of the zip, XML and Arrow layers.
+        raise InputError(
+            f"The file cannot be read as {kind} ({error}).",
+            "Export it again. If it is a zip archive, unpack it first.",
+            path.name,
+        ) from error

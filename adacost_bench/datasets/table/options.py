@@ -1,0 +1,56 @@
+"""The keys that say how a file is written."""
+
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt, field_validator
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float | date) else value
+
+
+def _as_many(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else () if value is None else (value,)
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_as_many)]
+
+
+class ReadOptions(BaseModel):
+    """How a file is written. What is left out is worked out from the file, or asked for.
+
+    A model file stores `model_dump(mode="json")`, and `predict` lays its own options over that:
+    `ReadOptions.model_validate(stored | given)`.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    encoding: str = "utf-8"
+    separator: str | None = None  # One character, or "tab".
+    decimal: Literal[".", ","] | None = None
+    date_format: Text | None = None  # strptime codes, or "unix", "unix-ms" or "excel".
+    sheet: Text | None = None  # A name, or a position from 1.
+    header_line: PositiveInt | None = None
+    totals_row: bool | None = None  # Whether a last row that looks like totals is left out.
+    missing: Texts | None = None  # In place of the usual words. An empty cell is always missing.
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            "a".encode(name)
+        except LookupError:
+            raise ValueError(f"'{name}' is not an encoding; try utf-8, cp1252 or utf-16") from None
+        return name
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, given: str | None) -> str | None:
+        separator = "\t" if given in ("tab", r"\t") else given
+        if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+            raise ValueError("give one character, such as ';', or the word tab")
+        return separator

@@ -1,0 +1,68 @@
+"""Columns that a model should probably not learn from."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+_SAMPLE = 100_000
+_ID_WORDS = {"id", "uuid", "guid", "key", "ref", "reference", "index", "iban", "pan", "unnamed"}
+_NUMBER_WORDS = {"no", "nr", "num", "number"}
+_FEW_ROWS = 20  # Below this, anything can happen by chance.
+
+
+def words_of(name: str) -> list[str]:
+    """The words of "customerID", "customer_id" or "Customer Id", in lower case."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def looks_like_id(name: str, column: pd.Series) -> str | None:
+    """Why a column looks like an id, if it does."""
+    values = _sample(column).dropna()
+    distinct, last = values.nunique(), ["", *words_of(name)][-1]
+    is_text = isinstance(values.dtype, pd.CategoricalDtype)
+    if not is_text and (values % 1 != 0).any():
+        return None
+    if name.casefold() == "id" or (last in _ID_WORDS - {"index"} and distinct > _FEW_ROWS):
+        return "its name says so"
+    if len(values) < _FEW_ROWS or distinct < 0.95 * len(values):
+        return None
+    if is_text or _ID_WORDS.union(_NUMBER_WORDS).intersection(words_of(name)):
+        return "nearly every row has a value of its own"
+    if values.is_monotonic_increasing or column.max() - column.min() < 1.1 * len(column):
+        return "it counts the rows"
+    return None
+
+
+def gives_away(column: pd.Series, y: np.ndarray) -> str | None:
+    """How a column alone tells the target almost without fail, if it does."""
+    values, y = _sample(column), _sample(pd.Series(y, copy=False)).to_numpy()
+    is_text = isinstance(values.dtype, pd.CategoricalDtype)
+    if len(y) < _FEW_ROWS:
+        return None
+    if y.dtype != bool:
+        known = values.notna().to_numpy()
+        if is_text or known.sum() < _FEW_ROWS or not (np.ptp(values[known]) and np.ptp(y[known])):
+            return None
+        in_step = abs(np.corrcoef(values[known].rank(), pd.Series(y[known]).rank())[0, 1]) > 0.999
+        return "it rises and falls with the target" if in_step else None
+    rarer = min(y.sum(), (~y).sum())
+    if rarer < 5:
+        return None
+    codes, distinct = pd.factorize(values, sort=True)
+    positives, negatives = (
+        np.bincount(codes[rows] + 1, minlength=len(distinct) + 1) for rows in (y, ~y)
+    )
+    wrong = np.minimum(positives, negatives)  # For each value; the first stands for a gap.
+    mistakes = wrong.sum() if len(distinct) <= len(y) / 10 and len(distinct) <= rarer else rarer
+    if not is_text:
+        lead = np.cumsum(np.r_[0, positives[1:] - negatives[1:]])
+        by_threshold = min(negatives[1:].sum() + lead.min(), positives[1:].sum() - lead.max())
+        mistakes = min(mistakes, wrong[0] + by_threshold)
+    if mistakes > 0.02 * rarer:
+        return None
+    return f"it alone gets {'nearly ' if mistakes else ''}every row right"
+
+
+def _sample(column: pd.Series) -> pd.Series:
+    return column.iloc[:: len(column) // _SAMPLE + 1]
