@@ -3,10 +3,11 @@
 from adacost_bench.datasets.boolean import Boolean
 from adacost_bench.datasets.builtin_set import BuiltinSet
 from adacost_bench.datasets.life_expectancy import LifeExpectancy
+from adacost_bench.datasets.synthetic_fraud import SyntheticFraud
 from adacost_bench.datasets.uci import BreastCancer, Crx, Dis, Hypothyroid, Wpbc
 
 __all__ = ["BUILTIN", "BuiltinSet"]
 
-_SETS = (Hypothyroid, Boolean, Dis, Crx, BreastCancer, Wpbc, LifeExpectancy)
+_SETS = (Hypothyroid, Boolean, Dis, Crx, BreastCancer, Wpbc, SyntheticFraud, LifeExpectancy)
 
 BUILTIN: dict[str, type[BuiltinSet]] = {kind.model_fields["name"].default: kind for kind in _SETS}

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 import pooch
 
@@ -54,7 +54,10 @@ def fetch(files: Sequence[RemoteFile], dataset: str) -> list[bytes]:
 
 
 def _cache() -> Path:
-    return Path(pooch.os_cache("adacost-bench"))
+    try:
+        return Path(pooch.os_cache("adacost-bench"))
+    except RuntimeError:  # No home folder at all, as under a container's arbitrary user.
+        return Path(gettempdir()) / "adacost-bench"
 
 
 def _folders() -> list[Path]:
