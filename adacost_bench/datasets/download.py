@@ -84,7 +84,8 @@ def _download(file: RemoteFile) -> bytes:
     pooch.get_logger().setLevel(logging.WARNING)  # It prints by a handler of its own.
     # Not straight into the cache, which may not be writable.
     with TemporaryDirectory() as scratch:
-        downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+        # pooch leaves a streamed connection open after an error, and these files are small.
+        downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, stream=False)
         path = pooch.retrieve(file.url, file.sha256, file.name, scratch, downloader=downloader)
         return Path(path).read_bytes()
 
