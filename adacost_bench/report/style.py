@@ -33,6 +33,7 @@ _SETTINGS: dict[Any, Any] = {
     "font.family": _FONT,
     "font.size": 8,
     "axes.titlesize": 8.5,
+    "axes.titley": 1.0,  # Left to itself, matplotlib measures every tick label to place a title.
     "axes.edgecolor": GREY,
     "axes.linewidth": 0.6,
     "axes.spines.top": False,

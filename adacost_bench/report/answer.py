@@ -1,0 +1,151 @@
+"""The answer in plain words: who lost least, what that saves, and whether it is more than noise."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from adacost_bench.report import wording
+from adacost_bench.report.cases import MEAN, TRIVIAL, Case, setting_text
+from adacost_bench.report.findings import Findings
+from adacost_bench.report.score_tables import decides, decimals_for
+from adacost_bench.report.statistics_tables import friedman_verdict
+from adacost_bench.report.wording import amount, counted, fixed, listed
+
+_LOSS = {
+    "ratio": "a cost of {} (a false alarm costs 1)",
+    "fraud": "{} in the currency of the amounts",
+    "matrix": "a cost of {} in the unit of the cost matrix",
+    "squared-error": "a sum of squared errors of {}",
+}
+_WITHOUT_MODEL = {"flagging none": "loss_flag_none", "flagging all": "loss_flag_all"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    where: str
+    winner: str
+    details: list[str]
+    warnings: list[str]
+
+
+def headline(findings: Findings) -> str:
+    """The whole run in a sentence or two. Empty where the only verdict says it all."""
+    cases = findings.leading
+    if not cases:
+        return "There are no results."
+    contests = [case for case in cases if len(case.scores) > 1]
+    if len(contests) < 2:
+        return ""
+    by_dataset = len(cases) == len(findings.datasets)
+    noun = "data set" if by_dataset else "case"
+    wins = Counter(case.best[0] for case in contests if len(case.best) == 1)
+    if not wins:
+        return f"No algorithm lost least on its own in any of the {len(contests)} {noun}s."
+    (leader, count), *others = wins.most_common()
+    parts = [f"{leader} lost least in {count} of {counted(len(contests), noun)}"]
+    parts += [f"{label} in {count}" for label, count in others]
+    if tied := len(contests) - wins.total():
+        parts.append(f"{tied} {'was a tie' if tied == 1 else 'were ties'}")
+    ranks = f" {friedman_verdict(findings.ranking)}" if findings.ranking else ""
+    return f"{listed(parts)}.{ranks}"
+
+
+def verdicts(findings: Findings) -> list[Verdict]:
+    return [
+        Verdict(
+            where=wording.case_name(findings.run, case),
+            winner=_winner(findings, case),
+            details=[*_saving(findings, case), *_gap(findings, case)],
+            warnings=[*_worse_than_no_model(findings, case), *_never_voted(findings, case)],
+        )
+        for case in findings.leading
+    ]
+
+
+def _winner(findings: Findings, case: Case) -> str:
+    scores = case.scores.loc[case.best[0]]
+    figures = []
+    if case.setting != MEAN:
+        figures.append(_LOSS[findings.run.cost_model].format(amount(scores["loss"])))
+    if not math.isnan(scores["pct_loss"]):
+        figures.append(f"a %loss of {fixed(scores['pct_loss'], decimals_for(findings))}")
+    did = "lost least" if len(case.best) == 1 else "tied for the least loss"
+    did = did if len(case.scores) > 1 else "is the only algorithm with a result"
+    return f"{listed(case.best)} {did}: {', or '.join(figures)}."
+
+
+def _saving(findings: Findings, case: Case) -> list[str]:
+    scores = case.scores.loc[case.best[0]]
+    if not decides(findings.run):
+        saved = 100 - scores["pct_loss"]
+        return [f"That is {fixed(saved)}% less than predicting the training mean."] * int(saved > 0)
+    share = f"{fixed(100 * scores['savings'])}%"
+    if case.setting == MEAN:
+        sentence = f"On average that saves {share} against the better of flagging none and all."
+        return [sentence] * int(scores["savings"] > 0)
+    rival, other = sorted(_WITHOUT_MODEL, key=lambda name: scores[_WITHOUT_MODEL[name]])
+    rival_loss, other_loss = (scores[_WITHOUT_MODEL[name]] for name in (rival, other))
+    saved = rival_loss - scores["loss"]
+    losses = f"{rival}, which loses {amount(rival_loss)} ({other} loses {amount(other_loss)})"
+    if saved <= 0:
+        return [f"That saves nothing against {losses}."]
+    in_share = "" if math.isnan(scores["savings"]) else f", or {share},"
+    return [f"That saves {amount(saved)}{in_share} against {losses}."]
+
+
+def _gap(findings: Findings, case: Case) -> list[str]:
+    best, others = case.best[0], list(case.standings.index[len(case.best) :])
+    if not others:
+        return []
+    second = findings.comparison(case, best, others[0])
+    if case.setting == MEAN:
+        more = f"{amount(-second.test.mean)} points"
+    else:
+        more = amount(case.scores.at[others[0], "loss"] - case.scores.at[best, "loss"])
+    lead = f"Next came {others[0]}, which lost {more} more."
+    if math.isnan(second.p_holm):
+        why = "one split" if len(case.by_split) == 1 else "no %loss"
+        return [lead, f"With {why}, there is no test of whether that gap is more than noise."]
+    noise = "is more than noise" if second.significant else "could be noise"
+    won = f"{best} was ahead in {second.splits[0]} of {len(case.by_split)} splits"
+    sentences = [lead, f"That gap {noise} ({wording.p_clause(second.p_holm)}; {won})."]
+    if clear := [o for o in others[1:] if findings.comparison(case, best, o).significant]:
+        sentences.append(f"The lead over {listed(clear)} is more than noise.")
+    return sentences
+
+
+def _worse_than_no_model(findings: Findings, case: Case) -> list[str]:
+    """Judged at each setting, so that a mean cannot hide it."""
+    run = findings.run
+    cells = [case]
+    if case.setting == MEAN:
+        cells = [cell for cell in findings.cells if cell.dataset is case.dataset]
+    worse: dict[str, dict[str, list[str]]] = {}
+    for cell in cells:
+        scores = cell.scores
+        beaten = {rival: scores["loss"] > scores[loss] for rival, loss in _WITHOUT_MODEL.items()}
+        if not decides(run):
+            beaten = {"predicting the training mean": scores["pct_loss"] > 100}
+        for rival, is_beaten in beaten.items():
+            for label in scores.index[is_beaten]:
+                if run.algorithms[label] not in TRIVIAL:
+                    worse.setdefault(rival, {}).setdefault(label, []).append(cell.setting)
+
+    def sentence(label: str, rival: str, settings: list[str]) -> str:
+        at = f" at {wording.setting_name(run, listed(settings))}" if case.setting == MEAN else ""
+        return f"{label} is worse than {rival}{at}."
+
+    return [sentence(label, rival, at) for rival, by in worse.items() for label, at in by.items()]
+
+
+def _never_voted(findings: Findings, case: Case) -> list[str]:
+    fits = findings.splits[findings.splits["dataset"] == case.dataset.name]
+    if case.setting not in ("", MEAN):
+        fits = fits[fits["setting"].map(setting_text) == case.setting]
+    idle = (fits["skipped_rounds"] >= fits["rounds"]).groupby(fits["algorithm"], sort=False)
+    return [
+        f"{label} skipped every round in {flags.sum()} of {counted(len(flags), 'fit')}, so its"
+        " hypotheses voted equally there."
+        for label, flags in idle
+        if flags.any()
+    ]

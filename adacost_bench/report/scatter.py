@@ -1,0 +1,138 @@
+"""The paper's Figures 2 and 4: one algorithm's loss against another's, round by round."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullLocator
+
+from adacost_bench.report import wording
+from adacost_bench.report.cases import roles, setting_text
+from adacost_bench.report.figures import Drawing, count_rounds, footnote
+from adacost_bench.report.findings import Findings
+from adacost_bench.report.sheet import LONGEST_LABEL, Sheet
+from adacost_bench.report.statistics import win_tie_loss
+from adacost_bench.report.style import INK, look, plain
+from adacost_bench.report.summary import pct_loss
+
+_JITTER = 0.45  # The paper's.
+_WIDEST_LINEAR_RATIO = 4
+_MOST_SERIES = 12
+
+
+def loss_ratio(findings: Findings) -> Drawing | None:
+    """Figure 2: a point for each data set, setting and round."""
+    return _draw(findings, findings.rounds, ["dataset", "setting"], "data set, setting", "2")
+
+
+def loss_ratio_by_month(findings: Findings) -> Drawing | None:
+    """Figure 4: a point for each month pair, setting and round."""
+    run = findings.run
+    monthly = [d.info.name for d in findings.datasets if wording.has_month_pairs(d.info)]
+    if not monthly:
+        return None
+    rows = run.table[run.table["dataset"].isin(monthly)]
+    rows = rows.assign(pct_loss=pct_loss(rows), setting=rows["setting"].astype(float))
+    return _draw(findings, rows, ["dataset", "setting", "split"], "month pair, setting", "4")
+
+
+def paired_losses(rows: pd.DataFrame, keys: list[str], ours: str, theirs: str) -> pd.DataFrame:
+    """%loss as `ours` and `theirs` in the rounds that both have. A single round stands for all."""
+    sides = [
+        rows.loc[rows["algorithm"] == label, [*keys, "round", "pct_loss"]].rename(
+            columns={"pct_loss": side}
+        )
+        for side, label in (("ours", ours), ("theirs", theirs))
+    ]
+    shorter, longer = sorted(sides, key=lambda side: side["round"].max())
+    if shorter["round"].max() == 1:
+        pairs = longer.merge(shorter.drop(columns="round"), on=keys)
+    else:
+        pairs = longer.merge(shorter, on=[*keys, "round"])
+    return pairs.dropna(subset=["ours", "theirs"])
+
+
+def _contestants(findings: Findings) -> tuple[str, str] | None:
+    """The subject and its first baseline, among the algorithms with rounds if there are two."""
+    with_rounds = set(findings.rounds.loc[findings.rounds["round"] > 1, "algorithm"])
+    if not with_rounds or len(findings.algorithms) < 2:
+        return None
+    if len(with_rounds) == 1:
+        (subject,) = with_rounds
+        return subject, findings.baselines[0] if subject == findings.subject else findings.subject
+    subject, baselines = roles({k: v for k, v in findings.algorithms.items() if k in with_rounds})
+    return subject, baselines[0]
+
+
+def _draw(
+    findings: Findings, rows: pd.DataFrame, keys: list[str], each: str, number: str
+) -> Drawing | None:
+    if not (pair := _contestants(findings)) or (points := paired_losses(rows, keys, *pair)).empty:
+        return None
+    points = points.assign(
+        x=points["round"] + np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(points)),
+        ratio=points["ours"] / points["theirs"].where(points["theirs"] > 0),
+    )
+    ours, theirs = (plain(label, 24) for label in pair)
+    series = _series(findings, points)
+    styles = [look(n) | {"linestyle": ""} for n in range(len(series))]
+    legend = [Line2D([], [], label=s[0], **style) for s, style in zip(series, styles, strict=True)]
+    below, tied, above = win_tie_loss((points["ours"] - points["theirs"]).round(9))
+    tally = f"{pair[0]} lost less at {below:,} points, as much at {tied:,} and more at {above:,}."
+    if no_ratio := points["ratio"].isna().sum():
+        tally += f" {no_ratio:,} have no ratio, because {pair[1]} lost nothing."
+    infos = [findings.run.datasets[name] for name in points["dataset"].unique()]
+    title = f"{ours} against {theirs}" + (", by month pair" if "split" in keys else "")
+    note = f"{tally} {footnote(findings.run, infos)}"
+    sheet = Sheet(title, 2, 2.6, legend, note, between=0.75)
+    left, right = sheet.panels
+    size = 2 if len(points) > 500 else 3.5
+    for (_, part), style in zip(series, styles, strict=True):
+        dots = {"markersize": size, "markeredgewidth": 0, "alpha": 0.75, **style}
+        left.plot(part["x"], part["ratio"], rasterized=len(points) > 500, **dots)
+        right.plot(part["ours"], part["theirs"], rasterized=len(points) > 500, **dots)
+    _finish_ratios(left, points["ratio"])
+    _finish_losses(right, points[["ours", "theirs"]].to_numpy())
+    left.set(xlabel="Round", ylabel="Ratio of %loss", title=f"Below 1, {ours} lost less")
+    right.set(xlabel=f"%loss of {ours}", ylabel=f"%loss of {theirs}")
+    right.set_title(f"Above y = x, {ours} lost less")
+    return Drawing(
+        sheet.figure,
+        f"{pair[0]} against {pair[1]}, as in the paper's Figure {number}, with a point for each"
+        f" {each} and round. Rounds are moved by up to {_JITTER} so that points do not overlap.",
+    )
+
+
+def _series(findings: Findings, points: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """A series for each data set or, where there is only one, for each of its settings."""
+    run = findings.run
+    settings = points["setting"].nunique()
+    if points["dataset"].nunique() == 1 and 1 < settings <= _MOST_SERIES:
+        return [
+            (wording.setting_name(run, setting_text(setting)), part)
+            for setting, part in points.groupby("setting", sort=False)
+        ]
+    return [
+        (plain(name, LONGEST_LABEL) + wording.synthetic_mark(run.datasets[name]), part)
+        for name, part in points.groupby("dataset", sort=False)
+    ]
+
+
+def _finish_ratios(panel: Axes, ratios: pd.Series) -> None:
+    panel.axhline(1, color=INK, linewidth=0.8)
+    count_rounds(panel)
+    if ratios.max() > _WIDEST_LINEAR_RATIO:
+        # A few large ratios would crush the rest. Below 1 the scale stays linear, to keep a 0.
+        panel.set_yscale("symlog", linthresh=1)
+        subs = (1, 2, 5) if ratios.max() < 100 else (1,)
+        ticks = np.asarray(LogLocator(subs=subs).tick_values(1, ratios.max()))
+        panel.set_yticks([0, 0.5, *ticks[(ticks >= 1) & (ticks <= ratios.max())]])
+        panel.yaxis.set_major_formatter("{x:g}")
+        panel.yaxis.set_minor_locator(NullLocator())
+
+
+def _finish_losses(panel: Axes, losses: np.ndarray) -> None:
+    margin = 0.04 * np.ptp(losses) or 1
+    limits = (losses.min() - margin, losses.max() + margin)
+    panel.plot(limits, limits, color=INK, linewidth=0.8)
+    panel.set(xlim=limits, ylim=limits)

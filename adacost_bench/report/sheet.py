@@ -1,0 +1,99 @@
+"""A figure's frame: a title, a grid of panels, a legend and a footnote.
+
+It is laid out by arithmetic, in inches. matplotlib's layout engines draw a figure once more for
+each file, which would double the time that a report takes.
+"""
+
+import math
+import textwrap
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from adacost_bench.report.style import INK, PAGE_WIDTH, plain
+
+LETTER_WIDTH = 0.068  # Of an average letter, with some to spare.
+LONGEST_LABEL = 36
+
+_MARGIN = 0.12
+_LINE = 0.17
+_TITLE, _PANEL_TITLE, _TICKS, _AXIS_LABEL = 0.32, 0.24, 0.26, 0.2
+_LEGEND_HANDLE = 0.6
+_FOOTNOTE_LETTERS = 120
+
+
+class Sheet:
+    """Labels in `legend` and panel titles must be `plain` already."""
+
+    def __init__(
+        self,
+        title: str,
+        panels: int,
+        panel_height: float,
+        legend: Sequence[Line2D] = (),
+        footnote: str = "",
+        left: float = 0.62,
+        between: float = 0.45,
+    ) -> None:
+        self.columns = min(panels, 2 if panels == 4 or left > 1.7 else 3)
+        rows = math.ceil(panels / self.columns)
+        longest = max((len(str(entry.get_label())) for entry in legend), default=0)
+        legend_columns = int(PAGE_WIDTH / (_LEGEND_HANDLE + longest * LETTER_WIDTH)) or 1
+        footnote_lines = [plain(line) for line in textwrap.wrap(footnote, _FOOTNOTE_LETTERS)]
+        below_legend = _MARGIN / 2 + _LINE * len(footnote_lines)
+        below = below_legend + _LINE * math.ceil(len(legend) / legend_columns) + _MARGIN / 2
+        step = _PANEL_TITLE + panel_height + _TICKS
+        height = _TITLE + rows * step + _AXIS_LABEL + below
+        self.panel_width = (PAGE_WIDTH - left - 1.5 * _MARGIN + between) / self.columns - between
+
+        self.figure = figure = Figure(figsize=(PAGE_WIDTH, height))
+        self.panels: list[Axes] = []
+        for n in range(panels):
+            row, column = divmod(n, self.columns)
+            x = left + column * (self.panel_width + between)
+            y = height - _TITLE - (row + 1) * step + _TICKS
+            box = (x / PAGE_WIDTH, y / height, self.panel_width / PAGE_WIDTH, panel_height / height)
+            self.panels.append(_panel(figure, box, self.panel_width, panel_height))
+        edge = _MARGIN / PAGE_WIDTH
+        figure.text(edge, 1 - _MARGIN / height, title, va="top", size=9.5)
+        if footnote_lines:
+            text = "\n".join(footnote_lines)
+            figure.text(edge, _MARGIN / 2 / height, text, va="bottom", size=7, color=INK)
+        if legend:
+            figure.legend(
+                handles=legend,
+                loc="lower center",
+                bbox_to_anchor=(0.5, below_legend / height),
+                ncols=min(legend_columns, len(legend)),
+                handlelength=2.8,
+                columnspacing=1.4,
+                borderaxespad=0,
+                borderpad=0.1,
+            )
+
+    @property
+    def title_letters(self) -> int:
+        """How many letters fit above a panel."""
+        return int((self.panel_width + 0.3) / LETTER_WIDTH)
+
+    def label(self, x: str, y: str = "") -> None:
+        """Name the axes at the grid's lower and left edges."""
+        for panel in self.panels[-self.columns :]:
+            panel.set_xlabel(x)
+        for panel in self.panels[:: self.columns]:
+            panel.set_ylabel(y)
+
+
+def _panel(
+    figure: Figure, box: tuple[float, float, float, float], width: float, height: float
+) -> Axes:
+    panel = figure.add_axes(box)
+    # Fixed places and few ticks spare matplotlib most of its measuring of text.
+    panel.xaxis.set_label_coords(0.5, -_TICKS / height)
+    panel.yaxis.set_label_coords(-0.42 / width, 0.5)
+    for axis in (panel.xaxis, panel.yaxis):
+        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+    return panel

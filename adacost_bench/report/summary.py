@@ -1,0 +1,95 @@
+"""A run's long table, added up: the tables of summary.csv, rounds.csv and splits.csv."""
+
+import numpy as np
+import pandas as pd
+
+from adacost_bench.report.spreadsheet import FLOAT_FORMAT
+from adacost_bench.results import Run
+
+CELL = ["dataset", "setting", "algorithm"]
+
+_SCORES = ["pct_loss", "loss", "savings", "flagged", "error_rate"]
+_TRIVIAL = ["loss_flag_none", "loss_flag_all"]
+_SUMMED = ["test_rows", "reference_excess", "excess", "loss", "flagged", "errors", *_TRIVIAL]
+_TRAINING = ["training_cost", "bound"]
+
+
+def summarise(run: Run) -> pd.DataFrame:
+    """A row for each data set, setting and algorithm, after the last round."""
+    cells = _scored(_total(_final_rows(run), CELL, _SUMMED), run, per_repeat=True)
+    figures = [*_SCORES, *_TRIVIAL]
+    cells[figures] = cells[figures].map(rounded).astype(float)
+    return cells[[*CELL, *figures, "synthetic"]]
+
+
+def summarise_rounds(run: Run) -> pd.DataFrame:
+    """A row for each data set, setting, algorithm and round."""
+    keys = [*CELL, "round"]
+    totals = _total(_with_every_round(_rows(run)), keys, _SUMMED + _TRAINING)
+    return _scored(totals, run, per_repeat=True)[[*keys, *_SCORES, *_TRAINING, "synthetic"]]
+
+
+def summarise_splits(run: Run) -> pd.DataFrame:
+    """A row for each data set, setting, algorithm and split, after the last round."""
+    splits = _scored(_final_rows(run), run, per_repeat=False).rename(columns={"round": "rounds"})
+    sums = ["excess", "reference_excess", *_TRIVIAL, "train_rows", "test_rows"]
+    fit = ["rounds", "skipped_rounds", "cpu_seconds", "choice"]
+    return splits[[*CELL, "split", *_SCORES, *sums, *fit, "synthetic"]]
+
+
+def pct_loss(rows: pd.DataFrame) -> pd.Series:
+    return 100 * _share(rows["excess"], rows["reference_excess"])
+
+
+def rounded(value: float) -> float:
+    """As the CSV files have it. Losses that agree to these digits are a tie."""
+    return float(FLOAT_FORMAT % value) + 0.0  # Adding zero turns -0 into 0.
+
+
+def _rows(run: Run) -> pd.DataFrame:
+    """The long table with known types, which an empty table or a column of None lacks."""
+    types = {
+        **dict.fromkeys(["dataset", "algorithm", "split", "choice"], "str"),
+        **dict.fromkeys(["setting", "cpu_seconds", *_SUMMED, *_TRAINING], "float64"),
+        **dict.fromkeys(["round", "train_rows", "test_rows", "skipped_rounds"], "int64"),
+        "final": "bool",
+    }
+    return run.table.reindex(columns=list(types)).astype(types).reset_index(drop=True)
+
+
+def _final_rows(run: Run) -> pd.DataFrame:
+    rows = _rows(run)
+    return rows[rows["final"]].reset_index(drop=True)
+
+
+def _with_every_round(rows: pd.DataFrame) -> pd.DataFrame:
+    """A fit that stopped before the others of its cell counts with its last model from then on."""
+    cells = rows.groupby(CELL, sort=False, dropna=False)
+    lacking = (cells["round"].transform("max") - rows["round"]).where(rows["final"], 0)
+    if not lacking.any():
+        return rows
+    padded = rows.loc[rows.index.repeat(lacking + 1)]
+    padded["round"] += padded.groupby(level=0).cumcount().to_numpy()
+    return padded
+
+
+def _total(rows: pd.DataFrame, keys: list[str], columns: list[str]) -> pd.DataFrame:
+    return rows.groupby(keys, sort=False, dropna=False)[columns].sum(skipna=False).reset_index()
+
+
+def _scored(sums: pd.DataFrame, run: Run, per_repeat: bool) -> pd.DataFrame:
+    infos = [run.datasets[name] for name in sums["dataset"].tolist()]
+    repeats = np.array([info.repeats if per_repeat else 1 for info in infos])
+    return sums.assign(
+        pct_loss=pct_loss(sums),
+        savings=1 - _share(sums["loss"], sums[_TRIVIAL].min(axis=1)),
+        flagged=_share(sums["flagged"], sums["test_rows"]),
+        error_rate=_share(sums["errors"], sums["test_rows"]),
+        synthetic=np.array([info.synthetic for info in infos], dtype=bool),
+        **{column: sums[column] / repeats for column in ["loss", *_TRIVIAL]},
+    )
+
+
+def _share(part: pd.Series, whole: pd.Series) -> pd.Series:
+    """Empty where the whole is not positive: a share of a gain would have the wrong sign."""
+    return part / whole.where(whole > 0)

@@ -1,0 +1,91 @@
+"""How the report writes names and numbers."""
+
+import math
+from collections.abc import Iterable
+
+from adacost_bench.report.cases import MEAN, Case
+from adacost_bench.results import DatasetInfo, Run
+
+ABSENT = "n/a"
+SETTING_NAMES = {"ratio": "R", "fraud": "overhead"}
+
+_PCT_LOSS = {
+    "ratio": "%loss is the cost of the mistakes as a percentage of the cost if every row were"
+    " wrong. A missed positive costs R and a false alarm 1.",
+    "fraud": "%loss is the money lost beyond what perfect decisions lose, scaled so that flagging"
+    " none scores 100. A missed fraud costs its amount and a flag costs the overhead.",
+    "matrix": "%loss is the extra cost of the mistakes as a percentage of the extra cost if every"
+    " row were wrong.",
+    "squared-error": "%loss is the squared error as a percentage of the squared error of"
+    " predicting the training mean.",
+}
+
+
+def pct_loss_meaning(run: Run) -> str:
+    return _PCT_LOSS[run.cost_model]
+
+
+def synthetic_mark(info: DatasetInfo) -> str:
+    """What follows a data set's name, unless the name says it already."""
+    return " (synthetic)" if info.synthetic and not info.name.startswith("synthetic") else ""
+
+
+def dataset_name(info: DatasetInfo) -> str:
+    return info.name + synthetic_mark(info)
+
+
+def setting_name(run: Run, setting: str) -> str:
+    """Such as "R = 2", "overhead 60" or "mean over R"; empty where there is no setting."""
+    name = SETTING_NAMES.get(run.cost_model, "setting")
+    if setting == MEAN:
+        return "mean over R" if name == "R" else f"mean over {name}s"
+    return setting and (f"R = {setting}" if name == "R" else f"{name} {setting}")
+
+
+def case_name(run: Run, case: Case) -> str:
+    return ", ".join(filter(None, [dataset_name(case.dataset), setting_name(run, case.setting)]))
+
+
+def has_month_pairs(info: DatasetInfo) -> bool:
+    return "month" in info.split
+
+
+def synthetic_note(infos: Iterable[DatasetInfo]) -> list[str]:
+    names = [info.name for info in infos if info.synthetic]
+    return [f"Synthetic data: {listed(names)}."] if names else []
+
+
+def data_notes(run: Run) -> list[str]:
+    """What a reader of any one table has to know."""
+    infos = run.datasets.values()
+    return [
+        *synthetic_note(infos),
+        *(f"{info.name}: {info.caveat}" for info in infos if info.caveat),
+        *(f"Missing: {what}" for what in run.missing),
+    ]
+
+
+def listed(names: Iterable[str], last_word: str = "and") -> str:
+    *others, last = names
+    return f"{', '.join(others)} {last_word} {last}" if others else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def fixed(value: float, decimals: int = 1) -> str:
+    return ABSENT if math.isnan(value) else f"{value:z,.{decimals}f}"
+
+
+def amount(value: float) -> str:
+    """Whole units from 100 up, and three significant digits below."""
+    return fixed(value, 0) if math.isnan(value) or abs(value) >= 100 else f"{value:z.3g}"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else fixed(p, 3)
+
+
+def p_clause(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
