@@ -1,0 +1,44 @@
+"""The files that people read, from a stored run: the report, the config and the versions."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from adacost_bench import report
+from adacost_bench.files import write_text
+from adacost_bench.results import Run
+from adacost_bench.store import Folder, open_run
+
+CONFIG = "resolved-config.yaml"
+VERSIONS = "versions.txt"
+
+
+def republish(path: Path) -> Run:
+    """Write a folder's report again from its stored results."""
+    folder = Folder(path)
+    folder.manifest()  # Refuses a folder with no run before anything is made in it.
+    with folder.writing():
+        run = open_run(path)
+        publish(run, folder)
+    return run
+
+
+def publish(run: Run, folder: Folder) -> None:
+    """Write everything aside first, so that a failure leaves the last report whole."""
+    staging = folder.scratch()
+    config = yaml.dump(run.config, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    write_text(staging / CONFIG, f"# The config with every default. It runs as it is.\n{config}")
+    write_text(staging / VERSIONS, "".join(f"{name} {it}\n" for name, it in run.versions.items()))
+    files = [] if run.table.empty else report.write(run, staging)
+    folder.publish(staging, [staging / CONFIG, staging / VERSIONS, *files])
+
+
+class _Dumper(yaml.SafeDumper):
+    def text(self, value: str) -> Any:
+        # PyYAML would leave `1e3` bare, which YAML 1.2 reads as a number.
+        style = None if value[:1].isalpha() else '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", value, style)
+
+
+_Dumper.add_representer(str, _Dumper.text)

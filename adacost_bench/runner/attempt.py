@@ -1,0 +1,86 @@
+"""One job in a worker, and the one joblib call that sends jobs to workers of any kind."""
+
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import joblib
+from threadpoolctl import ThreadpoolController
+
+from adacost_bench import fingerprint
+from adacost_bench.errors import InputError
+from adacost_bench.plan import Data, Job
+from adacost_bench.results import Result
+from adacost_bench.scoring import evaluate
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A job's results, or why it has none. A raised error would end joblib's whole call."""
+
+    key: str
+    results: list[Result] = field(default_factory=list)
+    failure: str = ""
+    trace: str = ""
+    warnings: tuple[str, ...] = ()
+
+
+Keep = Callable[[Attempt], None]
+
+
+def dispatch(jobs: Iterable[Job], data: Mapping[str, Any], keep: Keep, **parallel: Any) -> None:
+    """Give `keep` each job's attempt as it ends. `data` has each data set, or a handle to it."""
+    calls = (joblib.delayed(attempt)(job, data[job.dataset]) for job in jobs)
+    attempts = joblib.Parallel(return_as="generator_unordered", batch_size=1, **parallel)(calls)
+    for finished in attempts:
+        try:
+            keep(finished)
+        except BaseException as error:
+            attempts.throw(error)  # joblib stops its workers, and raises the error again.
+
+
+def attempt(job: Job, data: Data | Path) -> Attempt:
+    try:
+        if fingerprint.of_learner(job.algorithm, job.estimator) != job.learner:
+            raise InputError(
+                "The worker has other code for this learner than the run has.",
+                "Install the same versions everywhere, and run again.",
+            )
+        shared = _mapped(data) if isinstance(data, Path) else data
+        # One thread a job keeps the cores from being crowded, and sums in one order.
+        with (
+            _thread_pools(len(sys.modules)).limit(limits=1),
+            joblib.parallel_config(backend="sequential"),
+            warnings.catch_warnings(record=True, action="default") as caught,
+        ):
+            split = shared.split(job.split)
+            results = evaluate(job.algorithm, job.estimator, shared.dataset, split, job.cost_models)
+    except (Exception, SystemExit) as error:
+        return failed(job.key, error)
+    return Attempt(job.key, results, warnings=tuple({_gist(it.message) for it in caught or ()}))
+
+
+def failed(key: str, error: BaseException) -> Attempt:
+    reason = str(error) if isinstance(error, InputError) else _gist(error)
+    return Attempt(key, failure=reason, trace="".join(traceback.format_exception(error)))
+
+
+def _gist(error: object) -> str:
+    first_line = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {first_line}".rstrip(": ")
+
+
+@lru_cache(maxsize=16)
+def _mapped(path: Path) -> Data:
+    return joblib.load(path, mmap_mode="r")
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding them takes as long as a small job, and only an import can add one."""
+    return ThreadpoolController()

@@ -1,0 +1,111 @@
+"""Jobs on a Dask cluster, whose workers need no disk in common with the run."""
+
+import logging
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from itertools import count
+from typing import Any
+
+from joblib import ParallelBackendBase
+
+from adacost_bench.errors import InputError
+from adacost_bench.plan import Data, Job
+from adacost_bench.runner.attempt import Attempt, Keep, dispatch, failed
+
+logger = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 10
+
+_MOST_TRIES_IN_VAIN = 3
+_NEEDS = "Each worker needs this version of adacost-bench and of your learners."
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError(
+            "--scheduler needs Dask.", "Install it with: pip install 'adacost-bench[dask]'"
+        ) from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at '{address}' ({error}).",
+            "Give the address that `dask scheduler` printed, such as tcp://HOST:8786.",
+        ) from error
+    with client:
+        yield client
+
+
+def run_on_cluster(jobs: list[Job], data: dict[str, Data], keep: Keep, client: Any) -> None:
+    waiting = {job.key: job for job in jobs}
+
+    def kept(attempt: Attempt) -> None:
+        del waiting[attempt.key]
+        keep(attempt)
+
+    # Dask reruns a dead worker's jobs itself. This loop is for when the data's last copy is lost.
+    in_vain = 0
+    while waiting and in_vain < _MOST_TRIES_IN_VAIN and client.status == "running":
+        before, backend = len(waiting), _DaskBackend(client)
+        try:
+            futures = _scatter(data, client)
+            dispatch(list(waiting.values()), futures, kept, backend=backend, pre_dispatch="all")
+        except (CancelledError, _ClusterError) as error:
+            logger.warning("The cluster lost the data or the connection: %s", error)
+        in_vain = in_vain + 1 if len(waiting) == before else 0
+    for key in list(waiting):
+        kept(Attempt(key, failure=f"The cluster kept losing the data or the connection. {_NEEDS}"))
+
+
+class _ClusterError(Exception):
+    """Apart from OSError, which means that the result folder cannot be written."""
+
+
+def _scatter(data: dict[str, Data], client: Any) -> dict[str, Any]:
+    """Send each data set to each worker, once. One that joins later gets it from the others."""
+    try:
+        if not client.nthreads():
+            logger.info("Waiting for the cluster's first worker.")
+            client.wait_for_workers(1)
+        futures = client.scatter(list(data.values()), broadcast=True, hash=False)
+    except Exception as error:  # A worker's own error, such as a missing module, is raised here.
+        raise _ClusterError(f"{type(error).__name__}: {error}") from error
+    return dict(zip(data, futures, strict=True))
+
+
+class _DaskBackend(ParallelBackendBase):
+    """joblib's own Dask backend waits for ever on a task that Dask has given up on."""
+
+    supports_retrieve_callback = True
+
+    def __init__(self, client: Any) -> None:
+        super().__init__(nesting_level=0)
+        self._client, self._order = client, count()
+        self._key_of: dict[Any, str] = {}
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        return 2  # Every job is sent at once. With 1, joblib would run them here.
+
+    def submit(self, func: Any, callback: Callable[[Any], None]) -> Any:
+        ((function, (job, data), _),) = func.items
+        future = self._client.submit(function, job, data, pure=False, priority=-next(self._order))
+        self._key_of[future] = job.key
+        future.add_done_callback(callback)
+        return future
+
+    def retrieve_result_callback(self, future: Any) -> list[Attempt]:
+        key = self._key_of.pop(future)
+        if future.status == "error":  # It killed several workers, or none could load it.
+            return [failed(key, future.exception())]
+        try:
+            return [future.result()]
+        except Exception as error:
+            raise _ClusterError(f"{type(error).__name__}: {error}") from error
+
+    def abort_everything(self, ensure_ready: bool = True) -> None:
+        for future in list(self._key_of):
+            future.release()

@@ -1,0 +1,196 @@
+"""An experiment into a folder: plan it, run what is missing, and store each job as it ends."""
+
+import logging
+import platform
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from importlib import metadata
+from pathlib import Path
+
+import joblib
+
+from adacost_bench.algorithms import warm_up
+from adacost_bench.config import Experiment
+from adacost_bench.files import write_text
+from adacost_bench.plan import Data, Job, Plan, make_plan
+from adacost_bench.publish import publish
+from adacost_bench.results import DatasetInfo, Run
+from adacost_bench.runner import notes
+from adacost_bench.runner.attempt import Attempt, Keep
+from adacost_bench.runner.cluster import connect, run_on_cluster
+from adacost_bench.runner.local import run_locally
+from adacost_bench.store import Entry, Folder, Manifest, open_run
+
+logger = logging.getLogger(__name__)
+
+Progress = Callable[[int, int], None]  # Jobs done, out of those that the folder lacked.
+
+_PACKAGES = (
+    *("adacost-bench", "joblib", "matplotlib", "numba", "numpy", "pandas"),
+    *("scikit-learn", "scipy", "wittgenstein"),
+)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    jobs: int
+    to_run: int
+    unavailable: list[str]  # Why, for each data set that is not at hand.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: Run
+    ran: int  # Jobs that the folder lacked, the failed ones among them.
+    failures: dict[str, str]  # Why, by the job's name.
+    unavailable: list[str]
+
+    @property
+    def complete(self) -> bool:
+        return not self.run.missing
+
+
+def dry_run(
+    experiment: Experiment, out: Path, *, fresh: bool = False, scheduler: str | None = None
+) -> Forecast:
+    """Check all that `run` would, and count the jobs. Nothing is written."""
+    folder = Folder(out)
+    folder.check_writable()
+    with connect(scheduler) if scheduler else nullcontext():
+        plan = make_plan(experiment)
+    jobs = _distinct(plan.jobs)
+    return Forecast(len(jobs), len(jobs if fresh else _lacking(jobs, folder)), plan.unavailable)
+
+
+def run(
+    experiment: Experiment,
+    out: Path,
+    *,
+    jobs: int | None = None,
+    fresh: bool = False,
+    scheduler: str | None = None,
+    report: bool = True,
+    progress: Progress = lambda done, total: None,
+) -> Outcome:
+    """Run what `out` lacks, on `jobs` processes (by default one a core) or on a Dask cluster.
+
+    A failed job or a data set that is not at hand is a part of the outcome, not an error.
+    """
+    folder = Folder(out)
+    folder.check_writable()
+    plan = make_plan(experiment)
+    manifest = _manifest(experiment, plan, out)
+    with connect(scheduler) if scheduler else nullcontext() as client, folder.writing():
+        if fresh:
+            folder.clear()
+        folder.save_manifest(manifest)
+        lacking = _mixed(_lacking(_distinct(plan.jobs), folder))
+        logger.info("%s: %d of %d jobs to run.", out, len(lacking), len(_distinct(plan.jobs)))
+        # Taken out of the plan, so that whoever is done with a data set can free it.
+        data = {name: plan.data.pop(name) for name in {job.dataset for job in lacking}}
+        plan.data.clear()
+        attempts: list[Attempt] = []
+        if lacking:
+            keep = _keeper(folder, attempts, lambda: progress(len(attempts), len(lacking)))
+            if client is None:
+                warm_up([job.estimator for job in {job.label: job for job in lacking}.values()])
+            progress(0, len(lacking))
+            if client is None:
+                run_locally(lacking, data, keep, jobs or joblib.cpu_count(), folder.scratch())
+            else:
+                run_on_cluster(lacking, data, keep, client)
+        failures = _close(folder, manifest, attempts)
+        finished = open_run(out)
+        notes.tell_of_fits(finished)
+        if report:
+            publish(finished, folder)
+    return Outcome(finished, len(lacking), failures, plan.unavailable)
+
+
+def _distinct(jobs: list[Job]) -> list[Job]:
+    """Two labels for one algorithm share their jobs."""
+    return list({job.key: job for job in jobs}.values())
+
+
+def _lacking(jobs: list[Job], folder: Folder) -> list[Job]:
+    return [job for job in jobs if folder.results(job.key) is None]
+
+
+def _mixed(jobs: list[Job]) -> list[Job]:
+    """Each data set's and algorithm's jobs, spread evenly over the run.
+
+    Any stretch of the run is then a fair sample of it, so the pace so far gives the time left
+    however much the jobs differ in size. A learner that fails does so in the first moments.
+    """
+    alike = defaultdict(list)
+    for job in jobs:
+        alike[job.dataset, job.label].append(job)
+    place = {job: at / len(group) for group in alike.values() for at, job in enumerate(group)}
+    return sorted(jobs, key=place.__getitem__)
+
+
+def _keeper(folder: Folder, attempts: list[Attempt], tick: Callable[[], None]) -> Keep:
+    def keep(attempt: Attempt) -> None:
+        if not attempt.failure:
+            folder.save_results(attempt.key, attempt.results)
+        attempts.append(replace(attempt, results=[]))
+        tick()
+
+    return keep
+
+
+def _close(folder: Folder, manifest: Manifest, attempts: list[Attempt]) -> dict[str, str]:
+    """Record and report what went wrong. The failures are returned by their jobs' names."""
+    notes.tell_of_warnings(manifest, attempts)
+    manifest = replace(manifest, failures={it.key: it.failure for it in attempts if it.failure})
+    failures = notes.failures(manifest)
+    notes.tell_of_failures(failures)
+    if failures:
+        folder.save_manifest(manifest)
+        traces = dict.fromkeys(attempt.trace for attempt in attempts)
+        listed = [f"{name}: {reason}" for name, reason in failures.items()]
+        write_text(folder.failure_log, "\n".join([*listed, "", *filter(None, traces)]))
+        logger.info("%s lists every failed job, and the tracebacks.", folder.failure_log)
+    else:
+        folder.failure_log.unlink(missing_ok=True)
+    return failures
+
+
+def _manifest(experiment: Experiment, plan: Plan, out: Path) -> Manifest:
+    return Manifest(
+        name=experiment.name,
+        cost_model=experiment.cost.model,
+        datasets={name: _info(name, data) for name, data in plan.data.items()},
+        algorithms={contender.label: contender.name for contender in experiment.algorithms},
+        config=experiment.resolved(out),
+        versions=_versions(),
+        jobs=[
+            Entry(job.key, job.dataset, job.label, job.split, [m.setting for m in job.cost_models])
+            for job in plan.jobs
+        ],
+        unavailable=plan.unavailable,
+    )
+
+
+def _info(name: str, data: Data) -> DatasetInfo:
+    dataset, splitting = data.dataset, data.splitting
+    return DatasetInfo(
+        name=name,
+        rows=len(dataset.y),
+        positives=int(dataset.y.sum()) if dataset.y.dtype == bool else None,
+        features=dataset.X.shape[1],
+        split=splitting.description,
+        repeats=splitting.repeats,
+        synthetic=dataset.synthetic,
+        caveat=dataset.caveat,
+    )
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return versions

@@ -1,0 +1,207 @@
+"""What lies where in a result folder, and who may write to it."""
+
+import hashlib
+import logging
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from tempfile import mkdtemp
+
+from filelock import FileLock, Timeout
+
+from adacost_bench.errors import InputError
+from adacost_bench.files import PARTIAL_SUFFIX, write_text
+from adacost_bench.results import DatasetInfo, Result
+from adacost_bench.store import records
+from adacost_bench.store.manifest import Entry, Manifest
+
+logger = logging.getLogger(__name__)
+
+STORE = "adacost-store"
+
+_JOB_FILES = "[0-9a-f]" * 32 + ".json"
+
+
+@dataclass(frozen=True)
+class Folder:
+    """Anyone may read. Whoever writes does so inside `writing`."""
+
+    path: Path
+
+    @property
+    def _store(self) -> Path:
+        return self.path / STORE
+
+    @property
+    def _manifest(self) -> Path:
+        return self._store / "manifest.json"
+
+    @property
+    def _ledger(self) -> Path:
+        return self._store / "published.json"
+
+    @property
+    def failure_log(self) -> Path:
+        return self._store / "failures.txt"
+
+    def _job(self, key: str) -> Path:
+        return self._store / "jobs" / f"{key}.json"
+
+    def check_writable(self) -> None:
+        """Refuse a folder that a run could not use, without touching it."""
+        nearest = next(filter(os.path.exists, (self._store, *self._store.absolute().parents)))
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+            fault = "cannot be written to" if nearest.is_dir() else "is not a folder"
+            raise InputError(f"{nearest} {fault}.", "Choose another result folder with --out.")
+        with suppress(OSError, records.Damaged):
+            records.read(self._manifest)  # Refuses a later version's folder.
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the folder's lock, which the system frees however this process ends."""
+        self.check_writable()
+        try:
+            (self._store / "jobs").mkdir(parents=True, exist_ok=True)
+            with FileLock(self._store / "lock", blocking=False):
+                self._sweep()
+                write_text(self._store / ".gitignore", "*\n")
+                try:
+                    yield
+                finally:
+                    self._sweep()
+        except Timeout as error:
+            raise InputError(
+                "Another run is using this folder.",
+                "Wait for it to end, or choose another folder with --out.",
+                str(self.path),
+            ) from error
+        except OSError as error:
+            raise InputError(
+                f"Writing failed: {error.strerror or error}.",
+                "Finished jobs are kept. Make room or allow writing, and give the same command.",
+                str(self.path),
+            ) from error
+
+    def scratch(self) -> Path:
+        """A new, empty folder that lasts until `writing` ends."""
+        (self._store / "scratch").mkdir(exist_ok=True)
+        return Path(mkdtemp(dir=self._store / "scratch")).absolute()
+
+    def _sweep(self) -> None:
+        """Remove scratch files, those of a run that was killed too."""
+        shutil.rmtree(self._store / "scratch", ignore_errors=True)
+        for partial in self._store.rglob(f".*{PARTIAL_SUFFIX}"):
+            partial.unlink()
+
+    def save_results(self, key: str, results: list[Result]) -> None:
+        records.write(self._job(key), {"key": key, "results": [vars(it) for it in results]})
+
+    def results(self, key: str) -> list[Result] | None:
+        """None for a job that has not finished, or whose file is damaged."""
+        try:
+            content = records.read(self._job(key))
+            if content["key"] == key:
+                return [Result(**result) for result in content["results"]]
+        except FileNotFoundError:
+            return None
+        # The manifest vouches for the folder's format, so another one here is damage too.
+        except (OSError, records.Damaged, records.NewerFormat):
+            pass
+        logger.warning("%s is damaged, so its job counts as not done.", self._job(key))
+        return None
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        datasets = {name: vars(info) for name, info in manifest.datasets.items()}
+        jobs = [vars(entry) for entry in manifest.jobs]
+        records.write(self._manifest, vars(manifest) | {"datasets": datasets, "jobs": jobs})
+
+    def manifest(self) -> Manifest:
+        try:
+            content = records.read(self._manifest)
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise InputError(
+                f"No run is stored here: there is no {STORE}/{self._manifest.name}.",
+                "Name a folder that `adacost-bench run` wrote, or run its config into this one.",
+                str(self.path),
+            ) from error
+        except (OSError, records.Damaged) as error:
+            raise InputError(
+                "It is damaged or cannot be read.",
+                "Run the config into this folder again. Finished jobs are kept.",
+                str(self._manifest),
+            ) from error
+        datasets = {name: DatasetInfo(**info) for name, info in content["datasets"].items()}
+        jobs = [Entry(**entry) for entry in content["jobs"]]
+        return Manifest(**content | {"datasets": datasets, "jobs": jobs})
+
+    def publish(self, staging: Path, files: Iterable[Path]) -> None:
+        """Move files from a scratch folder into this one, in place of those published before."""
+        new = {file.relative_to(staging).as_posix(): _checksum(file) for file in files}
+        ours = self._published()
+        in_the_way = [name for name in new if name not in ours and self._differs(name, new[name])]
+        self._set_aside(in_the_way)
+        # Both versions are ours for as long as an interruption could leave either.
+        records.write(self._ledger, [*ours.items(), *new.items()])
+        for name in new:
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (staging / name).replace(self.path / name)
+        self._remove(ours.keys() - new.keys())
+        records.write(self._ledger, list(new.items()))
+
+    def clear(self) -> None:
+        """Remove every job and published file, and nothing that anyone else wrote or edited."""
+        self._remove(self._published())
+        for path in (self._ledger, self._manifest, *(self._store / "jobs").glob(_JOB_FILES)):
+            path.unlink(missing_ok=True)
+
+    def _published(self) -> dict[str, str]:
+        """The checksum of each file that was published here, and is still as it was."""
+        try:
+            listed = records.read(self._ledger)
+        except (OSError, records.Damaged, records.NewerFormat):
+            return {}
+        return {
+            name: checksum
+            for name, checksum in listed
+            if _is_inside(name) and _checksum(self.path / name) == checksum
+        }
+
+    def _differs(self, name: str, checksum: str | None) -> bool:
+        return os.path.lexists(self.path / name) and _checksum(self.path / name) != checksum
+
+    def _set_aside(self, names: list[str]) -> None:
+        if not names:
+            return
+        folders = (self.path / f"replaced-{number}" for number in count(1))
+        aside = next(folder for folder in folders if not os.path.lexists(folder))
+        for name in names:
+            (aside / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).rename(aside / name)
+        logger.warning(
+            "Moved to %s, since they were edited or come from elsewhere: %s.",
+            aside,
+            ", ".join(names),
+        )
+
+    def _remove(self, names: Iterable[str]) -> None:
+        for name in names:
+            (self.path / name).unlink()
+            for parent in Path(name).parents[:-1]:
+                with suppress(OSError):  # It is not empty.
+                    (self.path / parent).rmdir()
+
+
+def _checksum(path: Path) -> str | None:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+def _is_inside(name: str) -> bool:
+    return not Path(name).is_absolute() and ".." not in Path(name).parts

@@ -1,0 +1,91 @@
+"""A folder's results as one long table. It needs no config, data or learner."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, fields
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from adacost_bench.results import Result, Run
+from adacost_bench.store.folder import Folder
+from adacost_bench.store.manifest import Entry, Manifest
+
+_BY_ROUND = ("loss", "excess", "flagged", "errors", "training_cost", "bound")
+_TYPES = {"train_rows": int, "test_rows": int, "skipped_rounds": int, "choice": "str"}
+
+
+@dataclass
+class _Cell:
+    """One algorithm on one data set under one setting."""
+
+    done: list[tuple[Entry, Result]] = field(default_factory=list)
+    lacking: list[Entry] = field(default_factory=list)
+
+
+def open_run(path: str | Path) -> Run:
+    """The run that a folder holds, finished or not."""
+    folder = Folder(Path(path))
+    manifest = folder.manifest()
+    scored, missing = [], list(manifest.unavailable)
+    for (dataset, setting, algorithm), cell in _cells(folder, manifest).items():
+        if cell.lacking:
+            name = manifest.name_of(dataset, algorithm, [setting])
+            missing.append(f"{name}: {_why(cell, manifest)}")
+        else:
+            scored.extend(cell.done)
+    return Run(
+        manifest.name,
+        manifest.cost_model,
+        manifest.datasets,
+        manifest.algorithms,
+        _long_table(scored),
+        manifest.config,
+        manifest.versions,
+        missing,
+    )
+
+
+def _cells(folder: Folder, manifest: Manifest) -> dict[tuple[str, float | None, str], _Cell]:
+    """In the config's order of data sets, then settings, then algorithms."""
+    nested: dict[tuple[str, float | None], dict[str, _Cell]] = defaultdict(dict)
+    for entry in manifest.jobs:
+        results = folder.results(entry.key)
+        for index, setting in enumerate(entry.settings):
+            cell = nested[entry.dataset, setting].setdefault(entry.algorithm, _Cell())
+            if results is None:
+                cell.lacking.append(entry)
+            else:
+                cell.done.append((entry, results[index]))
+    return {(*at, label): cell for at, cells in nested.items() for label, cell in cells.items()}
+
+
+def _why(cell: _Cell, manifest: Manifest) -> str:
+    share = f"{len(cell.lacking)} of {len(cell.lacking) + len(cell.done)} splits"
+    for entry in cell.lacking:
+        if entry.key in manifest.failures:
+            return f"no result for {share}. {entry.split} failed: {manifest.failures[entry.key]}"
+    return f"no result for {share}. Run the config again to finish them."
+
+
+def _long_table(scored: list[tuple[Entry, Result]]) -> pd.DataFrame:
+    rounds = np.array([len(result.loss) for _, result in scored], dtype=int)
+
+    def repeated(values: list[object], dtype: object) -> pd.Series:
+        return pd.Series(values, dtype=dtype).repeat(rounds).reset_index(drop=True)
+
+    columns = {
+        name: repeated([getattr(entry, name) for entry, _ in scored], "str")
+        for name in ("dataset", "algorithm", "split")
+    }
+    columns["round"] = np.arange(rounds.sum()) - np.repeat(rounds.cumsum() - rounds, rounds) + 1
+    columns["final"] = columns["round"] == np.repeat(rounds, rounds)
+    for name in (it.name for it in fields(Result)):
+        values = [getattr(result, name) for _, result in scored]
+        if name in _BY_ROUND:
+            lists = (it or [np.nan] * length for it, length in zip(values, rounds, strict=True))
+            columns[name] = np.fromiter(chain.from_iterable(lists), float)
+        else:
+            columns[name] = repeated(values, _TYPES.get(name, float))
+    return pd.DataFrame(columns)
