@@ -55,7 +55,7 @@ def of_columns(dataset: Dataset) -> str:
 def of_learner(algorithm: Algorithm, estimator: BaseEstimator) -> str:
     """The estimator's class and parameters, and the code that fits and scores it."""
     modules = {_SCORING}
-    described = [_describe(type(algorithm), modules), _describe(estimator, modules)]
+    described = [_describe(type(algorithm).fit, modules), _describe(estimator, modules)]
     return digest(described, _code(frozenset(modules)))
 
 

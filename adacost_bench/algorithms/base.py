@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import has_fit_parameter
 
 from adacost_bench.costs import Costs
+from adacost_bench.learners.constant import ConstantFlag
 
 
 class Options(BaseModel):
@@ -51,4 +54,16 @@ class Algorithm:
 
     def fit(self, estimator: BaseEstimator, training: Training) -> Iterator[BaseEstimator]:
         """A fitted model for each of the training's costs in turn, or one for regression."""
-        raise NotImplementedError
+        X, y = training.X, training.y
+        if hasattr(estimator, "fit_each"):
+            yield from estimator.fit_each(X, y, training.costs, training.dates)
+        elif self.shares_fit or not training.costs:
+            yield from repeat(estimator.fit(X, y), len(training.costs) or 1)
+        else:
+            argument = "cost" if has_fit_parameter(estimator, "cost") else "sample_weight"
+            for costs in training.costs:
+                factors = costs.training_factors(y)
+                if factors.any():
+                    yield clone(estimator).fit(X, y, **{argument: factors})
+                else:  # No mistake costs anything, so there is nothing to learn.
+                    yield ConstantFlag().fit(X)

@@ -48,28 +48,45 @@ class Columns:
 
     @classmethod
     def learn(cls, frame: pd.DataFrame) -> Self:
-        names = tuple(map(str, frame.columns))
-        return cls(names, tuple(_categories(column) for _, column in frame.items()))
+        return cls.learn_and_encode(frame)[0]
+
+    @classmethod
+    def learn_and_encode(cls, frame: pd.DataFrame) -> tuple[Self, Floats]:
+        """The columns of the training rows, and those rows as `encode` gives them."""
+        matrix = np.empty(frame.shape, order="F")
+        categories: list[tuple[str, ...] | None] = []
+        for index, (_, column) in enumerate(frame.items()):
+            if _holds_numbers(column):
+                categories.append(None)
+                matrix[:, index] = _numbers(column)
+            else:
+                codes, texts = _factorise(column)
+                categories.append(known := _present(codes, texts))
+                matrix[:, index] = _recode(codes, texts, known)
+        return cls(tuple(map(str, frame.columns)), tuple(categories)), matrix
 
     def encode(self, frame: pd.DataFrame) -> Floats:
         """A column-major matrix of numbers and category codes, with NaN for a missing value."""
         matrix = np.empty(frame.shape, order="F")
         for index, (_, column) in enumerate(frame.items()):
             known = self.categories[index]
-            matrix[:, index] = _numbers(column) if known is None else _codes(column, known)
+            matrix[:, index] = (
+                _numbers(column) if known is None else _recode(*_factorise(column), known)
+            )
         return matrix
 
 
-def _categories(column: pd.Series) -> tuple[str, ...] | None:
+def _holds_numbers(column: pd.Series) -> bool:
     kind = column.dtype.kind
     if kind in "mMc":
         raise InputError(
             f"Column '{column.name}' has the type {column.dtype}, which is not a feature.",
             "Turn it into plain numbers, or drop it.",
         )
-    if kind in "iuf" or (column.dtype == object and infer_dtype(column) in _KINDS_OF_NUMBER):
-        return None
-    codes, texts = _factorise(column)
+    return kind in "iuf" or (column.dtype == object and infer_dtype(column) in _KINDS_OF_NUMBER)
+
+
+def _present(codes: np.ndarray, texts: list[str]) -> tuple[str, ...]:
     # A categorical dtype may list categories that only test rows have.
     present = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
     return tuple(sorted({text for text, count in zip(texts, present, strict=True) if count}))
@@ -82,7 +99,7 @@ def _factorise(column: pd.Series) -> tuple[np.ndarray, list[str]]:
         codes, distinct = values.codes.astype(np.intp), values.categories
     else:
         codes, distinct = pd.factorize(column.map(_text, "ignore") if _mixed(column) else column)
-    return codes, [_text(value) for value in distinct.tolist()]
+    return codes, [_text(value) for value in np.asarray(distinct).tolist()]
 
 
 def _mixed(column: pd.Series) -> bool:
@@ -94,10 +111,9 @@ def _text(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _codes(column: pd.Series, known: tuple[str, ...]) -> Floats:
-    codes, texts = _factorise(column)
+def _recode(codes: np.ndarray, texts: list[str], known: tuple[str, ...]) -> Floats:
     position = {text: code for code, text in enumerate(known)}
-    return np.array([*(position.get(text, UNSEEN) for text in texts), np.nan])[codes]
+    return np.array([*(position.get(text, UNSEEN) for text in texts), np.nan]).take(codes)
 
 
 def _numbers(column: pd.Series) -> Floats:

@@ -78,8 +78,8 @@ class RuleClassifier(BinaryClassifier):
         weights = row_weights(sample_weight, len(frame))
         if not (kept := weights > 0).all():
             frame, second, weights = frame[kept], second[kept], weights[kept]
-        self.columns_ = Columns.learn(frame)
-        trainer = self.trainer(self.columns_.encode(frame), self.columns_, second)
+        self.columns_, matrix = Columns.learn_and_encode(frame)
+        trainer = self.trainer(matrix, self.columns_, second)
         seed = next_seed(check_random_state(self.random_state))
         self.rules_, _ = trainer.train(weights / weights.max(), seed)
         return self
@@ -109,9 +109,13 @@ def next_seed(random: np.random.RandomState) -> int:
     return int(random.randint(2**31 - 1))
 
 
-def laplace(
-    group: Ints, signs: Floats, second: Flags, weights: Floats
-) -> tuple[Floats, Floats]:
+def resample(weights: Floats, seed: int) -> Ints:
+    """As many rows as there are, drawn with replacement and in proportion to their weights."""
+    rows = len(weights)
+    return np.sort(np.random.default_rng(seed).choice(rows, rows, p=weights / weights.sum()))
+
+
+def laplace(group: Ints, signs: Floats, second: Flags, weights: Floats) -> tuple[Floats, Floats]:
     """The vote and the cover of each rule or leaf, given its sign and the rows that it decides."""
     cover = np.bincount(group, weights, len(signs))
     of_second = np.bincount(group, weights * second, len(signs))

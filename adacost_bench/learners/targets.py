@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from adacost_bench.costs import Flags, Floats
+from adacost_bench.costs import Costs, Flags, Floats
 from adacost_bench.errors import InputError
 from adacost_bench.learners.features import TableEstimator
 
@@ -32,14 +33,15 @@ class BinaryClassifier(ClassifierMixin, TableEstimator):
         if len(labels) != rows:
             raise InputError(f"X has {rows} rows and y has {len(labels)}.", "Give one label a row.")
         assert_all_finite(labels, input_name="y")
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        check_classification_targets(self.classes_)
+        self.classes_ = np.sort(pd.unique(labels))
         if len(self.classes_) > 2:
+            check_classification_targets(self.classes_)
             raise InputError(
                 f"Only binary classification is supported. y has {len(self.classes_)} classes.",
                 "For more, use AdaCostMHClassifier or AdaCostMRClassifier.",
             )
-        return codes == 1
+        second: Flags = labels != self.classes_[0]
+        return second
 
     def _labels(self, second: Flags) -> np.ndarray:
         """The second class where `second` is true, and the first elsewhere."""
@@ -52,18 +54,37 @@ class BinaryClassifier(ClassifierMixin, TableEstimator):
         return np.column_stack([1 - second, second])
 
 
-def positive_label(classes: np.ndarray, pos_label: Any) -> Any:
-    """The label that `Costs` call positive. Only 0/1, -1/1 and booleans go without saying."""
-    labels = classes.tolist()
-    if pos_label is None:
-        if set(labels) <= {0, 1} or set(labels) <= {-1, 1}:
+class DecidesByCosts(BinaryClassifier):
+    """A classifier that gives each row the decision of least expected cost."""
+
+    pos_label: Any
+
+    def predict_proba(self, X: Any) -> Floats:
+        raise NotImplementedError
+
+    def predict(self, X: Any, costs: Costs | None = None) -> np.ndarray:
+        """The cheapest label for each row. Without `costs`, that is the likeliest."""
+        return self._decide(self.predict_proba(X), costs)
+
+    def _decide(self, probabilities: Floats, costs: Costs | None) -> np.ndarray:
+        if costs is None or len(self.classes_) == 1:
+            return self.classes_[probabilities.argmax(axis=1)]
+        positive = self._positive_index()
+        flagged = costs.allow(costs.cheaper_to_flag(probabilities[:, positive]))
+        return self._labels(flagged == positive)
+
+    def _positive_index(self) -> int:
+        """Which class `Costs` call positive. Only 0/1, -1/1 and booleans go without saying."""
+        labels = self.classes_.tolist()
+        if self.pos_label in labels:
+            return int(labels.index(self.pos_label))
+        if self.pos_label is not None:
+            raise InputError(f"pos_label={self.pos_label!r} is not one of the labels {labels}.")
+        if labels in ([0, 1], [-1, 1]):
             return 1
         raise InputError(
             f"Costs need to know which of the labels {labels} is positive.", "Set pos_label."
         )
-    if len(labels) == 2 and pos_label not in labels:
-        raise InputError(f"pos_label={pos_label!r} is not a label.", f"Choose from {labels}.")
-    return pos_label
 
 
 def row_weights(weights: ArrayLike | None, rows: int, name: str = "sample_weight") -> Floats:

@@ -8,7 +8,7 @@ from sklearn.utils import check_scalar
 from adacost_bench.costs import Flags, Floats
 from adacost_bench.learners.features import Columns
 from adacost_bench.learners.ripper.induce import induce
-from adacost_bench.learners.ripper.rowsets import WORD, Sample
+from adacost_bench.learners.ripper.rowsets import STEP, WORD, Sample
 from adacost_bench.learners.ripper.table import (
     Rule,
     category_attribute,
@@ -24,9 +24,6 @@ from adacost_bench.learners.rules import (
     RuleList,
     laplace,
 )
-
-# Weights are whole multiples of this, so their sums are exact in any order and on any machine.
-WEIGHT_STEP = 2.0**-20
 
 
 class RipperClassifier(RuleClassifier):
@@ -75,19 +72,19 @@ class RipperTrainer:
 
     def train(self, weights: Floats, seed: int) -> tuple[RuleList, Floats]:
         """A rule list, and its votes on the training rows."""
-        steps = np.rint(weights * (len(weights) / WEIGHT_STEP / weights.sum()))
-        weights = np.maximum(steps, 1) * WEIGHT_STEP
         sample, rules_predict_second = self.sample(weights, seed)
         rules, first_matches = induce(self.table, sample, self.optimisations)
         deciding = first_matches[self.bits]
         signs = np.append(np.ones(len(rules)), -1) * (1 if rules_predict_second else -1)
-        vote, cover = laplace(deciding, signs, self.second, weights)
+        vote, cover = laplace(deciding, signs, self.second, sample.weights[self.bits] * STEP)
         return RuleList(*self._decode(rules), vote, cover), vote[deciding]
 
     def sample(self, weights: Floats, seed: int) -> tuple[Sample, bool]:
         """The weights as the kernels take them, and whether the lighter class is the second."""
-        by_bit = np.zeros(len(self.table.rows) * WORD)
-        by_bit[self.bits] = weights
+        # RIPPER's constants assume that a typical row weighs 1.
+        steps = np.rint(weights * (len(weights) / STEP / weights.sum()))
+        by_bit = np.zeros(len(self.table.rows) * WORD, np.int64)
+        by_bit[self.bits] = np.maximum(steps, 1)
         leaders_are_lighter = 2 * by_bit[: self.spans[0, 1] * WORD].sum() < by_bit.sum()
         spans = self.spans if leaders_are_lighter else self.spans[::-1].copy()
         sample = Sample(by_bit, spans, np.array([seed], np.uint64))

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from adacost_bench.costs import Floats
 from adacost_bench.learners.compiled import kernel
 from adacost_bench.learners.ripper.histograms import histogram, less
 from adacost_bench.learners.ripper.rowsets import (
     NEGATIVE,
     POSITIVE,
-    Ints,
+    STEP,
     Rows,
     Sample,
     count,
@@ -16,12 +15,13 @@ from adacost_bench.learners.ripper.rowsets import (
     without,
 )
 from adacost_bench.learners.ripper.table import Rule, Table, passing
+from adacost_bench.learners.rules import Ints
 
 LEAST_POSITIVE_WEIGHT = 1.0
 
 
 @kernel
-def grow(table: Table, sample: Sample, rule: Rule, rows: Rows, cells: Floats) -> Rule:
+def grow(table: Table, sample: Sample, rule: Rule, rows: Rows, cells: Ints) -> Rule:
     """Add tests to a rule. `rows` are the grow rows that it covers, and `cells` their histogram."""
     while True:
         test, positive_weight = best_test(table, cells)
@@ -37,34 +37,37 @@ def grow(table: Table, sample: Sample, rule: Rule, rows: Rows, cells: Floats) ->
 
 
 @kernel
-def best_test(table: Table, cells: Floats) -> tuple[Ints, float]:
+def best_test(table: Table, cells: Ints) -> tuple[Ints, float]:
     """The test of the largest gain and the positive weight that passes it: 0 if nothing gains."""
     positives, negatives, first_cell = cells[POSITIVE], cells[NEGATIVE], table.first_cell
     p, n = positives[: first_cell[1]].sum(), negatives[: first_cell[1]].sum()
-    accuracy = (p + 1) / (p + n + 1)
-    best, best_gain, best_p = (0, 0, 0), 0.0, 0.0
+    accuracy = (p * STEP + 1) / ((p + n) * STEP + 1)
+    best, best_gain, best_p = (0, 0, 0), 0.0, 0
     if n == 0:
-        return np.array(best), best_p
+        return np.array(best), best_p * STEP
     for attribute in range(len(table.numeric)):
         first, missing = first_cell[attribute], first_cell[attribute + 1] - 1
         numeric, last = table.numeric[attribute], missing - first - 1
         p_above, n_above = p - positives[missing], n - negatives[missing]
-        p_below = n_below = 0.0
+        p_below = n_below = 0
         for level in range(last + 1):
-            p_here, n_here = positives[np.uint64(first + level)], negatives[np.uint64(first + level)]
+            p_here, n_here = (
+                positives[np.uint64(first + level)],
+                negatives[np.uint64(first + level)],
+            )
             p_below = p_below + p_here if numeric else p_here
             n_below = n_below + n_here if numeric else n_here
             # A test that ends on a level without positives does better by ending sooner.
             if p_here > 0:
-                gain = _gain(p_below, n_below, accuracy, best_gain)
+                gain = _gain(p_below * STEP, n_below * STEP, accuracy, best_gain)
                 if gain > best_gain:
                     best = (attribute, 0 if numeric else level, level)
                     best_gain, best_p = gain, p_below
-                gain = _gain(p_above, n_above, accuracy, best_gain)
+                gain = _gain(p_above * STEP, n_above * STEP, accuracy, best_gain)
                 if numeric and gain > best_gain:
                     best, best_gain, best_p = (attribute, level, last), gain, p_above
             p_above, n_above = p_above - p_here, n_above - n_here
-    return np.array(best), best_p
+    return np.array(best), best_p * STEP
 
 
 @kernel

@@ -1,40 +1,50 @@
-"""The weight of each class at each level of each attribute."""
+"""The weight of each class at each level of each attribute, in steps."""
 
 import numpy as np
 
-from adacost_bench.costs import Floats
 from adacost_bench.learners.compiled import kernel
-from adacost_bench.learners.ripper.rowsets import NEGATIVE, POSITIVE, Rows, Sample, count, members
+from adacost_bench.learners.ripper.rowsets import (
+    NEGATIVE,
+    ONE,
+    POSITIVE,
+    WORD,
+    Rows,
+    Sample,
+    lowest,
+)
 from adacost_bench.learners.ripper.table import PACK_CELLS, Table
+from adacost_bench.learners.rules import Ints
 
 
 @kernel
-def histogram(table: Table, sample: Sample, rows: Rows) -> Floats:
+def histogram(table: Table, sample: Sample, rows: Rows) -> Ints:
     """A line for each class, with the cells that `Table.first_cell` lays out."""
-    weights, radix, first_cell = sample.weights, table.radix, table.first_cell
-    cells = np.zeros((2, first_cell[-1]))
-    joint = np.empty(PACK_CELLS)
-    listed = np.empty(count(rows), np.uint32)
+    weights, codes = sample.weights, table.pack_codes
+    cells = np.zeros((2, table.first_cell[-1]), np.int64)
+    joint = np.zeros((2, PACK_CELLS), np.int64)
     for side in (POSITIVE, NEGATIVE):
-        found = members(rows, sample.spans[side, 0], sample.spans[side, 1], listed)
-        for pack in range(len(table.pack_codes)):
-            attributes = table.packed[table.first_packed[pack] : table.first_packed[pack + 1]]
-            alone = len(attributes) == 1
-            sums = cells[side, first_cell[attributes[0]] :] if alone else joint
-            if not alone:
-                joint[:] = 0
-            codes = table.pack_codes[pack]
-            for index in range(found):
-                row = listed[index]
-                sums[codes[row]] += weights[row]
-            if not alone:
-                _unpack(joint, attributes, radix, first_cell, cells[side])
+        start, stop = np.uint64(sample.spans[side, 0]), np.uint64(sample.spans[side, 1])
+        # Most of a fit is spent here. Two packs share each walk over the bits.
+        for pack in range(0, len(codes), 2):
+            one = _counters(table, pack, cells[side], joint[0])
+            two = _counters(table, pack + 1, cells[side], joint[1])
+            codes_one, codes_two = codes[pack], codes[pack + 1]
+            for index in range(start, stop):
+                word, first = rows[index], index * np.uint64(WORD)
+                while word:
+                    row = first + lowest(word)
+                    weight = weights[row]
+                    one[codes_one[row]] += weight
+                    two[codes_two[row]] += weight
+                    word &= word - ONE
+            _unpack(table, pack, cells[side], joint[0])
+            _unpack(table, pack + 1, cells[side], joint[1])
     return cells
 
 
 @kernel
-def less(table: Table, sample: Sample, cells: Floats, rows: Rows) -> Floats:
-    """A histogram without some of its rows. Sums of weights are exact, so nothing drifts."""
+def less(table: Table, sample: Sample, cells: Ints, rows: Rows) -> Ints:
+    """A histogram without some of its rows."""
     rest = histogram(table, sample, rows)
     for side in (POSITIVE, NEGATIVE):
         for cell in range(cells.shape[1]):
@@ -43,20 +53,31 @@ def less(table: Table, sample: Sample, cells: Floats, rows: Rows) -> Floats:
 
 
 @kernel
-def _unpack(
-    joint: Floats, attributes: np.ndarray, radix: np.ndarray, first_cell: np.ndarray, cells: Floats
-) -> None:
+def _counters(table: Table, pack: int, cells: Ints, joint: Ints) -> Ints:
+    """Where a pack is counted: a lone attribute in its own cells, and several in `joint`."""
+    first = table.first_packed[pack]
+    if table.first_packed[pack + 1] == first + 1:
+        return cells[table.first_cell[table.packed[first]] :]
+    joint[:] = 0
+    return joint
+
+
+@kernel
+def _unpack(table: Table, pack: int, cells: Ints, joint: Ints) -> None:
     """Sum out one digit after another, folding what is left onto the start of `joint`."""
+    attributes = table.packed[table.first_packed[pack] : table.first_packed[pack + 1]]
+    if len(attributes) == 1:
+        return
     size = 1
     for attribute in attributes:
-        size *= radix[attribute]
+        size *= table.radix[attribute]
     for attribute in attributes:
-        size //= radix[attribute]
-        for level in range(radix[attribute]):
-            start, total = np.uint64(level * size), 0.0
+        size //= table.radix[attribute]
+        for level in range(table.radix[attribute]):
+            start, total = np.uint64(level * size), 0
             for cell in range(np.uint64(size)):
                 total += joint[start + cell]
-            cells[first_cell[attribute] + level] = total
+            cells[table.first_cell[attribute] + level] = total
             if level:
                 for cell in range(np.uint64(size)):
                     joint[cell] += joint[start + cell]

@@ -6,26 +6,26 @@ covers. Description lengths are therefore worked out from the few rows that a ch
 
 import numpy as np
 
-from adacost_bench.costs import Floats
 from adacost_bench.learners.compiled import kernel
 from adacost_bench.learners.ripper.grow import grow, prune
 from adacost_bench.learners.ripper.histograms import histogram, less
 from adacost_bench.learners.ripper.length import exception_bits, rule_bits
 from adacost_bench.learners.ripper.rowsets import (
+    ONE,
     WORD,
-    Ints,
     Rows,
     Sample,
     Weights,
     both,
-    members,
+    lowest,
     minus,
     plus,
-    without,
     random_third,
     weigh,
+    without,
 )
 from adacost_bench.learners.ripper.table import Rule, Table, covered
+from adacost_bench.learners.rules import Ints
 
 MOST_SURPLUS_BITS = 64
 
@@ -124,7 +124,7 @@ def _length(table: Table, rule: Rule, cover: Weights, total: Weights) -> float:
 
 @kernel
 def _grow_from_nothing(
-    table: Table, sample: Sample, left: Rows, left_cells: Floats, held_out: Rows
+    table: Table, sample: Sample, left: Rows, left_cells: Ints, held_out: Rows
 ) -> Rule:
     cells = less(table, sample, left_cells, held_out)  # A third of the rows, not two.
     return grow(table, sample, np.empty((0, 3), np.int64), without(left, held_out), cells)
@@ -133,9 +133,9 @@ def _grow_from_nothing(
 @kernel
 def _first_matches(table: Table, rules: list[Rule]) -> Ints:
     first = np.full(len(table.rows) * WORD, len(rules))
-    listed = np.empty(len(first), np.uint32)
     for index in range(len(rules) - 1, -1, -1):
-        cover = covered(table, rules[index], table.rows)
-        for row in listed[: members(cover, np.int64(0), len(cover), listed)]:
-            first[row] = index
+        for position, word in enumerate(covered(table, rules[index], table.rows)):
+            while word:
+                first[np.uint64(position * WORD) + lowest(word)] = index
+                word &= word - ONE
     return first

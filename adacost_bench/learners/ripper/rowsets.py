@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.core.cgutils import false_bit
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from adacost_bench.costs import Floats
 from adacost_bench.learners.compiled import kernel
 from adacost_bench.learners.rules import Ints
 
@@ -16,12 +16,14 @@ Weights = tuple[float, float]  # Of the positive and of the negative rows in a s
 WORD = 64
 NONE, ONE, ALL = np.uint64(0), np.uint64(1), ~np.uint64(0)
 POSITIVE, NEGATIVE = 0, 1
+# Weights are whole numbers of steps, so their sums are exact in any order and on any machine.
+STEP = 2.0**-20
 
 
 class Sample(NamedTuple):
     """What changes from one fit on a table to the next."""
 
-    weights: Floats  # One for each bit.
+    weights: Ints  # One for each bit, in steps.
     spans: Ints  # The first word and the end of the positive class, then of the negative.
     random: Rows  # The generator's state, in an array so that kernels can advance it.
 
@@ -32,10 +34,10 @@ def ones(_: Any, word: Any) -> Any:
     return word(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 
 
-@kernel
-def lowest(word: np.uint64) -> np.uint64:
-    """The position of the lowest set bit."""
-    return ones(~word & (word - ONE))
+@intrinsic
+def lowest(_: Any, word: Any) -> Any:
+    """The position of the lowest set bit, in one instruction."""
+    return word(word), lambda _context, builder, _signature, args: builder.cttz(args[0], false_bit)
 
 
 @kernel
@@ -44,19 +46,6 @@ def count(rows: Rows) -> int:
     for index in range(len(rows)):
         total += ones(rows[index])
     return np.int64(total)  # type: ignore[return-value]
-
-
-@kernel
-def members(rows: Rows, start: int, stop: int, out: NDArray[np.uint32]) -> int:
-    """List the rows of the words from `start` to `stop` in `out`, and say how many there are."""
-    found = NONE
-    for index in range(np.uint64(start), np.uint64(stop)):
-        word, first = rows[index], index * np.uint64(WORD)
-        while word:
-            out[found] = first + lowest(word)
-            found += ONE
-            word &= word - ONE
-    return np.int64(found)  # type: ignore[return-value]
 
 
 @kernel
@@ -85,14 +74,14 @@ def weigh(sample: Sample, rows: Rows) -> Weights:
 
 
 @kernel
-def _sum(weights: Floats, rows: Rows, span: Ints) -> float:
-    total = 0.0
+def _sum(weights: Ints, rows: Rows, span: Ints) -> float:
+    total = 0
     for index in range(np.uint64(span[0]), np.uint64(span[1])):
         word, first = rows[index], index * np.uint64(WORD)
         while word:
             total += weights[first + lowest(word)]
             word &= word - ONE
-    return total
+    return total * STEP
 
 
 @kernel

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from adacost_bench.costs import Flags, Floats
 from adacost_bench.learners.compiled import kernel
-from adacost_bench.learners.ripper.rowsets import ALL, NONE, ONE, WORD, Ints, Rows, both, without
+from adacost_bench.learners.ripper.rowsets import ALL, NONE, ONE, WORD, Rows, both, without
+from adacost_bench.learners.rules import Ints
 
 Code = np.uint16
 Rule = Ints  # A row for each test: the attribute, and the lowest and highest code that pass.
@@ -63,7 +64,9 @@ def category_attribute(values: Floats, categories: int) -> Attribute:
     codes = np.fmin(values, categories).astype(np.intp)
     kept = np.arange(categories)
     if categories > MOST_CATEGORIES:
-        kept = np.sort(np.argsort(-np.bincount(codes)[:categories], kind="stable")[:MOST_CATEGORIES])
+        kept = np.sort(
+            np.argsort(-np.bincount(codes)[:categories], kind="stable")[:MOST_CATEGORIES]
+        )
         level = np.full(categories + 1, MOST_CATEGORIES)
         level[kept] = np.arange(MOST_CATEGORIES)
         codes = level[codes]
@@ -73,14 +76,16 @@ def category_attribute(values: Floats, categories: int) -> Attribute:
 def make_table(attributes: list[Attribute], numeric: Flags, bits: Ints, words: int) -> Table:
     """Lay the attributes out so that row i is bit `bits[i]` of `words` words."""
     codes = np.zeros((len(attributes), words * WORD), Code)
-    codes[:, bits] = [attribute.codes for attribute in attributes]
+    for line, attribute in zip(codes, attributes, strict=True):
+        line[bits] = attribute.codes
     is_row = np.zeros(words * WORD, bool)
     is_row[bits] = True
     levels = [len(attribute.lowest) for attribute in attributes]
     first_plane = _starts([level.bit_length() for level in levels])
     radix = codes.max(axis=1).astype(np.int64) + 1
     packs = _pack(radix.tolist())
-    packed, first_packed = np.concatenate(packs), _starts([len(pack) for pack in packs])
+    packed = np.array([attribute for pack in packs for attribute in pack])
+    first_packed = _starts([len(pack) for pack in packs])
     return Table(
         rows=np.packbits(is_row, bitorder="little").view("<u8"),
         numeric=numeric,
@@ -108,7 +113,7 @@ def _pack(radix: list[int]) -> list[list[int]]:
             cells = 1
         packs[-1].append(attribute)
         cells *= radix[attribute]
-    return packs
+    return [*packs, []] if len(packs) % 2 else packs  # They are counted in pairs.
 
 
 @kernel

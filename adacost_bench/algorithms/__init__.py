@@ -1,0 +1,45 @@
+"""The table of algorithms: from a config's name to an estimator."""
+
+from adacost_bench.algorithms.base import Algorithm
+from adacost_bench.algorithms.kinds import (
+    Auto,
+    Booster,
+    BoosterOptions,
+    Componentwise,
+    Constant,
+    MinimumRisk,
+    UnevenOptions,
+    Weighted,
+)
+from adacost_bench.algorithms.warm import warm_up
+from adacost_bench.learners import boosting
+
+__all__ = ["ALGORITHMS", "warm_up"]
+
+ESTIMATE, SEARCH = BoosterOptions(alpha="estimate"), BoosterOptions(alpha="search")
+
+ALGORITHMS: dict[str, Algorithm] = {
+    "cripper": Weighted("RIPPER with the costs as weights"),
+    "adaboost": Booster("AdaBoost, started from the costs", SEARCH, boosting.AdaBoost()),
+    "adacost": Booster("AdaCost, the paper's Figure 1", ESTIMATE, boosting.AdaCost()),
+    "adacost-outside": Booster("β outside the exponent (§2.6)", SEARCH, boosting.AdaCostOutside()),
+    "adauboost": Booster("Karakoulas and Shawe-Taylor's booster", UnevenOptions(alpha="search")),
+    "ting-zheng-vote": Booster(
+        "Plain AdaBoost, deciding by expected cost",
+        BoosterOptions(alpha="search", start="uniform"),
+        by_expected_cost=True,
+    ),
+    "ting-zheng-weights": Booster(
+        "A wrong row's weight becomes its cost", ESTIMATE, boosting.TingZhengWeights()
+    ),
+    "csb2": Booster("Ting's CSB2", ESTIMATE, boosting.CSB2(), by_expected_cost=True),
+    "adac1": Booster("Sun et al.: cost inside the exponent", ESTIMATE, boosting.AdaC1()),
+    "adac2": Booster("Sun et al.: cost outside the exponent", ESTIMATE, boosting.AdaC2()),
+    "adac3": Booster("Sun et al.: cost inside and outside", ESTIMATE, boosting.AdaC3()),
+    "bagging": Booster("The control: equal votes of cRIPPER", ESTIMATE, boosting.Bagging()),
+    "cwb": Componentwise("Component-wise boosting, with the costs as weights; also regression"),
+    "min-risk": MinimumRisk("A calibrated classifier, deciding by expected cost"),
+    "auto": Auto("Chooses or blends by money lost on inner splits; start here"),
+    "flag-none": Constant("Flags nothing"),
+    "flag-all": Constant("Flags every row where a flag can pay", flag=True),
+}

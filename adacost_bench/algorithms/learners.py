@@ -1,0 +1,91 @@
+"""The `learner` option: a short name, or any classifier by its import path."""
+
+from collections.abc import Callable
+from importlib import import_module
+from inspect import signature
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.tree import DecisionTreeClassifier
+
+from adacost_bench.errors import InputError, suggest
+from adacost_bench.learners import standard
+from adacost_bench.learners.boosting import AdaBoostClassifier
+from adacost_bench.learners.componentwise import ComponentwiseClassifier
+from adacost_bench.learners.ripper import RipperClassifier
+from adacost_bench.learners.wittgenstein import WittgensteinClassifier
+
+LEARNERS: dict[str, Callable[[], BaseEstimator]] = {
+    "ripper": RipperClassifier,
+    "wittgenstein": WittgensteinClassifier,
+    "stump": lambda: DecisionTreeClassifier(max_depth=1),
+    "logistic": standard.logistic,
+    "hist-gradient-boosting": standard.hist_gradient_boosting,
+    "random-forest": standard.random_forest,
+    "adaboost": AdaBoostClassifier,
+    "cwb": ComponentwiseClassifier,
+}
+
+
+def make_learner(spec: Any) -> BaseEstimator:
+    """From `NAME`, `IMPORT.PATH`, `{name: NAME, ...}` or `{class: IMPORT.PATH, ...}`."""
+    arguments = dict(spec) if isinstance(spec, dict) else {"name": spec}
+    name = arguments.pop("class", None) or arguments.pop("name", None)
+    if not isinstance(name, str):
+        raise InputError(
+            "The learner has no name or class.",
+            "Write, for example, `learner: logistic` or "
+            "`learner: {class: sklearn.tree.DecisionTreeClassifier, max_depth: 1}`.",
+        )
+    for key, value in arguments.items():
+        if isinstance(value, dict) and "class" in value:
+            arguments[key] = make_learner(value)
+    return _named(name, arguments) if "." not in name else _imported(name, arguments)
+
+
+def _named(name: str, arguments: dict[str, Any]) -> BaseEstimator:
+    if name not in LEARNERS:
+        raise InputError(f"There is no learner '{name}'.", suggest(name, LEARNERS))
+    learner = LEARNERS[name]()
+    classifier = learner.steps[-1][1] if hasattr(learner, "steps") else learner
+    _check_keys(name, arguments, list(classifier.get_params(deep=False)))
+    classifier.set_params(**arguments)
+    return learner
+
+
+def _imported(path: str, arguments: dict[str, Any]) -> BaseEstimator:
+    module_name, _, class_name = path.rpartition(".")
+    try:
+        module = import_module(module_name)
+    except (ImportError, TypeError, ValueError) as error:
+        raise InputError(
+            f"'{module_name}' cannot be imported ({error}).", "Check the path, or install it."
+        ) from error
+    kind = getattr(module, class_name, None)
+    # Nothing but an estimator's constructor is ever called with a config's arguments.
+    if not (isinstance(kind, type) and issubclass(kind, BaseEstimator)):
+        classes = [name for name in dir(module) if name[0].isupper()]
+        raise InputError(f"'{path}' is not a scikit-learn estimator.", suggest(class_name, classes))
+    try:
+        learner = kind(**arguments)
+    except TypeError as error:
+        _check_keys(path, arguments, list(signature(kind).parameters))
+        raise InputError(f"'{path}' cannot be made: {error}.", "Check its arguments.") from error
+    if not is_classifier(learner):
+        raise InputError(f"'{path}' is not a classifier.", "Name a class that predicts labels.")
+    return learner
+
+
+def _check_keys(name: str, arguments: dict[str, Any], known: list[str]) -> None:
+    for key in arguments:
+        if key not in known:
+            raise InputError(f"The learner '{name}' has no option '{key}'.", suggest(key, known))
+
+
+def _checked(spec: Any) -> Any:
+    make_learner(spec)
+    return spec
+
+
+Learner = Annotated[Any, AfterValidator(_checked)]

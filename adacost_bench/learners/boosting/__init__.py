@@ -1,0 +1,39 @@
+"""AdaCost and its relatives: one loop (`loop`), and a small object for each (`updates`)."""
+
+from adacost_bench.learners.boosting.classifiers import (
+    AdaBoostClassifier,
+    AdaCostClassifier,
+    BoostingClassifier,
+    MinimumRiskBoostingClassifier,
+)
+from adacost_bench.learners.boosting.updates import (
+    CSB2,
+    AdaBoost,
+    AdaC1,
+    AdaC2,
+    AdaC3,
+    AdaCost,
+    AdaCostOutside,
+    AdaUBoost,
+    Bagging,
+    Examples,
+    TingZhengWeights,
+)
+
+__all__ = [
+    "CSB2",
+    "AdaBoost",
+    "AdaBoostClassifier",
+    "AdaC1",
+    "AdaC2",
+    "AdaC3",
+    "AdaCost",
+    "AdaCostClassifier",
+    "AdaCostOutside",
+    "AdaUBoost",
+    "Bagging",
+    "BoostingClassifier",
+    "Examples",
+    "MinimumRiskBoostingClassifier",
+    "TingZhengWeights",
+]

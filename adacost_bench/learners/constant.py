@@ -1,0 +1,27 @@
+"""The two answers that need no model."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from adacost_bench.costs import Flags, Floats
+from adacost_bench.learners.features import TableEstimator
+
+
+class ConstantFlag(TableEstimator):
+    """Flags every row, or none, whatever the training labels were."""
+
+    def __init__(self, flag: bool = False) -> None:
+        self.flag = flag
+
+    def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
+        self._frame(X, fitting=True)
+        self.classes_ = np.array([False, True])
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        return np.full(len(X), 1.0 if self.flag else -1.0)
+
+    def predict(self, X: Any) -> Flags:
+        return self.decision_function(X) > 0

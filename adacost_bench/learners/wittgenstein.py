@@ -1,0 +1,107 @@
+"""The wittgenstein package's RIPPER, made to work with weights."""
+
+import random
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import wittgenstein
+
+from adacost_bench.costs import Flags, Floats
+from adacost_bench.learners.features import Columns
+from adacost_bench.learners.rules import (
+    AT_LEAST,
+    AT_MOST,
+    EQUAL,
+    RuleClassifier,
+    RuleList,
+    laplace,
+    resample,
+)
+
+Test = tuple[int, int, float]  # Column, operator and value, as a `RuleList` has them.
+
+
+class WittgensteinClassifier(RuleClassifier):
+    """wittgenstein's RIPPER. It ignores weights, so it is fitted on a weighted resample.
+
+    Parameters
+    ----------
+    bins : Its rules only test for equality, so numbers are cut into this many ranges of equal size.
+    random_state : Seeds the resample and wittgenstein.
+    """
+
+    def __init__(self, bins: int = 10, random_state: Any = None) -> None:
+        self.bins = bins
+        self.random_state = random_state
+
+    def trainer(self, matrix: Floats, columns: Columns, second: Flags) -> "WittgensteinTrainer":
+        return WittgensteinTrainer(matrix, columns, second, self.bins)
+
+
+class WittgensteinTrainer:
+    """Hands wittgenstein codes, and reads its rules back into a `RuleList`."""
+
+    def __init__(self, matrix: Floats, columns: Columns, second: Flags, bins: int) -> None:
+        self.matrix, self.second = matrix, second
+        self.cuts = [
+            _cuts(values, bins) if known is None else None
+            for values, known in zip(matrix.T, columns.categories, strict=True)
+        ]
+        codes = [
+            values
+            if cuts is None
+            else np.where(np.isnan(values), np.nan, cuts.searchsorted(values))
+            for values, cuts in zip(matrix.T, self.cuts, strict=True)
+        ]
+        self.codes = np.column_stack(codes)
+
+    def train(self, weights: Floats, seed: int) -> tuple[RuleList, Floats]:
+        weights = weights * (len(weights) / weights.sum())
+        leading = self.second == self.second[0]
+        target = leading if 2 * weights[leading].sum() < len(weights) else ~leading
+        drawn = resample(weights, seed)
+        rules = self._induce(self.codes[drawn], target[drawn], seed)
+        tests = np.array([test for rule in rules for test in rule]).reshape(-1, 3)
+        column, operator = tests[:, :2].T.astype(np.int64, order="C")
+        shape = column, operator, tests[:, 2].copy(), np.cumsum([0, *map(len, rules)])
+        signs = np.append(np.ones(len(rules)), -1) * (1 if target[0] == self.second[0] else -1)
+        deciding = RuleList(*shape, signs, signs).first_matches(self.matrix)
+        vote, cover = laplace(deciding, signs, self.second, weights)
+        return RuleList(*shape, vote, cover), vote[deciding]
+
+    def _induce(self, codes: Floats, target: Flags, seed: int) -> list[list[Test]]:
+        if target.all() or not target.any():
+            return []
+        # A new frame has no repeated index labels, which would undo the resampling.
+        frame = pd.DataFrame(codes).astype(object).rename(columns=str)
+        model = wittgenstein.RIPPER(n_discretize_bins=None, random_state=seed)
+        state = random.getstate()  # It reseeds Python's own generator.
+        try:
+            with warnings.catch_warnings(action="ignore"):  # An empty rule list is normal here.
+                model.fit(frame, target.astype(int), pos_class=1)
+        finally:
+            random.setstate(state)
+        return [
+            [test for cond in rule.conds for test in self._tests(int(cond.feature), cond.val)]
+            for rule in model.ruleset_.rules
+        ]
+
+    def _tests(self, column: int, code: float) -> list[Test]:
+        cuts = self.cuts[column]
+        if cuts is None:
+            return [(column, EQUAL, code)]
+        edges = np.r_[-np.inf, cuts, np.inf]
+        low, high = np.nextafter(edges[int(code)], np.inf), edges[int(code) + 1]
+        above = [(column, AT_LEAST, low)] if code > 0 or np.isinf(high) else []
+        return above + ([(column, AT_MOST, high)] if np.isfinite(high) else [])
+
+
+def _cuts(values: Floats, bins: int) -> Floats:
+    """The upper ends of all ranges but the last."""
+    known = values[~np.isnan(values)]
+    distinct = np.unique(known)
+    if len(distinct) <= bins:
+        return distinct[:-1]
+    return np.unique(np.quantile(known, np.arange(1, bins) / bins, method="lower"))
