@@ -27,17 +27,21 @@ def republish(path: Path) -> Run:
 def publish(run: Run, folder: Folder) -> None:
     """Write everything aside first, so that a failure leaves the last report whole."""
     staging = folder.scratch()
-    config = yaml.dump(run.config, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
-    write_text(staging / CONFIG, f"# The config with every default. It runs as it is.\n{config}")
+    write_text(staging / CONFIG, config_text(run.config))
     write_text(staging / VERSIONS, "".join(f"{name} {it}\n" for name, it in run.versions.items()))
     files = [] if run.table.empty else report.write(run, staging)
     folder.publish(staging, [staging / CONFIG, staging / VERSIONS, *files])
 
 
+def config_text(config: dict[str, Any]) -> str:
+    text = yaml.dump(config, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    return f"# The config with every default. It runs as it is.\n{text}"
+
+
 class _Dumper(yaml.SafeDumper):
     def text(self, value: str) -> Any:
         # PyYAML would leave `1e3` bare, which YAML 1.2 reads as a number.
-        style = None if value[:1].isalpha() else '"'
+        style = None if value[:1].isalpha() and value.isprintable() else '"'
         return self.represent_scalar("tag:yaml.org,2002:str", value, style)
 
 

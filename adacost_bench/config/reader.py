@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field, field_validator
 
 from adacost_bench.algorithms import ALGORITHMS
+from adacost_bench.algorithms.kinds import Rounds
 from adacost_bench.config import document
 from adacost_bench.config.cost_settings import COST_SETTINGS, Regression
 from adacost_bench.config.document import Node
@@ -21,11 +22,9 @@ from adacost_bench.datasets.builtin import BUILTIN
 from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.errors import InputError, suggest
 from adacost_bench.files import shipped
-from adacost_bench.splits import CrossValidation, MonthPairs
+from adacost_bench.splits import CrossValidation, MonthPairs, Scheme
 
 Model = TypeVar("Model", bound=BaseModel)
-
-MOST_ROUNDS = 100_000
 
 _SCHEMES: dict[str, Any] = {"cv": CrossValidation, "month-pairs": MonthPairs}
 _NEEDED = {
@@ -38,7 +37,7 @@ _NEEDED = {
 class _Scalars(BaseModel):
     name: str = Field(min_length=1, max_length=200)
     seed: int = Field(default=0, ge=0)
-    rounds: int = Field(default=50, ge=1, le=MOST_ROUNDS)
+    rounds: Rounds = 50
 
     @field_validator("name")
     @classmethod
@@ -83,13 +82,12 @@ def load(config: str | Path) -> Experiment:
     sources = [_source(entry, path.parent) for entry in entries]
     _check_labels(sources, entries, "data set")
     cost = _tagged(keys["cost"], "model", COST_SETTINGS, "cost model")
-    split = keys.get("split", replace(root, value={}))
     return Experiment(
         name=scalars.name,
         seed=scalars.seed,
         datasets=tuple(sources),
         cost=cost,
-        split=_tagged(split, "kind", _SCHEMES, "kind of split", default="cv"),
+        split=_split(keys["split"]) if "split" in keys else CrossValidation(),
         rounds=scalars.rounds,
         algorithms=_contenders(keys["algorithms"].items(), isinstance(cost, Regression)),
         places={source.label: entry.where for source, entry in zip(sources, entries, strict=True)},
@@ -133,14 +131,18 @@ def _chosen(node: Node, key: str, choices: Mapping[str, Any], kind: str, hint: s
     raise node.error(f"The key '{key}', which names the {kind}, is missing.", suggest("", choices))
 
 
-def _tagged(
-    node: Node, key: str, models: Mapping[str, type[Model]], kind: str, default: str = ""
-) -> Model:
+def _tagged(node: Node, key: str, models: Mapping[str, type[Model]], kind: str) -> Model:
     """A mapping in which one key says which model reads the rest."""
     node = _keyed(node, key)
-    by_default = default and key not in node.value
-    model = models[default] if by_default else _chosen(node, key, models, kind)
+    model = _chosen(node, key, models, kind)
     return build(node, model, model.model_validate)
+
+
+def _split(node: Node) -> Scheme:
+    if isinstance(node.value, dict) and "kind" not in node.value:
+        model = MonthPairs if "gap" in node.value else CrossValidation
+        return build(node, model, model.model_validate)
+    return _tagged(node, "kind", _SCHEMES, "kind of split")
 
 
 def _source(entry: Node, folder: Path) -> Source:
