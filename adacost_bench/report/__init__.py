@@ -14,6 +14,8 @@ from adacost_bench.results import Run
 
 __all__ = ["FILES", "clear", "terminal", "write"]
 
+_MOST_VERDICTS_PRINTED = 4  # More would push the table off the screen. The page has them all.
+
 _CSV = ("summary", "rounds", "splits", "statistics", "wins", "ranks")
 _TABLES = ("table", "loss", "savings", "flagged")
 _FIGURES = (
@@ -64,14 +66,14 @@ def clear(folder: Path) -> None:
 def terminal(run: Run, bold: bool) -> str:
     """The main table and the answer, with no newline at the end. `bold` allows ANSI codes."""
     findings = Findings(run)
-    paragraphs = [
-        " ".join([f"{verdict.where}:", verdict.winner, *verdict.details, *verdict.warnings])
-        for verdict in answer.verdicts(findings)
-    ]
-    if paragraphs and (headline := answer.headline(findings)):
-        paragraphs.append(headline)
+    paragraphs = [answer.headline(findings)] if findings.cells else []
+    verdicts = answer.verdicts(findings)
+    for verdict in verdicts:
+        told = [verdict.winner, *verdict.details] if len(verdicts) <= _MOST_VERDICTS_PRINTED else []
+        if told or verdict.warnings:
+            paragraphs.append(f"{verdict.where}: {' '.join([*told, *verdict.warnings])}")
     table = to_terminal(score_tables.pct_loss_table(findings), bold).rstrip()
-    return "\n\n".join([table, *map(wrapped, paragraphs)])
+    return "\n\n".join([table, *(wrapped(text) for text in paragraphs if text)])
 
 
 def _write_csv_files(findings: Findings, folder: Path) -> list[Path]:
@@ -108,7 +110,7 @@ def _write_figures(findings: Findings, folder: Path) -> dict[Path, str]:
         figures.training_bound,
         figures.critical_difference,
     )
-    captions = {}
+    captions: dict[Path, str] = {}
     with style.styled():
         for name, paint in zip(_FIGURES, painters, strict=True):
             if drawing := paint(findings):

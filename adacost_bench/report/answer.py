@@ -13,8 +13,8 @@ from adacost_bench.report.wording import amount, counted, fixed, listed
 
 _LOSS = {
     "ratio": "a cost of {} (a false alarm costs 1)",
-    "fraud": "{} in the currency of the amounts",
-    "matrix": "a cost of {} in the unit of the cost matrix",
+    "fraud": "{} lost (in the currency of the amounts)",
+    "matrix": "a cost of {} (in the unit of the cost matrix)",
     "squared-error": "a sum of squared errors of {}",
 }
 _WITHOUT_MODEL = {"flagging none": "loss_flag_none", "flagging all": "loss_flag_all"}
@@ -40,14 +40,14 @@ def headline(findings: Findings) -> str:
     noun = "data set" if by_dataset else "case"
     wins = Counter(case.best[0] for case in contests if len(case.best) == 1)
     if not wins:
-        return f"No algorithm lost least on its own in any of the {len(contests)} {noun}s."
+        return f"Algorithms tied for the least loss in all {len(contests)} {noun}s."
     (leader, count), *others = wins.most_common()
     parts = [f"{leader} lost least in {count} of {counted(len(contests), noun)}"]
     parts += [f"{label} in {count}" for label, count in others]
-    if tied := len(contests) - wins.total():
-        parts.append(f"{tied} {'was a tie' if tied == 1 else 'were ties'}")
+    tied = len(contests) - wins.total()
+    ties = f"; {tied} {'was a tie' if tied == 1 else 'were ties'}" if tied else ""
     ranks = f" {friedman_verdict(findings.ranking)}" if findings.ranking else ""
-    return f"{listed(parts)}.{ranks}"
+    return f"{listed(parts)}{ties}.{ranks}"
 
 
 def verdicts(findings: Findings) -> list[Verdict]:
@@ -70,19 +70,20 @@ def _winner(findings: Findings, case: Case) -> str:
     if not math.isnan(scores["pct_loss"]):
         figures.append(f"a %loss of {fixed(scores['pct_loss'], decimals_for(findings))}")
     did = "lost least" if len(case.best) == 1 else "tied for the least loss"
-    did = did if len(case.scores) > 1 else "is the only algorithm with a result"
-    return f"{listed(case.best)} {did}: {', or '.join(figures)}."
+    did = did if len(case.scores) > 1 else "ran alone"
+    return f"{listed(case.best)} {did}, with {' and '.join(figures)}."
 
 
 def _saving(findings: Findings, case: Case) -> list[str]:
     scores = case.scores.loc[case.best[0]]
     if not decides(findings.run):
         saved = 100 - scores["pct_loss"]
-        return [f"That is {fixed(saved)}% less than predicting the training mean."] * int(saved > 0)
+        sentence = f"That is {fixed(saved)}% less than predicting the training mean."
+        return [sentence] if saved > 0 else []
     share = f"{fixed(100 * scores['savings'])}%"
     if case.setting == MEAN:
         sentence = f"On average that saves {share} against the better of flagging none and all."
-        return [sentence] * int(scores["savings"] > 0)
+        return [sentence] if scores["savings"] > 0 else []
     rival, other = sorted(_WITHOUT_MODEL, key=lambda name: scores[_WITHOUT_MODEL[name]])
     rival_loss, other_loss = (scores[_WITHOUT_MODEL[name]] for name in (rival, other))
     saved = rival_loss - scores["loss"]
@@ -99,15 +100,15 @@ def _gap(findings: Findings, case: Case) -> list[str]:
         return []
     second = findings.comparison(case, best, others[0])
     if case.setting == MEAN:
-        more = f"{amount(-second.test.mean)} points"
+        more = f"{fixed(-second.test.mean, decimals_for(findings) + 1)} points"
     else:
         more = amount(case.scores.at[others[0], "loss"] - case.scores.at[best, "loss"])
     lead = f"Next came {others[0]}, which lost {more} more."
     if math.isnan(second.p_holm):
-        why = "one split" if len(case.by_split) == 1 else "no %loss"
+        why = "one split" if case.splits == 1 else "no %loss"
         return [lead, f"With {why}, there is no test of whether that gap is more than noise."]
     noise = "is more than noise" if second.significant else "could be noise"
-    won = f"{best} was ahead in {second.splits[0]} of {len(case.by_split)} splits"
+    won = f"{best} was ahead in {second.splits[0]} of {case.splits} splits"
     sentences = [lead, f"That gap {noise} ({wording.p_clause(second.p_holm)}; {won})."]
     if clear := [o for o in others[1:] if findings.comparison(case, best, o).significant]:
         sentences.append(f"The lead over {listed(clear)} is more than noise.")
@@ -131,11 +132,17 @@ def _worse_than_no_model(findings: Findings, case: Case) -> list[str]:
                 if run.algorithms[label] not in TRIVIAL:
                     worse.setdefault(rival, {}).setdefault(label, []).append(cell.setting)
 
-    def sentence(label: str, rival: str, settings: list[str]) -> str:
-        at = f" at {wording.setting_name(run, listed(settings))}" if case.setting == MEAN else ""
-        return f"{label} is worse than {rival}{at}."
-
-    return [sentence(label, rival, at) for rival, by in worse.items() for label, at in by.items()]
+    together: dict[str, list[str]] = {}
+    for rival, by_label in worse.items():
+        for label, settings in by_label.items():
+            at = (
+                f" at {wording.setting_name(run, listed(settings))}" if case.setting == MEAN else ""
+            )
+            together.setdefault(rival + at, []).append(label)
+    return [
+        f"{listed(labels)} {'is' if len(labels) == 1 else 'are'} worse than {what}."
+        for what, labels in together.items()
+    ]
 
 
 def _never_voted(findings: Findings, case: Case) -> list[str]:

@@ -1,11 +1,13 @@
 """A run as cases: the algorithms side by side on one data set under one cost setting."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
+from adacost_bench.costs import Floats
 from adacost_bench.report.spreadsheet import FLOAT_FORMAT
 from adacost_bench.report.summary import rounded, summarise, summarise_splits
 from adacost_bench.results import DatasetInfo, Run
@@ -22,9 +24,10 @@ class Case:
     dataset: DatasetInfo
     setting: str  # Such as "2"; empty if the cost model has none; or MEAN, over the settings.
     scores: pd.DataFrame  # A row for each algorithm that has a result.
-    # Splits by algorithms: each split's excess as a percentage of the mean reference excess. A
-    # column's mean is then exactly the %loss, and a split with nothing to lose needs no exception.
-    by_split: pd.DataFrame
+    # For each algorithm, each split's excess as a percentage of the mean reference excess. Their
+    # mean is then exactly the %loss, and a split with nothing to lose needs no exception.
+    by_split: dict[str, Floats]
+    splits: int
     test_to_train: float
 
     @cached_property
@@ -90,26 +93,32 @@ def setting_text(setting: float) -> str:
 
 def _dataset_cases(info: DatasetInfo, cells: pd.DataFrame, splits: pd.DataFrame) -> DatasetCases:
     test_to_train = splits["test_rows"].sum() / max(splits["train_rows"].sum(), 1)
-    by_setting = (
-        frame.groupby(frame["setting"].map(setting_text), sort=False) for frame in (cells, splits)
-    )
+    count, by_split = splits["split"].nunique(), _by_split(splits)
+    scores = cells.set_index("algorithm")[_SCORES]
+    by_setting = scores.groupby(cells["setting"].map(setting_text).to_numpy(), sort=False)
     cases = [
-        Case(info, setting, rows.set_index("algorithm")[_SCORES], _by_split(parts), test_to_train)
-        for (setting, rows), (_, parts) in zip(*by_setting, strict=True)
+        Case(info, setting, rows, by_split[setting], count, test_to_train)
+        for setting, rows in by_setting
     ]
     return DatasetCases(info, cases, _mean(cases) if len(cases) > 1 else cases[0])
 
 
-def _by_split(splits: pd.DataFrame) -> pd.DataFrame:
-    reference = splits["reference_excess"].mean()
-    excess = splits.pivot(index="split", columns="algorithm", values="excess")
-    return excess * (100 / reference if reference > 0 else float("nan"))
+def _by_split(splits: pd.DataFrame) -> dict[str, dict[str, Floats]]:
+    """`Case.by_split` for each setting of one data set."""
+    splits = splits.sort_values("split", kind="stable")
+    excess, reference = splits[["excess", "reference_excess"]].to_numpy().T
+    cells = splits.groupby([splits["setting"].map(setting_text), "algorithm"]).indices
+    found: dict[str, dict[str, Floats]] = {}
+    for (setting, label), rows in cells.items():
+        whole = reference[rows].mean()
+        found.setdefault(setting, {})[label] = excess[rows] * (100 / whole if whole > 0 else np.nan)
+    return found
 
 
 def _mean(cases: list[Case]) -> Case:
     """Of the algorithms that have every setting: a mean over fewer would not be comparable."""
-    first = cases[0]
-    labels = [label for label in first.scores.index if all(label in c.scores.index for c in cases)]
-    scores = sum(case.scores.loc[labels] for case in cases) / len(cases)
-    by_split = sum(case.by_split[labels] for case in cases) / len(cases)
-    return Case(first.dataset, MEAN, scores.map(rounded), by_split, first.test_to_train)  # type: ignore[attr-defined]
+    labels = [label for label in cases[0].scores.index if all(label in c.by_split for c in cases)]
+    stacked = pd.concat([case.scores for case in cases])
+    scores = stacked.groupby(level=0).mean(skipna=False).loc[labels].map(rounded)
+    by_split = {label: np.mean([c.by_split[label] for c in cases], axis=0) for label in labels}
+    return replace(cases[0], setting=MEAN, scores=scores, by_split=by_split)

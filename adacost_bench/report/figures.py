@@ -36,12 +36,13 @@ def final_loss(findings: Findings) -> Drawing | None:
         return None
     names = [plain(label, LONGEST_LABEL) for label in labels]
     sheet = Sheet(
-        "%loss by algorithm (less is better)",
+        "%loss by algorithm (less is better; each panel has its own scale)",
         len(cases),
         panel_height=0.2 * len(labels) + 0.1,
         footnote=_footnote(findings, cases, labels),
         left=0.3 + LETTER_WIDTH * max(map(len, names)),
         between=0.3,
+        scales=False,
     )
     colours = [_look(findings, label)["color"] for label in labels]
     for n, (panel, case) in enumerate(zip(sheet.panels, cases, strict=True)):
@@ -49,15 +50,16 @@ def final_loss(findings: Findings) -> Drawing | None:
         panel.barh(range(len(labels)), np.nan_to_num(losses), height=0.62, color=colours)
         for row, loss in enumerate(losses):
             text = f" {wording.ABSENT if np.isnan(loss) else wording.amount(loss)}"
-            panel.text(np.fmax(loss, 0), row, text, va="center", size=7)
+            panel.text(np.fmax(loss, 0), row, text, va="center", size=8)
         panel.set_yticks([])
         if n % sheet.columns == 0:
             panel.set_yticks(range(len(labels)), names)
         panel.tick_params(axis="y", length=0)
         panel.set_ylim(len(labels) - 0.4, -0.6)
         panel.margins(x=0.24)
+        panel.set_xticks([])  # Each bar bears its number.
+        panel.spines["bottom"].set_visible(False)
         _name_panel(sheet, panel, findings.run, case)
-    sheet.label("%loss")
     return Drawing(sheet.figure, "Each algorithm's %loss on the test rows, after its last round.")
 
 
@@ -98,13 +100,18 @@ def training_bound(findings: Findings) -> Drawing | None:
         for label in filter(curves.__contains__, labels):
             _line(findings, panel, label, curves[label]["bound"].to_numpy(), **faint)
             _line(findings, panel, label, curves[label]["training_cost"].to_numpy())
-        panel.set_ylim(bottom=0)
+        # A bound can grow without limit, and would then flatten every other line.
+        starts = [curve["bound"].iloc[0] for curve in curves.values()]
+        costs = [curve["training_cost"].max() for curve in curves.values()]
+        ceiling = 2 * np.nan_to_num([*starts, *costs], posinf=0).max()
+        panel.set_ylim(0, min(panel.get_ylim()[1], ceiling) or 1)
         _name_panel(sheet, panel, findings.run, case)
     sheet.label("Round", "Training cost")
     return Drawing(
         sheet.figure,
         "The cost of each booster's mistakes on its training rows (thin lines) and the bound on it"
-        " (broad, pale lines), both summed over the splits.",
+        " (broad, pale lines), both summed over the splits. Each row's cost is divided by the"
+        " largest among the training rows. A bound that keeps growing leaves its panel.",
     )
 
 

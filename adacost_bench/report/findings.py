@@ -36,6 +36,9 @@ class Comparison:
         return Comparison(self.against, self.algorithm, test, (lost, tied, won), self.p_holm)
 
 
+ByPair = dict[tuple[str, str], Comparison]
+
+
 class Findings:
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -116,8 +119,8 @@ class Findings:
         )
 
     @cached_property
-    def _comparisons(self) -> dict[Case, dict[tuple[str, str], Comparison]]:
-        found = {}
+    def _comparisons(self) -> dict[Case, ByPair]:
+        found: dict[Case, ByPair] = {}
         for dataset in self.datasets:
             found |= _compare_family(dataset.settings, self.pairs)
             if dataset.overall.setting == MEAN:
@@ -125,20 +128,18 @@ class Findings:
         return found
 
 
-def _compare_family(
-    cases: list[Case], pairs: list[tuple[str, str]]
-) -> dict[Case, dict[tuple[str, str], Comparison]]:
+def _compare_family(cases: list[Case], pairs: list[tuple[str, str]]) -> dict[Case, ByPair]:
     """Holm's correction covers every pair, since the answer picks its pair after the fact."""
     raw = [(case, comparison) for case in cases for comparison in _compare(case, pairs)]
     adjusted = statistics.holm([comparison.test.p for _, comparison in raw])
-    family: dict[Case, dict[tuple[str, str], Comparison]] = {case: {} for case in cases}
+    family: dict[Case, ByPair] = {case: {} for case in cases}
     for (case, comparison), p in zip(raw, adjusted, strict=True):
         family[case][comparison.algorithm, comparison.against] = replace(comparison, p_holm=p)
     return family
 
 
 def _compare(case: Case, pairs: list[tuple[str, str]]) -> list[Comparison]:
-    losses = dict(zip(case.by_split.columns, case.by_split.to_numpy().T, strict=True))
+    losses = case.by_split
     comparisons = []
     for algorithm, against in pairs:
         if algorithm in losses and against in losses:

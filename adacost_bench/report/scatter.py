@@ -1,5 +1,7 @@
 """The paper's Figures 2 and 4: one algorithm's loss against another's, round by round."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -75,12 +77,14 @@ def _draw(
     )
     ours, theirs = (plain(label, 24) for label in pair)
     series = _series(findings, points)
-    styles = [look(n) | {"linestyle": ""} for n in range(len(series))]
+    styles: list[dict[str, Any]] = [look(n) | {"linestyle": ""} for n in range(len(series))]
     legend = [Line2D([], [], label=s[0], **style) for s, style in zip(series, styles, strict=True)]
     below, tied, above = win_tie_loss((points["ours"] - points["theirs"]).round(9))
     tally = f"{pair[0]} lost less at {below:,} points, as much at {tied:,} and more at {above:,}."
     if no_ratio := points["ratio"].isna().sum():
-        tally += f" {no_ratio:,} have no ratio, because {pair[1]} lost nothing."
+        tally += (
+            f" Not drawn on the left: {no_ratio:,} without a ratio, where {pair[1]} lost nothing."
+        )
     infos = [findings.run.datasets[name] for name in points["dataset"].unique()]
     title = f"{ours} against {theirs}" + (", by month pair" if "split" in keys else "")
     note = f"{tally} {footnote(findings.run, infos)}"
@@ -88,7 +92,7 @@ def _draw(
     left, right = sheet.panels
     size = 2 if len(points) > 500 else 3.5
     for (_, part), style in zip(series, styles, strict=True):
-        dots = {"markersize": size, "markeredgewidth": 0, "alpha": 0.75, **style}
+        dots: dict[str, Any] = {"markersize": size, "markeredgewidth": 0, "alpha": 0.75, **style}
         left.plot(part["x"], part["ratio"], rasterized=len(points) > 500, **dots)
         right.plot(part["ours"], part["theirs"], rasterized=len(points) > 500, **dots)
     _finish_ratios(left, points["ratio"])

@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from adacost_bench.report.style import INK, PAGE_WIDTH, plain
+from adacost_bench.report.style import PAGE_WIDTH, plain
 
-LETTER_WIDTH = 0.068  # Of an average letter, with some to spare.
+LETTER_WIDTH = 0.062  # Of an average letter, with some to spare.
 LONGEST_LABEL = 36
 
 _MARGIN = 0.12
@@ -26,7 +26,10 @@ _FOOTNOTE_LETTERS = 120
 
 
 class Sheet:
-    """Labels in `legend` and panel titles must be `plain` already."""
+    """The title and the legend's labels must be `plain` already.
+
+    `left` and `between` are the room beside the panels; `scales` leaves room below each one.
+    """
 
     def __init__(
         self,
@@ -37,6 +40,7 @@ class Sheet:
         footnote: str = "",
         left: float = 0.62,
         between: float = 0.45,
+        scales: bool = True,
     ) -> None:
         self.columns = min(panels, 2 if panels == 4 or left > 1.7 else 3)
         rows = math.ceil(panels / self.columns)
@@ -45,8 +49,9 @@ class Sheet:
         footnote_lines = [plain(line) for line in textwrap.wrap(footnote, _FOOTNOTE_LETTERS)]
         below_legend = _MARGIN / 2 + _LINE * len(footnote_lines)
         below = below_legend + _LINE * math.ceil(len(legend) / legend_columns) + _MARGIN / 2
-        step = _PANEL_TITLE + panel_height + _TICKS
-        height = _TITLE + rows * step + _AXIS_LABEL + below
+        ticks, axis_label = (_TICKS, _AXIS_LABEL) if scales else (_MARGIN, 0)
+        step = _PANEL_TITLE + panel_height + ticks
+        height = _TITLE + rows * step + axis_label + below
         self.panel_width = (PAGE_WIDTH - left - 1.5 * _MARGIN + between) / self.columns - between
 
         self.figure = figure = Figure(figsize=(PAGE_WIDTH, height))
@@ -54,14 +59,14 @@ class Sheet:
         for n in range(panels):
             row, column = divmod(n, self.columns)
             x = left + column * (self.panel_width + between)
-            y = height - _TITLE - (row + 1) * step + _TICKS
+            y = height - _TITLE - (row + 1) * step + ticks
             box = (x / PAGE_WIDTH, y / height, self.panel_width / PAGE_WIDTH, panel_height / height)
             self.panels.append(_panel(figure, box, self.panel_width, panel_height))
         edge = _MARGIN / PAGE_WIDTH
-        figure.text(edge, 1 - _MARGIN / height, title, va="top", size=9.5)
+        figure.text(edge, 1 - _MARGIN / height, title, va="top", size=11)
         if footnote_lines:
             text = "\n".join(footnote_lines)
-            figure.text(edge, _MARGIN / 2 / height, text, va="bottom", size=7, color=INK)
+            figure.text(edge, _MARGIN / 2 / height, text, va="bottom", size=8)
         if legend:
             figure.legend(
                 handles=legend,
@@ -94,6 +99,6 @@ def _panel(
     # Fixed places and few ticks spare matplotlib most of its measuring of text.
     panel.xaxis.set_label_coords(0.5, -_TICKS / height)
     panel.yaxis.set_label_coords(-0.42 / width, 0.5)
-    for axis in (panel.xaxis, panel.yaxis):
-        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+    for axis, inches in ((panel.xaxis, width), (panel.yaxis, height)):
+        axis.set_major_locator(MaxNLocator(4 if inches < 2 else 6, steps=[1, 2, 5, 10]))
     return panel

@@ -1,18 +1,21 @@
 """CSV files that are safe to open in a spreadsheet."""
 
+import csv
 import re
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from adacost_bench.files import atomic
+from adacost_bench.files import write_text
 
 FLOAT_FORMAT = "%.10g"  # Coarse enough to hide the order in which a sum was added up.
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 # A signed number as people write it, such as -1,234.50, -$5, -5,00 € or -1e-3; or a lone sign.
 _NUMBER = re.compile(
-    r" *[+-](?:inf(?:inity)?|[$€£¥]?[\d.,' \xa0\u202f]*+(?:e[+-]?\d+)?[%$€£¥]?) *", re.IGNORECASE
+    r" *[+-](?:inf(?:inity)?|[$€£¥]?[\d.,' \xa0\u202f]*+(?:(?<=[\d.])e[+-]?\d+)?[%$€£¥]?) *",
+    re.IGNORECASE,
 )
 
 
@@ -40,10 +43,20 @@ def safe_frame(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_csv(path: Path, frame: pd.DataFrame) -> None:
-    with atomic(path) as partial:
-        safe_frame(frame).to_csv(
-            partial, index=False, float_format=FLOAT_FORMAT, lineterminator="\n", compression=None
-        )
+    write_text(path, to_csv(frame))
+
+
+def to_csv(frame: pd.DataFrame, header: bool = True) -> str:
+    render = partial(
+        safe_frame(frame).to_csv,
+        header=header,
+        index=False,
+        float_format=FLOAT_FORMAT,
+        lineterminator="\n",
+    )
+    text: str = render()
+    # Python 3.11 leaves a lone carriage return unquoted, and so starts a new row with it.
+    return render(quoting=csv.QUOTE_ALL) if "\r" in text else text
 
 
 def _needs_guard(text: str) -> bool:

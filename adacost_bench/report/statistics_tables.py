@@ -51,10 +51,10 @@ def _differences_table(findings: Findings) -> Table:
         comparisons = [findings.comparison(case, *pair) for pair in _pairs_shown(findings, case)]
         groups.append([["" if n else name, *_row(c, decimals)] for n, c in enumerate(comparisons)])
     notes = [_METHOD, _SHOWN]
-    tested = [case for case in findings.leading if len(case.by_split) > 1]
+    tested = [case for case in findings.leading if case.splits > 1]
     if any(wording.has_month_pairs(case.dataset) for case in tested):
         notes.append(_MONTH_PAIRS)
-    if single := [d.info.name for d in findings.datasets if len(d.settings[0].by_split) == 1]:
+    if single := [d.info.name for d in findings.datasets if d.overall.splits == 1]:
         notes.append(f"One split allows no interval and no test: {wording.listed(single)}.")
     header = ["Case", "Algorithm", "Against", "Difference", "95% interval", "p", "p (Holm)"]
     return Table(

@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from adacost_bench.files import atomic
 
@@ -16,7 +17,9 @@ INK = "#222222"
 GREY = "#777777"
 PAGE_WIDTH = 7.0  # Inches: the text of a two-column paper.
 
-_FONT = "DejaVu Sans"  # It comes with matplotlib, so every machine draws the same letters.
+# Both come with matplotlib, so every machine draws the same letters. The first suits a paper's
+# text and is several times quicker to embed in a PDF; the second has more alphabets.
+_FONTS = ["STIXGeneral", "DejaVu Sans"]
 _DENSE = 300  # A PDF with more points than this in one scatter is slow to open.
 _NO_TIMESTAMP: dict[str, dict[str, None]] = {
     "png": {"Software": None},
@@ -30,9 +33,10 @@ _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 _MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", "*")
 
 _SETTINGS: dict[Any, Any] = {
-    "font.family": _FONT,
-    "font.size": 8,
-    "axes.titlesize": 8.5,
+    "font.family": _FONTS,
+    "font.size": 9,
+    "mathtext.fontset": "stix",
+    "axes.titlesize": 9.5,
     "axes.titley": 1.0,  # Left to itself, matplotlib measures every tick label to place a title.
     "axes.edgecolor": GREY,
     "axes.linewidth": 0.6,
@@ -40,10 +44,10 @@ _SETTINGS: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=_COLOURS),
-    "figure.titlesize": 9.5,
-    "figure.labelsize": 8,
-    "figure.dpi": 160,
+    "axes.prop_cycle": cycler(color=_COLOURS),
+    "figure.titlesize": 11,
+    "figure.labelsize": 9,
+    "figure.dpi": 150,
     "grid.color": "#e4e4e4",
     "grid.linewidth": 0.5,
     "legend.frameon": False,
@@ -70,7 +74,7 @@ def styled() -> Iterator[None]:
 def plain(text: str, most: int | None = None) -> str:
     """Text that matplotlib draws as it is, on one line, in `most` characters if that is given.
 
-    A character that the font lacks is shown by its code, so that different names stay different.
+    A character that the fonts lack is shown by its code, so that different names stay different.
     """
     drawable = _drawable()
     line = "".join(c if ord(c) in drawable else ascii(c)[1:-1] for c in " ".join(text.split()))
@@ -107,5 +111,5 @@ def save(figure: Figure, stem: Path) -> list[Path]:
 
 @cache
 def _drawable() -> frozenset[int]:
-    font = font_manager.findfont(font_manager.FontProperties(family=[_FONT]))
-    return frozenset(font_manager.get_font(font).get_charmap())
+    paths = (font_manager.findfont(font_manager.FontProperties(family=[name])) for name in _FONTS)
+    return frozenset(code for path in paths for code in font_manager.get_font(path).get_charmap())

@@ -196,6 +196,7 @@ _LATEX = str.maketrans(
         "β": r"$\beta$",
         "×": r"$\times$",
         "−": "$-$",
+        "→": r"$\to$",
         "±": r"$\pm$",
         "≤": r"$\le$",
         "≥": r"$\ge$",

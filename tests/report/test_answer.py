@@ -1,0 +1,90 @@
+from report.made_up_runs import info, result, run_of
+
+from adacost_bench.report.answer import headline, verdicts
+from adacost_bench.report.findings import Findings
+
+
+def verdict(losses, cost_model="fraud", setting=60, **changes):
+    """From each label's excess by split. Flagging none loses 110 a split, and flagging all 160."""
+    cells = [
+        ("cards", label, [result(excess, setting, **changes) for excess in by_split])
+        for label, by_split in losses.items()
+    ]
+    (only,) = verdicts(Findings(run_of(cells, cost_model)))
+    return only
+
+
+def told(one):
+    return " ".join([one.winner, *one.details, *one.warnings])
+
+
+def test_a_clear_winner():
+    one = verdict({"adacost": [40, 51, 60], "auto": [10, 20, 30]})
+    assert one.where == "cards, overhead 60"
+    assert told(one) == (
+        "auto lost least, with 90 lost (in the currency of the amounts) and a %loss of 10.0."
+        " That saves 240, or 72.7%, against flagging none, which loses 330 (flagging all loses"
+        " 480). Next came adacost, which lost 91 more. That gap is more than noise (p < 0.001;"
+        " auto was ahead in 3 of 3 splits)."
+    )
+
+
+def test_a_narrow_lead_could_be_noise():
+    text = told(verdict({"x": [10, 30, 20], "y": [20, 25, 21], "z": [80, 100, 91]}))
+    assert "That gap could be noise" in text
+    assert "x was ahead in 2 of 3 splits" in text
+    assert "The lead over z is more than noise." in text
+
+
+def test_one_split_allows_no_test():
+    assert "With one split, there is no test" in told(verdict({"x": [10], "y": [90]}))
+
+
+def test_ties_and_single_algorithms_are_not_called_winners():
+    assert verdict({"x": [1, 2], "y": [2, 1]}).winner.startswith("x and y tied for the least loss")
+    assert verdict({"x": [1, 2]}).winner.startswith("x ran alone")
+
+
+def test_a_model_worse_than_none_is_called_that():
+    one = verdict({"x": [120], "y": [170], "flag-all": [150]})
+    assert one.details[0].startswith("That saves nothing against flagging none")
+    assert one.warnings == [
+        "x and y are worse than flagging none.",
+        "y is worse than flagging all.",
+    ]
+
+
+def test_a_mean_does_not_hide_a_bad_setting():
+    cells = [("a", "x", [result(loss, ratio)]) for ratio, loss in ((2, 1), (3, 1), (9, 120))]
+    (one,) = verdicts(Findings(run_of(cells)))
+    assert one.where == "a, mean over R"
+    assert one.warnings == ["x is worse than flagging none at R = 9."]
+
+
+def test_only_fraud_is_spoken_of_as_money():
+    assert "currency" not in told(verdict({"x": [1]}, "ratio", 2))
+    assert "currency" not in told(verdict({"x": [1]}, "matrix", None))
+
+
+def test_regression_is_set_against_the_training_mean():
+    undecided = dict.fromkeys(["flagged", "errors", "loss_flag_none", "loss_flag_all"])
+    text = told(verdict({"x": [50], "y": [250]}, "squared-error", None, **undecided))
+    assert "That is 75.0% less than predicting the training mean." in text
+    assert "y is worse than predicting the training mean." in text
+    assert "flag" not in text
+
+
+def test_a_booster_that_never_voted_is_named():
+    (warning,) = verdict({"x": [[5, 5]]}, skipped_rounds=2).warnings
+    assert warning.startswith("x skipped every round in 1 of 1 fit")
+    assert not verdict({"x": [[5, 5]]}, skipped_rounds=1).warnings
+
+
+def test_the_headline_counts_data_sets():
+    losses = {"a": (1, 2), "b": (1, 2), "c": (2, 1), "d": (1, 1)}
+    cells = [(name, "xy"[n], [result(pair[n])]) for name, pair in losses.items() for n in (0, 1)]
+    findings = Findings(run_of(cells, infos=[info("b", synthetic=True)]))
+    assert headline(findings).startswith(
+        "x lost least in 2 of 4 data sets and y in 1; 1 was a tie."
+    )
+    assert verdicts(findings)[1].where == "b (synthetic), R = 2"

@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from report.made_up_runs import info, random_run, result, run_of
+
+from adacost_bench.report import figures, scatter
+from adacost_bench.report.findings import Findings
+from adacost_bench.report.style import look, plain, save, styled
+
+MONTHLY = info("a", split="2 pairs of months, 2 months apart", synthetic=True)
+PAINTERS = [
+    figures.final_loss,
+    figures.loss_by_round,
+    figures.training_bound,
+    figures.critical_difference,
+    scatter.loss_ratio,
+    scatter.loss_ratio_by_month,
+]
+TWO_BOOSTERS = [
+    ("a", "adaboost", [result([40, 20, 8]), result([40, 60, 8])]),
+    ("a", "adacost", [result([20, 10]), result([20, 10])]),
+]
+
+
+@pytest.fixture(autouse=True)
+def _style():
+    with styled():
+        yield
+
+
+def test_figure_2_has_a_point_for_each_round_that_both_have():
+    left, right = scatter.loss_ratio(Findings(run_of(TWO_BOOSTERS))).figure.axes
+    rounds, ratios = left.lines[0].get_data()
+    assert list(ratios) == [0.5, 0.25]
+    assert 0 < np.abs(rounds - np.array([1, 2])).max() <= 0.45
+    assert list(left.lines[1].get_ydata()) == [1, 1]
+    assert right.lines[0].get_xydata().tolist() == [[10, 20], [5, 20]]
+
+
+def test_figure_4_has_a_point_for_each_month_pair():
+    assert scatter.loss_ratio_by_month(Findings(run_of(TWO_BOOSTERS))) is None
+    drawing = scatter.loss_ratio_by_month(Findings(run_of(TWO_BOOSTERS, infos=[MONTHLY])))
+    points = drawing.figure.axes[1].lines[0].get_xydata().tolist()
+    assert points == [[10, 20], [5, 10], [10, 20], [5, 30]]
+
+
+def test_an_algorithm_without_rounds_stands_in_every_round():
+    run = run_of([("a", "auto", [result(20)]), ("a", "adacost", [result([40, 20, 10])])])
+    assert list(scatter.loss_ratio(Findings(run)).figure.axes[0].lines[0].get_ydata()) == [
+        2,
+        1,
+        0.5,
+    ]
+    level, curve = figures.loss_by_round(Findings(run)).figure.axes[0].lines
+    assert list(level.get_ydata()) == [10, 10, 10]
+    assert list(curve.get_ydata()) == [20, 10, 5]
+
+
+def test_points_without_a_ratio_are_owned_up_to():
+    run = run_of([("a", "adaboost", [result([1, 0])]), ("a", "adacost", [result([90, 4])])])
+    assert "1 without a ratio" in scatter.loss_ratio(Findings(run)).figure.texts[-1].get_text()
+
+
+def test_figure_3_has_a_panel_for_each_overhead_but_averages_ratios():
+    cells = [("a", "x", [result([loss, 0], setting)]) for setting, loss in ((60, 20), (90, 40))]
+    by_overhead = figures.loss_by_round(Findings(run_of(cells, "fraud"))).figure.axes
+    assert [panel.get_title() for panel in by_overhead] == ["a, overhead 60", "a, overhead 90"]
+    (averaged,) = figures.loss_by_round(Findings(run_of(cells, "ratio"))).figure.axes
+    assert list(averaged.lines[0].get_ydata()) == [15, 0]
+
+
+def test_a_runaway_bound_does_not_flatten_the_training_cost():
+    fit = result([1, 1], training_cost=[4, 2], bound=[10, 1e200])
+    (panel,) = figures.training_bound(Findings(run_of([("a", "x", [fit])]))).figure.axes
+    assert [list(line.get_ydata()) for line in panel.lines] == [[10, 1e200], [4, 2]]
+    assert panel.get_ylim() == (0, 20)
+
+
+@pytest.mark.parametrize("paint", PAINTERS)
+def test_fifteen_long_labels_fit_and_synthetic_data_is_marked(paint):
+    labels = {f"min-risk with hist-gradient-boosting, number {n}": 1 + n % 3 for n in range(15)}
+    run = random_run(labels, ["a", "transactions " * 6], splits=2, infos=[MONTHLY])
+    figure = paint(Findings(run)).figure
+    drawn = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer())
+    assert figure.bbox_inches.contains(*drawn.min)
+    assert figure.bbox_inches.contains(*drawn.max)
+    assert "Synthetic data: a." in " ".join(figure.texts[-1].get_text().split())
+
+
+def test_looks_differ_in_more_than_colour():
+    assert len({(look(n)["linestyle"], look(n)["marker"]) for n in range(45)}) == 45
+
+
+def test_any_text_is_drawn_without_a_warning(tmp_path):
+    figure = Figure(figsize=(3, 1))
+    panel = figure.add_subplot()
+    for label in [r"$\nosuch{$", "_hidden", "信用卡", "карта\tქართული"]:
+        panel.plot([], label=plain(label))
+    assert len(panel.legend().get_texts()) == 4
+    assert [path.name for path in save(figure, tmp_path / "v1.2")] == ["v1.2.png", "v1.2.pdf"]
+    assert plain("信用") != plain("借记")
+    assert plain("abcdefghij", 5) == "ab…ij"
+
+
+def test_a_dense_scatter_makes_a_small_pdf(tmp_path):
+    figure = Figure(figsize=(2, 2))
+    figure.add_subplot().scatter(*np.random.default_rng(0).random((2, 20_000)))
+    assert save(figure, tmp_path / "dense")[1].stat().st_size < 60_000

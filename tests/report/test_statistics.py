@@ -1,0 +1,124 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from report.made_up_runs import random_run, result, run_of
+from scipy import stats
+
+from adacost_bench.report.findings import Findings
+from adacost_bench.report.statistics import Ranking, corrected_t_test, holm, rank
+from adacost_bench.report.summary import summarise
+
+
+def p_with_two_degrees(t):
+    """Student's distribution has this closed form for two degrees of freedom."""
+    return 1 - abs(t) / math.sqrt(2 + t * t)
+
+
+def test_corrected_t_test_by_hand():
+    # The mean is 3 and s² is 7, so the squared error is 7 (1/3 + 1/2) = 35/6.
+    test, error = corrected_t_test([1, 2, 6], test_to_train=0.5), math.sqrt(35 / 6)
+    assert test.t == pytest.approx(3 / error)
+    assert test.p == pytest.approx(p_with_two_degrees(3 / error))
+    assert (test.low, test.high) == pytest.approx((3 - 4.302653 * error, 3 + 4.302653 * error))
+
+
+def test_without_the_correction_it_is_the_paired_t_test():
+    a, b = np.random.default_rng(0).normal(size=(2, 10))
+    ours, theirs = corrected_t_test(a - b, 0), stats.ttest_rel(a, b)
+    assert (ours.t, ours.p) == pytest.approx((theirs.statistic, theirs.pvalue))
+    assert (ours.low, ours.high) == pytest.approx(tuple(theirs.confidence_interval()))
+
+
+def test_differences_without_spread():
+    assert corrected_t_test([0, 0, 0], 0.5).p == 1
+    assert corrected_t_test([-2, -2, -2], 0.5).p == 0
+    single = corrected_t_test([4], 0.5)
+    assert single.mean == 4
+    assert np.isnan([single.low, single.high, single.p]).all()
+
+
+def test_holm_by_hand():
+    adjusted = holm([0.01, np.nan, 0.04, 0.03, 0.005])
+    np.testing.assert_allclose(adjusted, [0.03, np.nan, 0.06, 0.06, 0.02])
+
+
+@given(st.lists(st.floats(0, 1), max_size=8))
+def test_holm_rejects_what_the_step_down_procedure_rejects(p):
+    rejected = 0
+    while rejected < len(p) and sorted(p)[rejected] * (len(p) - rejected) < 0.05:
+        rejected += 1
+    assert sorted(np.array(p)[holm(p) < 0.05]) == sorted(p)[:rejected]
+
+
+def test_ranks_by_hand():
+    ranking = rank(pd.DataFrame([[1, 2, 3], [1, 2, 3], [1, 3, 2], [2, 1, 3]], columns=list("abc")))
+    assert ranking.mean_ranks.to_dict() == {"a": 1.25, "b": 2, "c": 2.75}
+    assert ranking.chi_square == pytest.approx(4.5)  # (25 + 64 + 121) / 4 − 48
+    assert ranking.p == pytest.approx(math.exp(-4.5 / 2))
+    # The 5% point of the range of three normal variables is 3.314.
+    assert ranking.critical_difference == pytest.approx(3.314 / 2, abs=1e-3)
+
+
+def test_friedman_with_ties_agrees_with_scipy():
+    losses = np.random.default_rng(1).integers(3, size=(8, 4))
+    ours, theirs = rank(pd.DataFrame(losses)), stats.friedmanchisquare(*losses.T)
+    assert (ours.chi_square, ours.p) == pytest.approx((theirs.statistic, theirs.pvalue))
+
+
+def test_friedman_with_two_algorithms_or_only_ties():
+    assert rank(pd.DataFrame([[1, 2]] * 5 + [[2, 1]])).chi_square == pytest.approx((5 - 1) ** 2 / 6)
+    assert rank(pd.DataFrame([[1, 1]] * 3)).p == 1
+
+
+@pytest.mark.parametrize(("p", "cliques"), [(0.01, ["abc", "cd"]), (0.2, ["abcde"])])
+def test_cliques(p, cliques):
+    ranks = pd.Series([1, 1.5, 2, 2.8, 5], index=list("abcde"))
+    assert Ranking(ranks, [], 0, p, 1.1).cliques() == [list(clique) for clique in cliques]
+
+
+def test_a_runs_tests_are_corrected_within_each_data_set():
+    def cells(name, setting):
+        ours = [result(20 - 2 * gap, setting) for gap in (1, 2, 6)]  # Points of 200.
+        return [(name, "adaboost", [result(20, setting)] * 3), (name, "adacost", ours)]
+
+    run = run_of([*cells("a", 2), *cells("a", 3), *cells("b", 2)])
+    table = Findings(run).differences()
+    p = p_with_two_degrees(3 / math.sqrt(7 * (1 / 3 + 1 / 9)))
+    assert table["setting"].tolist() == ["2", "3", "mean", "2"]
+    assert set(table["algorithm"]) == {"adacost"}
+    np.testing.assert_allclose(table["difference"], -3)
+    np.testing.assert_allclose(table["p_holm"], [2 * p, 2 * p, p, p])
+
+
+def test_differences_are_those_of_the_summary_even_when_splits_differ_in_size():
+    sizes = (0, 50, 400)
+    cells = [
+        ("a", label, [result(size * share, reference_excess=size) for size in sizes])
+        for label, share in (("x", 0.1), ("y", 0.3))
+    ]
+    assert summarise(run_of(cells))["pct_loss"].tolist() == [10, 30]
+    assert Findings(run_of(cells)).differences()["difference"].item() == pytest.approx(-20)
+
+
+def test_ratios_are_averaged_before_ranking_and_counted_apart_for_wins():
+    losses = {"x": [1, 1, 5, 50], "y": [2, 2, 5, 2]}
+    cells = [
+        (name, label, [result(losses[label][n], setting=n)] * 2)
+        for name in "ab"
+        for n in range(4)
+        for label in losses
+    ]
+    findings = Findings(run_of(cells))
+    assert findings.ranking.mean_ranks.to_dict() == {"y": 1, "x": 2}
+    assert findings.ranking.datasets == ["a", "b"]
+    (wins,) = findings.wins().itertuples()
+    assert (wins.algorithm, wins.wins, wins.ties, wins.losses) == ("x", 4, 2, 2)
+    assert (wins.significant_wins, wins.significant_losses) == (4, 2)
+
+
+def test_one_data_set_is_not_ranked_however_many_ratios_it_has():
+    assert Findings(random_run(datasets=["a"], settings=range(2, 10))).ranking is None
