@@ -54,3 +54,10 @@ def test_mixed_cases(name):
     X = table[["x1", "x2", "noise", "c5", "c12"]]
     target = (table.y_bin, table.w) if "binomial" in name else (table.y,)
     assert_matches(name, MIXED[name], X, *target)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("f1_life_unpenalised", {}), ("f2_life_df2", {"df": 2})]
+)
+def test_life_expectancy_cases(name, options, life_expectancy):
+    assert_matches(name, options, life_expectancy.X, life_expectancy.y)

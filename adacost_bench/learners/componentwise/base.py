@@ -74,8 +74,8 @@ class ComponentwiseBoosting(TableEstimator):
         self.check_arguments()
         frame = self._frame(X, fitting=True)
         target, weights = self._target(y, len(frame)), row_weights(sample_weight, len(frame))
-        self.columns_ = Columns.learn(frame)
-        data = self.columns_.encode(frame), target, weights / weights.max()
+        self.columns_, matrix = Columns.learn_and_encode(frame)
+        data = matrix, target, weights / weights.max()
         risks = self.validation_risk_ = self._validation_risk(*data)
         self.n_estimators_ = int(risks.argmin() if len(risks) else self.n_estimators)
         self.path_, self.risk_ = self._boost(*data, self.n_estimators_)
@@ -132,7 +132,7 @@ class ComponentwiseBoosting(TableEstimator):
             typed = isinstance(value, kind) and not isinstance(value, bool)
             if not typed or (value is not None and not allowed(value)):
                 raise InputError(f"{name} cannot be {value!r}.", f"It must be {wanted}.")
-        if not (self.cv >= 2 if isinstance(self.cv, Integral) else _gives_splits(self.cv)):
+        if not (int(self.cv) >= 2 if isinstance(self.cv, Integral) else _gives_splits(self.cv)):
             raise InputError(f"cv cannot be {self.cv!r}.", "Give 2 or more folds, or a splitter.")
         if self.ridge is not None and self.df is not None and self.numeric != "spline":
             raise InputError("ridge and df both set the categories' penalty.", "Give only one.")
@@ -189,17 +189,15 @@ class ComponentwiseBoosting(TableEstimator):
             yield np.sort(rows[~test]), np.sort(rows[test])
 
     def _importances(self) -> Floats:
-        """Each feature's share of the fall in risk. The intercept's own learner is left out."""
-        owners = np.array([self.path_.terms[step.term].column for step in self.path_.steps], int)
-        falls = np.maximum(-np.diff(self.risk_), 0.0)
-        sums = np.bincount(owners + 1, falls, minlength=self.n_features_in_ + 1)[1:]
+        sums = np.zeros(self.n_features_in_)
+        np.add.at(sums, [term.column for term in self.path_.terms], self.path_.falls(self.risk_))
         return sums / (sums.sum() or 1.0)
 
     def _iteration(self, iteration: int | None) -> int:
         check_is_fitted(self)
         if iteration is None:
             return self.n_estimators_
-        if not isinstance(iteration, Integral) or not 0 <= iteration <= self.n_estimators_:
+        if not isinstance(iteration, Integral) or not 0 <= int(iteration) <= self.n_estimators_:
             raise InputError(
                 f"This model has no iteration {iteration!r}.",
                 f"Give a whole number from 0 to {self.n_estimators_}.",

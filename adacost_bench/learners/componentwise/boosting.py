@@ -1,16 +1,19 @@
 """The boosting loop, and two ways to keep track of the residuals."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from adacost_bench.costs import Floats
+from adacost_bench.costs import Flags, Floats
 from adacost_bench.learners.componentwise.design import Design
 from adacost_bench.learners.componentwise.losses import Loss, Squared
 from adacost_bench.learners.componentwise.path import BoostingPath, Step
+from adacost_bench.learners.componentwise.sketch import Sketch
 
 _TIE = 1e-11  # Gains this close, relatively, differ by rounding alone.
 _LARGEST_GRAM = 2500  # Coefficients; 50 MB.
+_CACHED_VALUES = 500_000  # Fewer than this are read from the processor's cache anyway.
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,11 @@ class Booster:
     def _residuals(
         self, design: Design, y: Floats, offset: float, iterations: int
     ) -> "RowResiduals | GramResiduals":
-        rows = RowResiduals(design, y, offset, self)
         # X'WX costs about as much as one pass over the table for each term.
         pays = design.bounds[-1] <= _LARGEST_GRAM and len(design.terms) <= iterations
-        return GramResiduals(rows) if pays and isinstance(self.loss, Squared) else rows
+        if pays and isinstance(self.loss, Squared):
+            return GramResiduals(design, y - offset)
+        return RowResiduals(design, y, offset, self)
 
 
 class RowResiduals:
@@ -55,16 +59,32 @@ class RowResiduals:
         self.projection = np.zeros(design.bounds[-1])
         self._roots = np.zeros(len(design.terms))
         self._moved = np.full(len(design.terms), np.inf)
+        # The number of lines in the running above which it is quicker to sketch them all.
+        self._sketch_from = max(8, len(design.lines) / 3, _CACHED_VALUES / len(y))
 
     def gains(self) -> Floats:
         """Each learner's gain. One that is out of date is certain to be below the best."""
-        assured = (self._roots - self._moved).max()
-        contenders = np.flatnonzero(self._roots + self._moved >= assured * (1 - _TIE))
+        lines = self.design.lines
+        if self._contenders()[lines].sum() > self._sketch_from:
+            self._moved[lines] = self._sketch.estimate(self._residual, self.projection)
+            self._read_gains()
+        contenders = np.flatnonzero(self._contenders())
         self.design.project(self._residual, contenders, self.projection)
+        self._moved[contenders] = 0.0
+        return self._read_gains()
+
+    def _contenders(self) -> Flags:
+        assured = (self._roots - self._moved).max()
+        return self._roots + self._moved >= assured * (1 - _TIE)
+
+    def _read_gains(self) -> Floats:
         gains = self.design.gains(self.projection)
         self._roots = np.sqrt(self.design.best_of_each_term(gains))
-        self._moved[contenders] = 0.0
         return gains
+
+    @cached_property
+    def _sketch(self) -> Sketch:
+        return Sketch(self.design)
 
     def take(self, step: Step) -> Step:
         term, weights = self.design.terms[step.term], self.design.weights
@@ -73,9 +93,10 @@ class RowResiduals:
             stretch = self._newton_stretch(change)
             step, change = Step(step.term, step.start, stretch * step.change), stretch * change
         self._scores += change
-        before = self._residual
+        moves = self._residual
         self._residual, self.risk = self._booster.loss.assess(self._y, self._scores, weights)
-        self._moved += np.sqrt(weights @ (self._residual - before) ** 2)
+        moves -= self._residual
+        self._moved += np.sqrt(weights @ np.square(moves, out=moves))
         return step
 
     def _newton_stretch(self, change: Floats) -> float:
@@ -92,10 +113,11 @@ class RowResiduals:
 class GramResiduals:
     """For squared loss, where X'Wu follows from X'WX and no iteration touches the rows."""
 
-    def __init__(self, start: RowResiduals) -> None:
-        start.gains()
-        self.design, self.projection, self.risk = start.design, start.projection, start.risk
-        self._gram = self.design.gram()
+    def __init__(self, design: Design, residual: Floats) -> None:
+        self.design, self._gram = design, design.gram()
+        self.risk = float(design.weights @ residual**2)
+        self.projection = np.zeros(design.bounds[-1])
+        design.project(residual, np.arange(len(design.terms)), self.projection)
 
     def gains(self) -> Floats:
         return self.design.gains(self.projection)

@@ -24,7 +24,7 @@ from adacost_bench.learners.features import Columns
 DEFAULT_DF = 4.0
 _BREAKS = 22  # The two ends and 20 inner knots.
 _MANY_LEVELS, _FEW_ROWS_A_LEVEL = 50, 10
-_ROWS_A_CHUNK = 4096
+_ROWS_A_CHUNK = 1024
 
 Candidate = tuple[Term, Smoother]
 
@@ -84,7 +84,7 @@ class Recipe:
     def _categorical(
         self, name: str, column: int, values: Floats, weights: Floats, known: tuple[str, ...]
     ) -> Iterator[Candidate]:
-        sums = np.bincount(category_codes(values) - MISSING, weights)
+        sums = np.bincount(category_codes(values) - MISSING, weights).astype(np.float64)
         present = np.flatnonzero(sums)
         if len(present) < 2:
             return
@@ -124,6 +124,7 @@ class Design:
             positions[:] = term.positions(matrix[:, term.column])
         self.bounds = np.cumsum([0, *(term.size for term in self.terms)])
         self._shapes = np.array([term.shape for term in self.terms])
+        self.lines = np.flatnonzero(self._shapes == kernels.LINE)
         self._smoothers = [smoother for _, smoother in candidates]
         self._gain = _block_diagonal([smoother.gain for smoother in self._smoothers], self.bounds)
         counts = [len(term.learners) for term in self.terms]
@@ -158,15 +159,21 @@ class Design:
         """X'WX across all terms."""
         gram = np.zeros((self.bounds[-1], self.bounds[-1]))
         shapes, positions = self._shapes, self.positions
-        for a, b in combinations_with_replacement(range(len(self.terms)), 2):
-            if not shapes[a] == shapes[b] == kernels.LINE:
-                block = np.zeros((self.terms[a].size, self.terms[b].size))
-                kernels.cross(shapes[a], positions[a], shapes[b], positions[b], self.weights, block)
-                gram[self.span(a), self.span(b)], gram[self.span(b), self.span(a)] = block, block.T
-        lines = np.flatnonzero(shapes == kernels.LINE)
-        places = np.concatenate([self.bounds[lines], self.bounds[lines] + 1])
+        lines, rest = self.lines, np.flatnonzero(shapes != kernels.LINE)
+        constants, slopes = self.bounds[lines], self.bounds[lines] + 1
+        if len(lines):
+            self.project(np.ones(len(self.weights)), rest, gram[constants[0]])
+            gram[constants] = gram[constants[0]]
+        for line, slope in zip(lines, slopes, strict=True):
+            self.project(positions[line], rest, gram[slope])
+        gram += gram.T
+        places = np.concatenate([constants, slopes])
         sources = np.concatenate([np.zeros_like(lines), np.arange(len(lines)) + 1])
         gram[np.ix_(places, places)] = self._gram_of_lines(lines)[np.ix_(sources, sources)]
+        for a, b in combinations_with_replacement(rest.tolist(), 2):
+            block = np.zeros((self.terms[a].size, self.terms[b].size))
+            kernels.cross(shapes[a], positions[a], shapes[b], positions[b], self.weights, block)
+            gram[self.span(a), self.span(b)], gram[self.span(b), self.span(a)] = block, block.T
         return gram
 
     def _gram_of_lines(self, lines: np.ndarray) -> Floats:

@@ -1,4 +1,4 @@
-"""Products with a term's design matrix X, which is never built.
+"""The loops over rows: mostly products with a term's design matrix X, which is never built.
 
 One float64 a row, its position, stands for the row of X. What it means depends on the shape.
 """
@@ -32,8 +32,6 @@ def _curve_row(position: float, size: int) -> Row:
 
 @kernel
 def _row(shape: int, position: float, size: int) -> Row:
-    if shape == LINE:
-        return 0, 2, (1.0, position, 0.0, 0.0)
     if shape == LEVEL:
         return int(position), int(position >= 0), (1.0, 0.0, 0.0, 0.0)
     return _curve_row(position, size)
@@ -66,7 +64,7 @@ def project(
     out: Floats,
 ) -> None:
     """Write X' values to each wanted term's part of `out`. `total` is the sum of the values."""
-    for term in wanted:
+    for term in wanted:  # Unsigned indices spare numba its test for negative ones.
         own, sums = positions[term], out[bounds[term] : bounds[term + 1]]
         for j in range(len(sums)):
             sums[j] = 0.0
@@ -75,7 +73,7 @@ def project(
         elif shapes[term] == LEVEL:
             for i in range(len(own)):
                 if own[i] >= 0:
-                    sums[np.uintp(own[i])] += values[i]
+                    sums[np.uintp(int(own[i]))] += values[i]
         else:
             for i in range(len(own)):
                 first, _, row = _curve_row(own[i], len(sums))
@@ -85,7 +83,7 @@ def project(
 
 @kernel
 def cross(shape_a: int, a: Floats, shape_b: int, b: Floats, weights: Floats, out: Floats) -> None:
-    """Add A'WB to `out`, for the terms whose positions are `a` and `b`."""
+    """Add A'WB to `out`, for the levels or curves whose positions are `a` and `b`."""
     for i in range(len(weights)):
         first_a, count_a, row_a = _row(shape_a, a[i], out.shape[0])
         first_b, count_b, row_b = _row(shape_b, b[i], out.shape[1])
@@ -93,3 +91,17 @@ def cross(shape_a: int, a: Floats, shape_b: int, b: Floats, weights: Floats, out
             weighted = weights[i] * row_a[j]
             for k in range(count_b):
                 out[np.uintp(first_a + j), np.uintp(first_b + k)] += weighted * row_b[k]
+
+
+@kernel
+def logistic(y: Floats, scores: Floats, odds: Floats, weights: Floats, out: Floats) -> float:
+    """Write y - p to `out`, given `odds` = exp(-|score|).
+
+    The log loss is log(1 + odds), plus |score| where the sign is wrong. Return that second part.
+    """
+    for i in range(len(y)):
+        out[i] = y[i] - (1.0 if scores[i] > 0 else odds[i]) / (1 + odds[i])
+    misses = 0.0
+    for i in range(len(y)):
+        misses += weights[i] * (max(scores[i], 0.0) - y[i] * scores[i])
+    return misses

@@ -5,6 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from adacost_bench.costs import Floats
+from adacost_bench.learners.componentwise import kernels
 
 _LEAST_SHARE = 1e-12  # Keeps the log-odds finite where the rows are of one class.
 
@@ -40,9 +41,8 @@ class Binomial:
         return float(np.log(max(weights @ y, floor) / max(weights @ (1 - y), floor)))
 
     def assess(self, y: Floats, scores: Floats, weights: Floats) -> tuple[Floats, float]:
-        # One exp and one log serve both results, at a fraction of expit's and logaddexp's time.
-        size = np.abs(scores)
-        favoured = 1 / (1 + np.exp(-size))
-        residual = y - 0.5 - np.copysign(favoured - 0.5, scores)
-        losses = np.maximum(scores, 0.0) - y * scores - np.log(favoured)
-        return residual, float(weights @ losses)
+        # numpy's exp and log take several values at a time, which a kernel's do not.
+        residual, odds = np.empty(len(y)), np.copysign(scores, -1.0)
+        misses = kernels.logistic(y, scores, np.exp(odds, out=odds), weights, residual)
+        odds += 1
+        return residual, misses + float(weights @ np.log(odds, out=odds))

@@ -40,6 +40,14 @@ class BoostingPath:
             step.add_to(thetas[step.term])
         return thetas
 
+    def falls(self, risks: Floats) -> Floats:
+        """How far each term lowered the risk. The intercept's own learner gets no credit."""
+        falls = np.zeros(len(self.terms))
+        for step, fall in zip(self.steps, -np.diff(risks), strict=True):
+            if self.terms[step.term].column >= 0:
+                falls[step.term] += max(fall, 0.0)
+        return falls
+
     def scores(self, matrix: Floats, iteration: int) -> Floats:
         scores = np.full(len(matrix), self.offset)
         for term, theta in zip(self.terms, self.thetas(iteration), strict=True):
