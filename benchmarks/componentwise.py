@@ -94,7 +94,8 @@ def print_row(loss: str, name: str, own: Measure, peer: Measure) -> None:
 
 def compare(rscript: str, table: Path, rows: int, iterations: int) -> None:
     ours = sys.executable, __file__, "--fit", table
-    measure(*ours, "squared", rows, NUMBERS * 2, "joint")  # Compiles the kernels, if need be.
+    for loss in RATES:  # Compile the kernels, if need be.
+        measure(*ours, loss, rows, NUMBERS * 2, "joint")
     print(f"{iterations:,} iterations on {rows:,} synthetic rows. Ratios are glmboost over ours.\n")
     print("| Loss | Fit | CPU s | Wall s | Peak MB | Risk left | CPU | Wall | Memory |")
     print("|---|---|--:|--:|--:|--:|--:|--:|--:|")

@@ -16,6 +16,7 @@ from adacost_bench.learners.componentwise import (
     ComponentwiseRegressor,
     boosting,
 )
+from adacost_bench.learners.componentwise.losses import Binomial
 from adacost_bench.learners.componentwise.sketch import Sketch
 
 
@@ -136,3 +137,10 @@ def test_no_newton_step_raises_the_risk(seed, numeric):
     model = ComponentwiseClassifier(40, 1, numeric, step="newton")
     model.fit(X, X.a + random.normal(size=60) > 2, random.lognormal(0, 3, 60))
     assert (np.diff(model.risk_) < 1e-9).all()
+
+
+@given(score=st.floats(-5, 5) | st.floats(-700, 700), label=st.sampled_from([0.0, 1.0]))
+def test_log_loss_keeps_its_digits(score, label):
+    residual, risk = Binomial().assess(np.array([label]), np.array([score]), np.ones(1))
+    assert_allclose(residual, label - expit(score), rtol=0, atol=1e-15)
+    assert_allclose(risk, np.logaddexp(0, -score if label else score), rtol=1e-14)

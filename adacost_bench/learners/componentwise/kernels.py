@@ -94,14 +94,14 @@ def cross(shape_a: int, a: Floats, shape_b: int, b: Floats, weights: Floats, out
 
 
 @kernel
-def logistic(y: Floats, scores: Floats, odds: Floats, weights: Floats, out: Floats) -> float:
-    """Write y - p to `out`, given `odds` = exp(-|score|).
-
-    The log loss is log(1 + odds), plus |score| where the sign is wrong. Return that second part.
-    """
+def logistic(y: Floats, scores: Floats, odds: Floats, residual: Floats) -> None:
+    """Given `odds` = exp(-|score|), write y - p to `residual` and the log loss over `odds`."""
     for i in range(len(y)):
-        out[i] = y[i] - (1.0 if scores[i] > 0 else odds[i]) / (1 + odds[i])
-    misses = 0.0
-    for i in range(len(y)):
-        misses += weights[i] * (max(scores[i], 0.0) - y[i] * scores[i])
-    return misses
+        residual[i] = y[i] - (1.0 if scores[i] > 0 else odds[i]) / (1 + odds[i])
+        # log(1 + odds) is 2 atanh(z). As z <= 1/3, this much of the series gives every digit,
+        # and unlike a call to log it runs on several rows at a time.
+        z = odds[i] / (2 + odds[i])
+        series = 0.0
+        for power in range(31, 0, -2):
+            series = series * (z * z) + 1 / power
+        odds[i] = 2 * z * series + (max(scores[i], 0.0) - y[i] * scores[i])

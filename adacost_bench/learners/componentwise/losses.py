@@ -41,8 +41,6 @@ class Binomial:
         return float(np.log(max(weights @ y, floor) / max(weights @ (1 - y), floor)))
 
     def assess(self, y: Floats, scores: Floats, weights: Floats) -> tuple[Floats, float]:
-        # numpy's exp and log take several values at a time, which a kernel's do not.
-        residual, odds = np.empty(len(y)), np.copysign(scores, -1.0)
-        misses = kernels.logistic(y, scores, np.exp(odds, out=odds), weights, residual)
-        odds += 1
-        return residual, misses + float(weights @ np.log(odds, out=odds))
+        residual, work = np.empty(len(y)), np.copysign(scores, -1.0)
+        kernels.logistic(y, scores, np.exp(work, out=work), residual)
+        return residual, float(weights @ work)
