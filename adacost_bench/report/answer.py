@@ -8,12 +8,13 @@ from adacost_bench.report import wording
 from adacost_bench.report.cases import MEAN, TRIVIAL, Case, setting_text
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.score_tables import decides, decimals_for
+from adacost_bench.report.statistics import LEVEL
 from adacost_bench.report.statistics_tables import friedman_verdict
 from adacost_bench.report.wording import amount, counted, fixed, listed
 
 _LOSS = {
     "ratio": "a cost of {} (a false alarm costs 1)",
-    "fraud": "{} lost (in the currency of the amounts)",
+    "fraud": "a loss of {} (in the currency of the amounts)",
     "matrix": "a cost of {} (in the unit of the cost matrix)",
     "squared-error": "a sum of squared errors of {}",
 }
@@ -37,7 +38,7 @@ def headline(findings: Findings) -> str:
     if len(contests) < 2:
         return ""
     by_dataset = len(cases) == len(findings.datasets)
-    noun = "data set" if by_dataset else "case"
+    noun = "data set" if by_dataset else "cost setting" if len(findings.datasets) == 1 else "case"
     wins = Counter(case.best[0] for case in contests if len(case.best) == 1)
     if not wins:
         return f"Algorithms tied for the least loss in all {len(contests)} {noun}s."
@@ -109,7 +110,13 @@ def _gap(findings: Findings, case: Case) -> list[str]:
         return [lead, f"With {why}, there is no test of whether that gap is more than noise."]
     noise = "is more than noise" if second.significant else "could be noise"
     won = f"{best} was ahead in {second.splits[0]} of {case.splits} splits"
-    sentences = [lead, f"That gap {noise} ({wording.p_clause(second.p_holm)}; {won})."]
+    evidence = f"corrected {wording.p_clause(second.p_holm)}; {won}"
+    sentences = [lead, f"That gap {noise} ({evidence})."]
+    if wording.has_month_pairs(case.dataset) and not second.significant and second.p_plain < LEVEL:
+        sentences.append(
+            "The test is strict with month pairs: a plain t-test, which takes them to be"
+            f" independent, gives {wording.p_clause(second.p_plain)}."
+        )
     if clear := [o for o in others[1:] if findings.comparison(case, best, o).significant]:
         sentences.append(f"The lead over {listed(clear)} is more than noise.")
     return sentences

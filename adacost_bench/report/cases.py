@@ -73,7 +73,7 @@ def roles(algorithms: Mapping[str, str]) -> tuple[str, list[str]]:
     """The label of the subject, and of up to two baselines to set it against.
 
     The subject is adacost, or else auto, or else the first listed. The baselines are adaboost and
-    cripper or, with neither, the first two others. flag-none and flag-all count as listed last.
+    cripper or, with neither, the first two others. flag-none and flag-all are last resorts.
     """
     labels = sorted(algorithms, key=lambda label: algorithms[label] in TRIVIAL)
 
@@ -84,7 +84,9 @@ def roles(algorithms: Mapping[str, str]) -> tuple[str, list[str]]:
     classics = named("adaboost") + named("cripper")
     subject = (named("adacost") or named("auto") or labels or [""])[0]
     baselines = [label for label in classics if label != subject]
-    return subject, baselines or [label for label in labels if label != subject][:2]
+    others = [label for label in labels if label != subject]
+    models = [label for label in others if algorithms[label] not in TRIVIAL]
+    return subject, baselines or (models or others)[:2]
 
 
 def setting_text(setting: float) -> str:

@@ -9,11 +9,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from adacost_bench.report import wording
 from adacost_bench.report.cases import MEAN, TRIVIAL, Case, setting_text
 from adacost_bench.report.findings import Findings
+from adacost_bench.report.score_tables import decimals_for
 from adacost_bench.report.sheet import LETTER_WIDTH, LONGEST_LABEL, Sheet
 from adacost_bench.report.statistics_tables import friedman_verdict
 from adacost_bench.report.style import GREY, INK, look, plain
@@ -36,7 +37,7 @@ def final_loss(findings: Findings) -> Drawing | None:
         return None
     names = [plain(label, LONGEST_LABEL) for label in labels]
     sheet = Sheet(
-        "%loss by algorithm (less is better; each panel has its own scale)",
+        "%loss by algorithm" + (" (each panel has its own scale)" if len(cases) > 1 else ""),
         len(cases),
         panel_height=0.2 * len(labels) + 0.1,
         footnote=_footnote(findings, cases, labels),
@@ -44,12 +45,13 @@ def final_loss(findings: Findings) -> Drawing | None:
         between=0.3,
         scales=False,
     )
+    decimals = decimals_for(findings)
     colours = [_look(findings, label)["color"] for label in labels]
     for n, (panel, case) in enumerate(zip(sheet.panels, cases, strict=True)):
         losses = case.scores["pct_loss"].reindex(labels).to_numpy()
         panel.barh(range(len(labels)), np.nan_to_num(losses), height=0.62, color=colours)
         for row, loss in enumerate(losses):
-            text = f" {wording.ABSENT if np.isnan(loss) else wording.amount(loss)}"
+            text = f" {wording.fixed(loss, decimals)}"
             panel.text(np.fmax(loss, 0), row, text, va="center", size=8)
         panel.set_yticks([])
         if n % sheet.columns == 0:
@@ -105,13 +107,15 @@ def training_bound(findings: Findings) -> Drawing | None:
         costs = [curve["training_cost"].max() for curve in curves.values()]
         ceiling = 2 * np.nan_to_num([*starts, *costs], posinf=0).max()
         panel.set_ylim(0, min(panel.get_ylim()[1], ceiling) or 1)
+        if ceiling > 1000:  # Longer numbers would run into the axis's name.
+            panel.yaxis.set_major_formatter(EngFormatter(sep=""))
         _name_panel(sheet, panel, findings.run, case)
     sheet.label("Round", "Training cost")
     return Drawing(
         sheet.figure,
         "The cost of each booster's mistakes on its training rows (thin lines) and the bound on it"
-        " (broad, pale lines), both summed over the splits. Each row's cost is divided by the"
-        " largest among the training rows. A bound that keeps growing leaves its panel.",
+        " (broad, pale lines), both summed over the splits. A bound that keeps growing leaves its"
+        " panel.",
     )
 
 
@@ -158,7 +162,8 @@ def footnote(run: Run, infos: Iterable[DatasetInfo]) -> str:
 
 
 def count_rounds(panel: Axes) -> None:
-    panel.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 2.5, 5, 10], integer=True))
+    ticks = 3 if panel.get_position().width < 1 / 3 else 6
+    panel.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True))
 
 
 def _footnote(findings: Findings, cases: list[Case], labels: list[str] | None = None) -> str:

@@ -24,6 +24,7 @@ class Comparison:
     against: str
     test: PairedTest
     splits: tuple[int, int, int]  # Won, tied and lost.
+    p_plain: float  # Of the paired t-test with no correction of either kind.
     p_holm: float = np.nan
 
     @property
@@ -33,7 +34,8 @@ class Comparison:
     def reversed(self) -> "Comparison":
         test, (won, tied, lost) = self.test, self.splits
         test = PairedTest(-test.mean, -test.high, -test.low, -test.t, test.p)
-        return Comparison(self.against, self.algorithm, test, (lost, tied, won), self.p_holm)
+        names = self.against, self.algorithm
+        return Comparison(*names, test, (lost, tied, won), self.p_plain, self.p_holm)
 
 
 ByPair = dict[tuple[str, str], Comparison]
@@ -79,11 +81,12 @@ class Findings:
     def differences(self) -> pd.DataFrame:
         """statistics.csv: a row for each case and pair of algorithms."""
         columns = ["dataset", "setting", "algorithm", "against", "difference", "low", "high", "t"]
-        columns += ["p", "p_holm", "splits_won", "splits_tied", "splits_lost", "synthetic"]
+        columns += ["p", "p_holm", "p_plain"]
+        columns += ["splits_won", "splits_tied", "splits_lost", "synthetic"]
         rows = [
             (
                 *(case.dataset.name, case.setting, c.algorithm, c.against),
-                *(c.test.mean, c.test.low, c.test.high, c.test.t, c.test.p, c.p_holm),
+                *(c.test.mean, c.test.low, c.test.high, c.test.t, c.test.p, c.p_holm, c.p_plain),
                 *(*c.splits, case.dataset.synthetic),
             )
             for case, comparisons in self._comparisons.items()
@@ -146,5 +149,6 @@ def _compare(case: Case, pairs: list[tuple[str, str]]) -> list[Comparison]:
             gaps = losses[algorithm] - losses[against]
             gaps[np.abs(gaps) < _ROUNDING] = 0
             test = statistics.corrected_t_test(gaps, case.test_to_train)
-            comparisons.append(Comparison(algorithm, against, test, statistics.win_tie_loss(gaps)))
+            splits, plain = statistics.win_tie_loss(gaps), statistics.corrected_t_test(gaps, 0)
+            comparisons.append(Comparison(algorithm, against, test, splits, plain.p))
     return comparisons

@@ -38,6 +38,7 @@ def render_page(
         verdicts=answer.verdicts(findings),
         pct_loss_meaning=wording.pct_loss_meaning(run),
         synthetic=wording.synthetic_note(run.datasets.values()),
+        caveats=wording.caveats(run),
         scores=[table for name, table in scores.items() if name != "flagged"],
         flagged=scores.get("flagged"),
         figures=[(base64.b64encode(png.read_bytes()).decode(), text) for png, text in figures],

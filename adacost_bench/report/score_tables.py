@@ -54,8 +54,8 @@ def pct_loss_table(findings: Findings) -> Table:
 def loss_table(findings: Findings) -> Table:
     """The loss in the cost model's own unit, beside that of needing no model."""
     run = findings.run
-    trivial = {"flagging none": "loss_flag_none", "flagging all": "loss_flag_all"}
-    trivial = trivial if decides(run) else {}
+    trivial = {"flag-none": "loss_flag_none", "flag-all": "loss_flag_all"} if decides(run) else {}
+    trivial = {name: it for name, it in trivial.items() if name not in run.algorithms.values()}
 
     def cells(case: Case) -> Row:
         without_model = (amount(case.scores[column].max()) for column in trivial.values())
@@ -84,7 +84,10 @@ def flagged_table(findings: Findings) -> Table:
         shares = case.scores["flagged"]
         return [fixed(100 * shares.get(label, math.nan)) for label in findings.run.algorithms]
 
-    return _by_case(findings, "Test rows flagged (%)", list(findings.run.algorithms), cells, [])
+    run = findings.run
+    never = "An amount up to the overhead is never flagged, not even by flag-all."
+    notes = [never] if run.cost_model == "fraud" else []
+    return _by_case(findings, "Test rows flagged (%)", list(run.algorithms), cells, notes)
 
 
 def choices_table(findings: Findings) -> Table | None:

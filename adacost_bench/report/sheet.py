@@ -44,8 +44,7 @@ class Sheet:
     ) -> None:
         self.columns = min(panels, 2 if panels == 4 or left > 1.7 else 3)
         rows = math.ceil(panels / self.columns)
-        longest = max((len(str(entry.get_label())) for entry in legend), default=0)
-        legend_columns = int(PAGE_WIDTH / (_LEGEND_HANDLE + longest * LETTER_WIDTH)) or 1
+        legend_columns = _legend_columns(legend)
         footnote_lines = [plain(line) for line in textwrap.wrap(footnote, _FOOTNOTE_LETTERS)]
         below_legend = _MARGIN / 2 + _LINE * len(footnote_lines)
         below = below_legend + _LINE * math.ceil(len(legend) / legend_columns) + _MARGIN / 2
@@ -72,7 +71,7 @@ class Sheet:
                 handles=legend,
                 loc="lower center",
                 bbox_to_anchor=(0.5, below_legend / height),
-                ncols=min(legend_columns, len(legend)),
+                ncols=legend_columns,
                 handlelength=2.8,
                 columnspacing=1.4,
                 borderaxespad=0,
@@ -90,6 +89,11 @@ class Sheet:
             panel.set_xlabel(x)
         for panel in self.panels[:: self.columns]:
             panel.set_ylabel(y)
+
+
+def _legend_columns(legend: Sequence[Line2D]) -> int:
+    widths = [_LEGEND_HANDLE + LETTER_WIDTH * len(str(entry.get_label())) for entry in legend]
+    return max(len(widths) if sum(widths) < PAGE_WIDTH else int(PAGE_WIDTH / max(widths)), 1)
 
 
 def _panel(

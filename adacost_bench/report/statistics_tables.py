@@ -17,7 +17,7 @@ _METHOD = (
 _MONTH_PAIRS = (
     "Month pairs train and test on about as many rows, so the correction treats them as random"
     " halves of one table. In fact no two pairs share training rows, so the test leans towards"
-    " calling a gap noise: read the splits won beside it."
+    " calling a gap noise: read the splits won beside it, and p_plain in statistics.csv."
 )
 _SHOWN = (
     "Shown: the algorithm that lost least against each other one, and the main table's"

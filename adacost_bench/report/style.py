@@ -58,6 +58,7 @@ _SETTINGS: dict[Any, Any] = {
     "xtick.labelcolor": INK,
     "ytick.labelcolor": INK,
     "text.color": INK,
+    "text.hinting": "no_hinting",  # Hinting squeezes the spaces out of small text.
     "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
 }
 

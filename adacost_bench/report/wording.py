@@ -55,12 +55,20 @@ def synthetic_note(infos: Iterable[DatasetInfo]) -> list[str]:
     return [f"Synthetic data: {listed(names)}."] if names else []
 
 
+def caveats(run: Run) -> list[str]:
+    return [
+        info.caveat if info.caveat.startswith(f"{info.name} ") else f"{info.name}: {info.caveat}"
+        for info in run.datasets.values()
+        if info.caveat
+    ]
+
+
 def data_notes(run: Run) -> list[str]:
     """What a reader of any one table has to know."""
     infos = run.datasets.values()
     return [
         *synthetic_note(infos),
-        *(f"{info.name}: {info.caveat}" for info in infos if info.caveat),
+        *caveats(run),
         *(f"Missing: {what}" for what in run.missing),
     ]
 

@@ -22,10 +22,10 @@ def test_a_clear_winner():
     one = verdict({"adacost": [40, 51, 60], "auto": [10, 20, 30]})
     assert one.where == "cards, overhead 60"
     assert told(one) == (
-        "auto lost least, with 90 lost (in the currency of the amounts) and a %loss of 10.0."
+        "auto lost least, with a loss of 90 (in the currency of the amounts) and a %loss of 10.0."
         " That saves 240, or 72.7%, against flagging none, which loses 330 (flagging all loses"
-        " 480). Next came adacost, which lost 91 more. That gap is more than noise (p < 0.001;"
-        " auto was ahead in 3 of 3 splits)."
+        " 480). Next came adacost, which lost 91 more. That gap is more than noise"
+        " (corrected p < 0.001; auto was ahead in 3 of 3 splits)."
     )
 
 
@@ -34,6 +34,19 @@ def test_a_narrow_lead_could_be_noise():
     assert "That gap could be noise" in text
     assert "x was ahead in 2 of 3 splits" in text
     assert "The lead over z is more than noise." in text
+
+
+def test_month_pairs_also_get_the_plain_test():
+    # Gaps of 4, 5 and 7: t² is 256/7 plainly and 64/7 corrected, and p = 1 − t / √(2 + t²).
+    sizes = {"train_rows": 100, "test_rows": 100}
+    cells = [
+        ("a", label, [result(excess, 60, **sizes) for excess in losses])
+        for label, losses in (("x", [0, 0, 0]), ("y", [4, 5, 7]))
+    ]
+    run = run_of(cells, "fraud", [info("a", split="3 pairs of months")])
+    text = told(*verdicts(Findings(run)))
+    assert "could be noise (corrected p = 0.094" in text
+    assert "independent, gives p = 0.026." in text
 
 
 def test_one_split_allows_no_test():

@@ -88,6 +88,16 @@ def test_fifteen_long_labels_fit_and_synthetic_data_is_marked(paint):
     assert "Synthetic data: a." in " ".join(figure.texts[-1].get_text().split())
 
 
+def test_large_training_costs_keep_clear_of_the_axis_name():
+    fit = result([1, 1], training_cost=[4e6, 2e6], bound=[9e7, 5e7])
+    figure = figures.training_bound(Findings(run_of([("a", "x", [fit])]))).figure
+    figure.draw_without_rendering()
+    axis = figure.axes[0].yaxis
+    name = axis.label.get_window_extent()
+    assert all(tick.get_window_extent().x0 > name.x1 for tick in axis.get_ticklabels())
+    assert "80M" in [tick.get_text() for tick in axis.get_ticklabels()]
+
+
 def test_looks_differ_in_more_than_colour():
     assert len({(look(n)["linestyle"], look(n)["marker"]) for n in range(45)}) == 45
 

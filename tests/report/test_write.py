@@ -78,7 +78,7 @@ def test_only_the_reports_own_files_are_removed(tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == others
 
 
-SMALL = random_run()
+SMALL = random_run({"cripper": 1, "adacost": 3})
 ZEROS = [(name, label, [result([0, 0])] * 2) for name in "ab" for label in "xy"]
 ODD_RUNS = {
     "no rows": (replace(SMALL, table=SMALL.table[:0]), "There are no results."),
