@@ -133,6 +133,7 @@ def _finish_ratios(panel: Axes, ratios: pd.Series) -> None:
         panel.set_yticks([0, 0.5, *ticks[(ticks >= 1) & (ticks <= ratios.max())]])
         panel.yaxis.set_major_formatter("{x:g}")
         panel.yaxis.set_minor_locator(NullLocator())
+        panel.set_ylim(-0.04, 1.2 * ratios.max())
 
 
 def _finish_losses(panel: Axes, losses: np.ndarray) -> None:

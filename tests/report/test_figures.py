@@ -62,6 +62,14 @@ def test_points_without_a_ratio_are_owned_up_to():
     assert "1 without a ratio" in scatter.loss_ratio(Findings(run)).figure.texts[-1].get_text()
 
 
+def test_large_ratios_leave_room_for_those_below_1():
+    run = run_of([("a", "adaboost", [result([1, 9])]), ("a", "adacost", [result([90, 0])])])
+    panel = scatter.loss_ratio(Findings(run)).figure.axes[0]
+    heights = (panel.transData - panel.transAxes).transform([(1, 0), (1, 1), (1, 90)])[:, 1]
+    assert 0 < heights[0] < 0.05
+    assert 0.3 < heights[1] < heights[2] < 1
+
+
 def test_figure_3_has_a_panel_for_each_overhead_but_averages_ratios():
     cells = [("a", "x", [result([loss, 0], setting)]) for setting, loss in ((60, 20), (90, 40))]
     by_overhead = figures.loss_by_round(Findings(run_of(cells, "fraud"))).figure.axes
