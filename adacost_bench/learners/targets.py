@@ -27,13 +27,7 @@ class BinaryClassifier(ClassifierMixin, TableEstimator):
 
     def _learn_classes(self, y: ArrayLike | None, rows: int) -> Flags:
         """Set `classes_`, and say which rows belong to the second."""
-        if y is None:
-            raise InputError("This estimator requires y to be passed, but the target y is None.")
-        labels = column_or_1d(y, warn=True)
-        if len(labels) != rows:
-            raise InputError(f"X has {rows} rows and y has {len(labels)}.", "Give one label a row.")
-        assert_all_finite(labels, input_name="y")
-        self.classes_ = np.sort(pd.unique(labels))
+        labels, self.classes_ = checked_labels(y, rows)
         if len(self.classes_) > 2:
             check_classification_targets(self.classes_)
             raise InputError(
@@ -87,17 +81,42 @@ class DecidesByCosts(BinaryClassifier):
         )
 
 
+def checked_labels(y: ArrayLike | None, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """One label for each row, and the classes in order."""
+    if y is None:
+        raise InputError("This estimator requires y to be passed, but the target y is None.")
+    labels = column_or_1d(y, warn=True)
+    if len(labels) != rows:
+        raise InputError(f"X has {rows} rows and y has {len(labels)}.", "Give one label a row.")
+    if pd.isna(labels).any():
+        raise InputError("Input y contains NaN, a missing label.", "Label those rows or drop them.")
+    assert_all_finite(labels, input_name="y")
+    try:
+        return labels, np.sort(pd.unique(labels))
+    except TypeError as error:
+        raise InputError("y mixes text and numbers.", "Give labels of one kind.") from error
+
+
+def checked_numbers(given: Any, name: str) -> Floats:
+    """Finite and non-negative, in any shape."""
+    try:
+        numbers = np.array(given, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} is not an array of numbers ({error}).", "Give one.") from error
+    if not np.isfinite(numbers).all() or (numbers < 0).any():
+        raise InputError(f"{name} has negative, missing or infinite values.", "Give 0 or more.")
+    return numbers
+
+
 def row_weights(weights: ArrayLike | None, rows: int, name: str = "sample_weight") -> Floats:
     """One finite, non-negative number for each row, not all of them zero."""
     if weights is None:
         return np.ones(rows)
-    checked = np.array(weights, dtype=np.float64)
+    checked = checked_numbers(weights, name)
     if checked.shape != (rows,):
         raise InputError(
             f"{name} has the shape {checked.shape}.", f"Give {rows} values, one a row."
         )
-    if not np.isfinite(checked).all() or (checked < 0).any():
-        raise InputError(f"{name} has negative, missing or infinite values.", "Give 0 or more.")
     if not checked.any():
         raise InputError(f"Every weight in {name} is zero.", "At least one must be above zero.")
     return checked
@@ -107,7 +126,15 @@ def cost_factors(cost: ArrayLike | Mapping[Any, float] | None, labels: np.ndarra
     """Each row's cost factor, from one factor a row or from {label: factor}."""
     if isinstance(cost, Mapping):
         classes, codes = np.unique(labels, return_inverse=True)
-        if absent := [label for label in classes.tolist() if label not in cost]:
-            raise InputError(f"cost has no factor for the labels {absent}.", "Give one a label.")
-        cost = np.array([cost[label] for label in classes.tolist()])[codes]
+        cost = label_factors(cost, classes)[codes]
     return row_weights(cost, len(labels), "cost")
+
+
+def label_factors(cost: Mapping[Any, float], classes: np.ndarray) -> Floats:
+    """{label: factor} in the order of the classes."""
+    if absent := [label for label in classes.tolist() if label not in cost]:
+        raise InputError(f"cost has no factor for the labels {absent}.", "Give one a label.")
+    factors = checked_numbers([cost[label] for label in classes.tolist()], "cost")
+    if factors.ndim > 1:
+        raise InputError("cost has several factors for a label.", "Give one a label.")
+    return factors

@@ -3,6 +3,7 @@
 from adacost_bench.learners.boosting.classifiers import (
     AdaBoostClassifier,
     AdaCostClassifier,
+    BinaryBooster,
     BoostingClassifier,
     MinimumRiskBoostingClassifier,
 )
@@ -32,6 +33,7 @@ __all__ = [
     "AdaCostOutside",
     "AdaUBoost",
     "Bagging",
+    "BinaryBooster",
     "BoostingClassifier",
     "Examples",
     "MinimumRiskBoostingClassifier",

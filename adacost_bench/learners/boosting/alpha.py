@@ -28,7 +28,8 @@ def search(D: Floats, u: Floats) -> float:
     at_zero = slope(0, D, u)
     if abs(at_zero) < NO_EDGE:
         return 0.0
-    cap = -np.sign(at_zero) * MOST_ALPHA
+    # A user's β may exceed 1 by enough for exp(αu) to overflow.
+    cap = -np.sign(at_zero) * MOST_ALPHA / max(1, np.abs(u).max())
     if slope(cap, D, u) * at_zero >= 0:
         return float(cap)
     return float(brentq(slope, 0, cap, args=(D, u), xtol=1e-14))

@@ -13,7 +13,7 @@ from adacost_bench.errors import InputError, suggest
 from adacost_bench.learners.boosting.alpha import ALPHA_RULES
 from adacost_bench.learners.boosting.ensemble import Ensemble
 from adacost_bench.learners.boosting.loop import WeakLearner, boost
-from adacost_bench.learners.boosting.updates import AdaBoost, Examples
+from adacost_bench.learners.boosting.updates import AdaBoost, AdaCost, Beta, Examples
 from adacost_bench.learners.features import TableEstimator
 
 Stage = TypeVar("Stage")
@@ -28,12 +28,21 @@ _CHOICES = {
 class Booster(TableEstimator):
     """Runs the loop, and shows its record with an entry for each round."""
 
-    estimator: Any
-    n_estimators: int
-    alpha: str
-    negative_alpha: str
-    start: str
-    random_state: Any
+    def __init__(
+        self,
+        estimator: Any,
+        n_estimators: int,
+        alpha: str,
+        negative_alpha: str,
+        start: str,
+        random_state: Any,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.alpha = alpha
+        self.negative_alpha = negative_alpha
+        self.start = start
+        self.random_state = random_state
 
     @property
     def alphas_(self) -> Floats:
@@ -60,18 +69,48 @@ class Booster(TableEstimator):
         """The upper bound on `training_costs_`: Theorem 1's d Π Z, or that of §2.6."""
         return self.ensemble_.bounds
 
-    def _boost(self, learn: WeakLearner, update: AdaBoost, cost: Floats, second: Flags) -> None:
+    def _update(self) -> AdaBoost:
+        return AdaBoost()
+
+    def _boost(
+        self, learn: WeakLearner, cost: Floats, second: Flags, share: Floats | float = 1.0
+    ) -> None:
+        """`share` is how much each example counts, costs apart. β does not see it."""
+        self._check_arguments()
+        update, rule = self._update(), ALPHA_RULES[self.alpha]
+        examples = Examples.of(cost, second)
+        update.check(examples, rule)
+        start = share * (examples.cost if self.start == "costs" else np.ones(len(cost)))
+        reverse = self.negative_alpha == "reverse"
+        rounds = islice(boost(learn, start, examples, update, rule, reverse), self.n_estimators)
+        closing_rule = rule if update.has_closing_alpha else None
+        self.ensemble_ = Ensemble.of(rounds, share * cost, start, closing_rule, reverse)
+
+    def _check_arguments(self) -> None:
         check_scalar(self.n_estimators, "n_estimators", (int, np.integer), min_val=1)
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) not in choices:
                 raise InputError(f"{name}={value!r} is not known.", suggest(str(value), choices))
-        examples, rule = Examples.of(cost, second), ALPHA_RULES[self.alpha]
-        update.check(examples, rule)
-        start = examples.cost if self.start == "costs" else np.ones(len(cost))
-        reverse = self.negative_alpha == "reverse"
-        rounds = islice(boost(learn, start, examples, update, rule, reverse), self.n_estimators)
-        closing_rule = rule if update.has_closing_alpha else None
-        self.ensemble_ = Ensemble.of(rounds, cost, start, closing_rule, reverse)
+
+
+class BoosterWithBeta(Booster):
+    """AdaCost's update and its parameters, for two classes or for many."""
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        n_estimators: int = 50,
+        alpha: str = "estimate",
+        negative_alpha: str = "skip",
+        start: str = "costs",
+        beta: Beta | None = None,
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(estimator, n_estimators, alpha, negative_alpha, start, random_state)
+        self.beta = beta
+
+    def _update(self) -> AdaBoost:
+        return AdaCost(self.beta)
 
 
 def last(stages: Iterable[Stage]) -> Stage:

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from adacost_bench.costs import Costs, Floats
-from adacost_bench.learners.boosting.base import Booster, last
+from adacost_bench.errors import InputError
+from adacost_bench.learners.boosting.base import Booster, BoosterWithBeta, last
 from adacost_bench.learners.boosting.loop import Hypothesis
-from adacost_bench.learners.boosting.updates import AdaBoost, AdaCost, Beta
+from adacost_bench.learners.boosting.updates import AdaBoost
 from adacost_bench.learners.boosting.weak import WeakInput
 from adacost_bench.learners.rules import next_seed
 from adacost_bench.learners.targets import BinaryClassifier, DecidesByCosts, cost_factors
@@ -18,7 +19,50 @@ from adacost_bench.learners.targets import BinaryClassifier, DecidesByCosts, cos
 Cost = ArrayLike | Mapping[Any, float] | None
 
 
-class BoostingClassifier(BinaryClassifier, Booster):
+class BinaryBooster(BinaryClassifier, Booster):
+    """Fitting and voting for two classes. A subclass chooses the update."""
+
+    def fit(self, X: Any, y: ArrayLike, cost: Cost = None) -> Self:
+        """`cost` is one factor for each row, or {label: factor}. Rows of cost 0 are left out."""
+        frame = self._frame(X, fitting=True)
+        second = self._learn_classes(y, len(frame))
+        factors = cost_factors(cost, self._labels(second))
+        if not (kept := factors > 0).all():
+            frame, second, factors = frame[kept], second[kept], factors[kept]
+        self.input_, rows = WeakInput.learn(self.estimator, frame)
+        trainer = self.input_.trainer(self.estimator, rows, second, self.classes_)
+        random, signs = check_random_state(self.random_state), np.where(second, 1.0, -1.0)
+
+        def learn(D: Floats) -> tuple[Hypothesis, Floats]:
+            hypothesis, votes = trainer.train(D, next_seed(random))
+            return hypothesis, signs * votes
+
+        self._boost(learn, factors, second)
+        # A tied vote goes to the class of the greater total cost, whatever its label.
+        self.tie_ = float(np.sign((signs * factors).sum()) or signs[0]) * np.finfo(float).tiny
+        return self
+
+    def staged_decision_function(self, X: Any) -> Iterator[Floats]:
+        """f(x) = Σ α h(x) after each round; above 0 for `classes_[1]`."""
+        rows = self._rows(X)
+        for scores in self.ensemble_.staged_scores(rows):
+            yield np.where(scores == 0, self.tie_, scores)
+
+    def decision_function(self, X: Any) -> Floats:
+        return last(self.staged_decision_function(X))
+
+    def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
+        return (self._labels(scores > 0) for scores in self.staged_decision_function(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._labels(self.decision_function(X) > 0)
+
+    def _rows(self, X: Any) -> Any:
+        frame = self._frame(X)
+        return self.input_.apply(frame)
+
+
+class BoostingClassifier(BinaryBooster):
     """Boosting with any update rule, such as `AdaC2()`. The decision is the sign of the vote.
 
     Parameters
@@ -43,58 +87,19 @@ class BoostingClassifier(BinaryClassifier, Booster):
         start: str = "costs",
         random_state: Any = None,
     ) -> None:
+        super().__init__(estimator, n_estimators, alpha, negative_alpha, start, random_state)
         self.update = update
-        self.estimator = estimator
-        self.n_estimators = n_estimators
-        self.alpha = alpha
-        self.negative_alpha = negative_alpha
-        self.start = start
-        self.random_state = random_state
-
-    def fit(self, X: Any, y: ArrayLike, cost: Cost = None) -> Self:
-        """`cost` is one factor for each row, or {label: factor}. Rows of cost 0 are left out."""
-        frame = self._frame(X, fitting=True)
-        second = self._learn_classes(y, len(frame))
-        factors = cost_factors(cost, self._labels(second))
-        if not (kept := factors > 0).all():
-            frame, second, factors = frame[kept], second[kept], factors[kept]
-        self.input_, rows = WeakInput.learn(self.estimator, frame)
-        trainer = self.input_.trainer(self.estimator, rows, second, self.classes_)
-        random, signs = check_random_state(self.random_state), np.where(second, 1.0, -1.0)
-
-        def learn(D: Floats) -> tuple[Hypothesis, Floats]:
-            hypothesis, votes = trainer.train(D, next_seed(random))
-            return hypothesis, signs * votes
-
-        self._boost(learn, self._update(), factors, second)
-        # A tied vote goes to the class of the greater total cost, whatever its label.
-        self.tie_ = float(np.sign((signs * factors).sum()) or signs[0]) * np.finfo(float).tiny
-        return self
-
-    def staged_decision_function(self, X: Any) -> Iterator[Floats]:
-        """f(x) = Σ α h(x) after each round; above 0 for `classes_[1]`."""
-        rows = self._rows(X)
-        for scores in self.ensemble_.staged_scores(rows):
-            yield np.where(scores == 0, self.tie_, scores)
-
-    def decision_function(self, X: Any) -> Floats:
-        return last(self.staged_decision_function(X))
-
-    def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
-        return (self._labels(scores > 0) for scores in self.staged_decision_function(X))
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self._labels(self.decision_function(X) > 0)
-
-    def _rows(self, X: Any) -> Any:
-        frame = self._frame(X)
-        return self.input_.apply(frame)
 
     def _update(self) -> AdaBoost:
+        if not isinstance(self.update, AdaBoost | None):
+            raise InputError(
+                f"update={self.update!r} is not an update rule.",
+                "Give an object such as AdaC2(). The weak learner goes in estimator=.",
+            )
         return self.update or AdaBoost()
 
 
-class AdaCostClassifier(BoostingClassifier):
+class AdaCostClassifier(BoosterWithBeta, BinaryBooster):
     """AdaCost (Fan, Stolfo, Zhang and Chan, 1999). With no costs, or equal ones, it is AdaBoost.
 
     `beta(sign, c)` replaces the paper's cost adjustment function. It gets arrays: +1 where the
@@ -102,25 +107,8 @@ class AdaCostClassifier(BoostingClassifier):
     parameters are those of `BoostingClassifier`.
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        n_estimators: int = 50,
-        alpha: str = "estimate",
-        negative_alpha: str = "skip",
-        start: str = "costs",
-        beta: Beta | None = None,
-        random_state: Any = None,
-    ) -> None:
-        super().__init__(None, estimator, n_estimators, alpha, negative_alpha, start, random_state)
-        del self.update
-        self.beta = beta
 
-    def _update(self) -> AdaBoost:
-        return AdaCost(self.beta)
-
-
-class AdaBoostClassifier(BoostingClassifier):
+class AdaBoostClassifier(BinaryBooster):
     """Confidence-rated AdaBoost. The costs only set the first distribution.
 
     The parameters are those of `BoostingClassifier`.
@@ -135,11 +123,7 @@ class AdaBoostClassifier(BoostingClassifier):
         start: str = "costs",
         random_state: Any = None,
     ) -> None:
-        super().__init__(None, estimator, n_estimators, alpha, negative_alpha, start, random_state)
-        del self.update
-
-    def _update(self) -> AdaBoost:
-        return AdaBoost()
+        super().__init__(estimator, n_estimators, alpha, negative_alpha, start, random_state)
 
 
 class MinimumRiskBoostingClassifier(DecidesByCosts, BoostingClassifier):
@@ -168,15 +152,18 @@ class MinimumRiskBoostingClassifier(DecidesByCosts, BoostingClassifier):
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's share of the votes. It is not calibrated."""
-        rows = self._rows(X)
-        return self._probabilities(last(self.ensemble_.staged_shares(rows)))
+        return self._probabilities(last(self._staged_shares(X)))
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
         """The second class's share of the votes less the first's, after each round."""
-        rows = self._rows(X)
-        return (2 * shares - 1 for shares in self.ensemble_.staged_shares(rows))
+        return (2 * shares - 1 for shares in self._staged_shares(X))
 
     def staged_predict(self, X: Any, costs: Costs | None = None) -> Iterator[np.ndarray]:
-        rows = self._rows(X)
-        for shares in self.ensemble_.staged_shares(rows):
+        for shares in self._staged_shares(X):
             yield self._decide(self._probabilities(shares), costs)
+
+    def _staged_shares(self, X: Any) -> Iterator[Floats]:
+        rows = self._rows(X)
+        tied = 0.5 + np.sign(self.tie_) * np.finfo(float).eps
+        for shares in self.ensemble_.staged_shares(rows):
+            yield np.where(shares == 0.5, tied, shares)

@@ -24,10 +24,10 @@ class Tally:
 
     def add(self, votes: Floats, weight: float, closing_weight: float) -> Floats:
         """The score if this round is the last."""
-        if self.earned or closing_weight:
-            score = self.weighted + closing_weight * votes
-        else:
-            score = self.equal = self.equal + votes
+        if not self.earned:
+            self.equal = self.equal + votes
+        has_vote = self.earned or closing_weight
+        score = self.weighted + closing_weight * votes if has_vote else self.equal
         self.weighted = self.weighted + weight * votes
         self.earned = self.earned or bool(weight)
         return score

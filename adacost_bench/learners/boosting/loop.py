@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
 from adacost_bench.costs import Floats
 from adacost_bench.learners.boosting.alpha import AlphaRule
 from adacost_bench.learners.boosting.updates import AdaBoost, Examples
@@ -40,21 +42,21 @@ def boost(
     """One round after another, for as long as the caller asks."""
     D = start / start.sum()
     while True:
-        # 1, 2. Train the weak learner on D, and compute its hypothesis.
+        # 1, 2. Train the weak learner on D, and compute its hypothesis h. The margin is y h(x).
         hypothesis, margin = learn(D)
 
-        # 3. Choose α. If it is negative, reverse the hypothesis (§2.3) or skip it.
+        # 3. Choose α and β. If α is negative, reverse the hypothesis (§2.3) or skip it.
         alpha, sign = update.alpha(rule, D, margin, examples), 1
         if alpha < 0 and reverse:
             alpha, sign, margin = -alpha, -1, -margin
-        u = update.exponent(margin, examples)
+        u = update.exponent(margin, examples)  # For AdaCost, y h(x) β.
         if alpha <= 0:
             yield Round(hypothesis, sign, margin, u)
             continue
+        r = np.average(u, weights=update.scaled(D, examples))
 
-        # 4. Update D. For AdaCost, that is D exp(−α y h β) / Z.
+        # 4. Update D. For AdaCost, it becomes D exp(−αu) / Z.
         weights = update.reweighted(D, alpha, margin, examples)
         Z = weights.sum()
-        scaled = update.scaled(D, examples)
-        yield Round(hypothesis, sign, margin, u, alpha, (scaled * u).sum() / scaled.sum(), Z)
         D = weights / Z
+        yield Round(hypothesis, sign, margin, u, alpha, r, Z)

@@ -15,6 +15,11 @@ from adacost_bench.learners.boosting.alpha import AlphaRule, estimate
 
 Beta = Callable[[Floats, Floats], Floats]  # From sign(y h(x)) and the cost c, as in the paper.
 
+_HOW_BETA_IS_CALLED = (
+    "It is called as beta(sign, c) with two arrays: sign is +1 for a right example and −1 for a "
+    "wrong one, and c is the cost over the largest training cost. Use np.where in place of if."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Examples:
@@ -22,13 +27,15 @@ class Examples:
 
     cost: Floats  # The paper's c: each cost over the largest.
     ratio: Floats  # Each cost over the mean cost of the cheaper class: R and 1 under a cost ratio.
-    costlier: Flags  # In the class of the higher mean cost.
+    costlier: Flags  # In the class of the higher mean cost or, if they are level, the rarer one.
 
     @classmethod
     def of(cls, cost: Floats, second: Flags) -> Self:
         c = cost / cost.max()
-        means = [c[second == side].mean() for side in np.unique(second)]
-        return cls(c, cost / (cost.max() * min(means)), second == (means[-1] >= means[0]))
+        # The first row's class comes first, so that the spelling of the labels settles no tie.
+        classes = [rows for rows in (second == second[0], second != second[0]) if rows.any()]
+        costlier = max(classes, key=lambda rows: (c[rows].mean(), -rows.sum()))
+        return cls(c, c / min(c[rows].mean() for rows in classes), costlier)
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,10 @@ class AdaCost(AdaBoost):
         if self.beta is None:
             return
         c = np.unique(examples.cost)
-        right, wrong = (self.beta(np.full_like(c, sign), c) + 0 * c for sign in (1, -1))
+        try:
+            right, wrong = (self.beta(np.full_like(c, sign), c) + 0 * c for sign in (1, -1))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"beta fails on arrays ({error}).", _HOW_BETA_IS_CALLED) from error
         conditions = {
             "be finite": np.isfinite(right) & np.isfinite(wrong),
             "not be negative (§2.1)": (right >= 0) & (wrong >= 0),
@@ -91,8 +101,7 @@ class AdaCost(AdaBoost):
             if not holds.all():
                 raise InputError(
                     f"beta must {condition}, and fails that at c = {c[holds.argmin()]:g}.",
-                    "It is called as beta(sign, c), with sign +1 for a right example and −1 for "
-                    "a wrong one, and c the cost over the largest training cost.",
+                    _HOW_BETA_IS_CALLED,
                 )
 
 
@@ -103,8 +112,6 @@ class AdaUBoost(AdaBoost):
     v: float | None = None  # None for the ratio of the classes' mean costs.
 
     def exponent(self, margin: Floats, examples: Examples) -> Floats:
-        if examples.costlier.all() or not examples.costlier.any():
-            return margin
         v = self.v or 1 / examples.ratio[examples.costlier].mean()
         return margin * np.where(examples.costlier, 1, v)
 

@@ -5,16 +5,22 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn import config_context
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from adacost_bench.costs import Flags, Floats
+from adacost_bench.errors import InputError
 from adacost_bench.learners.boosting.loop import Hypothesis
 from adacost_bench.learners.features import Columns
 from adacost_bench.learners.preparation import Preparation, seeded, take
 from adacost_bench.learners.ripper import RipperClassifier
 from adacost_bench.learners.rules import RuleClassifier, laplace, resample
+
+# Long runs round some weights to 0, and many learners fail on a class without weight.
+LEAST_WEIGHT = 1e-100
 
 
 class Trainer(Protocol):
@@ -31,6 +37,13 @@ class WeakInput:
 
     @classmethod
     def learn(cls, learner: BaseEstimator | None, frame: pd.DataFrame) -> tuple[Self, Any]:
+        if learner is not None and not (
+            isinstance(learner, BaseEstimator) and is_classifier(learner)
+        ):
+            raise InputError(
+                f"estimator={learner!r} is not a scikit-learn classifier.",
+                "Give one such as DecisionTreeClassifier(max_depth=1), or None for RIPPER.",
+            )
         if learner is None or isinstance(learner, RuleClassifier):
             columns, matrix = Columns.learn_and_encode(frame)
             return cls(columns, None), matrix
@@ -59,7 +72,7 @@ class EstimatorHypothesis:
 
     def votes(self, rows: Any) -> Floats:
         if self.leaf_votes is not None:
-            return self.leaf_votes[self.model.apply(rows)]
+            return self.leaf_votes[_leaves(self.model, rows)]
         return np.where(self.model.predict(rows) == self.classes[0], -1.0, 1.0)
 
 
@@ -68,15 +81,16 @@ class EstimatorTrainer:
         self, learner: BaseEstimator, rows: Any, second: Flags, classes: np.ndarray
     ) -> None:
         self.learner, self.rows, self.second, self.classes = learner, rows, second, classes
-        self.labels = classes[second.astype(np.intp)]
+        # scikit-learn refuses numbers and booleans that are held as objects.
+        self.labels = np.array(classes.tolist())[second.astype(np.intp)]
         self.previous = np.zeros(len(second))
 
     def train(self, weights: Floats, seed: int) -> tuple[EstimatorHypothesis, Floats]:
-        weights = weights * (len(weights) / weights.sum())
-        hypothesis = EstimatorHypothesis(self._fit(weights, seed), self.classes)
-        if hasattr(hypothesis.model, "tree_"):
-            leaf_votes = self._leaf_votes(hypothesis, weights)
-            hypothesis = EstimatorHypothesis(hypothesis.model, self.classes, leaf_votes)
+        weights = np.maximum(weights * (len(weights) / weights.sum()), LEAST_WEIGHT)
+        model = self._fit(weights, seed)
+        is_tree = hasattr(_last_step(model)[1], "tree_")
+        leaf_votes = self._leaf_votes(model, weights) if is_tree else None
+        hypothesis = EstimatorHypothesis(model, self.classes, leaf_votes)
         return hypothesis, hypothesis.votes(self.rows)
 
     def _fit(self, weights: Floats, seed: int) -> BaseEstimator:
@@ -84,20 +98,35 @@ class EstimatorTrainer:
         repeated = np.allclose(weights, self.previous, rtol=1e-12, atol=0)
         self.previous = weights
         model, rows, labels = seeded(self.learner, seed), self.rows, self.labels
-        options = {"sample_weight": weights}
-        if repeated or not has_fit_parameter(model, "sample_weight"):
+        prefix, classifier = _last_step(model)
+        options = {f"{prefix}sample_weight": weights}
+        if repeated or not has_fit_parameter(classifier, "sample_weight"):
             drawn = resample(weights, seed)
             rows, labels, options = take(rows, drawn), labels[drawn], {}
         if (labels == labels[0]).all():
-            model = DummyClassifier()
-        model.fit(rows, labels, **options)
+            return DummyClassifier().fit(rows, labels)
+        with config_context(enable_metadata_routing=False):  # Routing would refuse the prefix.
+            model.fit(rows, labels, **options)
         return model
 
-    def _leaf_votes(self, tree: EstimatorHypothesis, weights: Floats) -> Floats:
-        leaves, nodes = tree.model.apply(self.rows), tree.model.tree_.node_count
-        signs = np.ones(nodes)
-        signs[leaves] = tree.votes(self.rows)
+    def _leaf_votes(self, model: BaseEstimator, weights: Floats) -> Floats:
+        of_first, of_second = _last_step(model)[1].tree_.value[:, 0].T
         # A tree breaks a tie by the labels' spelling; the first row's class does not depend on it.
-        of_each = [np.bincount(leaves, weights * (self.second == s), nodes) for s in (False, True)]
-        signs[np.isclose(*of_each, rtol=1e-12, atol=0)] = 1 if self.second[0] else -1
-        return laplace(leaves, signs, self.second, weights)[0]
+        tied = np.isclose(of_first, of_second, rtol=1e-12, atol=0)
+        signs = np.where(np.where(tied, self.second[0], of_second > of_first), 1.0, -1.0)
+        return laplace(_leaves(model, self.rows), signs, self.second, weights)[0]
+
+
+def _last_step(model: BaseEstimator) -> tuple[str, BaseEstimator]:
+    """The classifier at the end of any pipeline, after the prefix of its arguments to `fit`."""
+    if not isinstance(model, Pipeline):
+        return "", model
+    name, step = model.steps[-1]
+    prefix, classifier = _last_step(step)
+    return f"{name}__{prefix}", classifier
+
+
+def _leaves(model: BaseEstimator, rows: Any) -> np.ndarray:
+    if not isinstance(model, Pipeline):
+        return model.apply(rows)
+    return _leaves(model[-1], model[:-1].transform(rows) if len(model) > 1 else rows)
