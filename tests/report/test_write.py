@@ -115,3 +115,9 @@ def test_odd_runs(run, expected, tmp_path, monkeypatch):
 def test_importing_loads_no_plotting():
     code = "import sys, adacost_bench.report.summary; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_page_says_what_auto_chose(tmp_path):
+    report.write(run_of([("a", "auto", [result(1, choice="a blend of <two>")])]), tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "a blend of &lt;two&gt;" in page.partition('id="choices"')[2]
