@@ -11,7 +11,7 @@ from pydantic import ValidationInfo, field_validator
 
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.table import suspects
-from adacost_bench.datasets.table.cells import TOTALS_FIX, Table
+from adacost_bench.datasets.table.cells import Table
 from adacost_bench.datasets.table.columns import Columns, Kind
 from adacost_bench.datasets.table.labels import matching, obvious_positives
 from adacost_bench.datasets.table.options import ReadOptions, Text, Texts
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def table_stem(path: Path) -> str:
-    """ "cards" for cards.csv.gz."""
+    """The file's name without .csv, .csv.gz or the like."""
     return Path(re.sub(r"(?i)(?<=.)\.gz$", "", path.name)).stem
 
 
@@ -67,9 +67,9 @@ class FileSource(ReadOptions):
         tables = [Table(path, self, expected) for path in (self.file, self.test_file) if path]
         roles = _Roles(self, tables[0], cost_columns)
         columns = Columns(tables, roles.kinds(regression))
-        X = _features(columns, roles)
         if self.totals_row is None:
-            _refuse_totals(columns, X)
+            columns.refuse_sums()
+        X = _features(columns, roles)
         costs = {
             asked: _required(columns, name, "amount" if name == roles.amount else "cost")
             for asked, name in roles.costs.items()
@@ -77,7 +77,7 @@ class FileSource(ReadOptions):
         if regression:
             y = _required(columns, roles.target, "target")
         else:
-            y = self._positives(columns, roles.target)
+            y = self._positives(columns, roles.target, roles.target in roles.keep_case)
         dataset = Dataset(
             name=self.label,
             X=X,
@@ -90,8 +90,8 @@ class FileSource(ReadOptions):
         _describe(dataset)
         return dataset
 
-    def _positives(self, columns: Columns, name: str) -> np.ndarray:
-        target = columns.categories(name, keep_case=False, labels=self.positive)
+    def _positives(self, columns: Columns, name: str, keep_case: bool) -> np.ndarray:
+        target = columns.categories(name, keep_case=keep_case, labels=self.positive)
         _refuse_rows(columns, name, target.isna(), "The target is missing")
         labels, where = list(target.categories), f"{self.file.name}, column '{name}'"
         for wanted in self.positive:
@@ -202,21 +202,6 @@ def _refuse_rows(columns: Columns, name: str, bad: np.ndarray, problem: str) -> 
         if rows[0] + 1 in (*columns.starts, len(columns)):
             fix += " If this last row holds totals, set `totals_row: true`."
         raise InputError(f"{problem}{more}.", fix, columns.at(rows[0], name))
-
-
-def _refuse_totals(columns: Columns, X: pd.DataFrame) -> None:
-    """A totals row with no word in it shows by its sums."""
-    for start, end in zip(columns.starts, [*columns.starts[1:], len(columns)], strict=True):
-        for name in X.columns[X.dtypes == np.float64]:
-            numbers = X[name].to_numpy()[start:end]
-            above, last = numbers[:-1], numbers[-1]
-            if (
-                (above > 0).sum() >= 5
-                and last > np.nanmax(above)
-                and np.isclose(np.nansum(above), last)
-            ):
-                problem = "The last row holds the sum of the rows above it, like a totals row."
-                raise InputError(problem, TOTALS_FIX, columns.at(end - 1, name))
 
 
 def _describe(dataset: Dataset) -> None:

@@ -2,15 +2,14 @@
 
 import logging
 import re
-from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
-from adacost_bench.datasets.table import formats, layout, limits
-from adacost_bench.datasets.table.formats import Row, Rows
+from adacost_bench.datasets.table import delimited, formats, layout, limits, totals
+from adacost_bench.datasets.table.chunk import Chunk
+from adacost_bench.datasets.table.formats import Row
 from adacost_bench.datasets.table.options import ReadOptions
 from adacost_bench.datasets.table.text import fold, quoted, tidy
 from adacost_bench.errors import InputError, suggest
@@ -18,28 +17,9 @@ from adacost_bench.errors import InputError, suggest
 log = logging.getLogger(__name__)
 
 CHUNK_CELLS = 30_000  # Few enough to stay in the processor's cache.
-TOTALS_FIX = "Set `totals_row: true` to leave it out, or `totals_row: false` if it is data."
+BLOCKS_FROM_CELL = 1_000_000  # A smaller file is read before the compiled fast path has loaded.
 
 _MOST_NOTES = 20
-_TOTALS = re.compile(
-    r"(grand |sub-?)?(totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt|gesamtsumme)"
-    r"( ?[:(].*| général| general| \d.*)?"
-)
-
-
-@dataclass(frozen=True)
-class Chunk:
-    """Some rows. Their cells lie in one list, which costs far less than a list for each."""
-
-    cells: list[str]
-    lines: list[int]
-    width: int
-
-    def column(self, place: int) -> list[str]:
-        return self.cells[place :: self.width]
-
-    def rows(self) -> list[list[str]]:
-        return [self.cells[at : at + self.width] for at in range(0, len(self.cells), self.width)]
 
 
 class Table:
@@ -67,7 +47,7 @@ class Table:
         return place if column is None else f"{place}, column '{column}'"
 
     def matches(self, name: str) -> list[int]:
-        """The places of the columns that a name can mean. An exact match comes before a loose one."""
+        """The places of the columns that a name can mean. An exact match rules out loose ones."""
         if name in self.names:
             return [self.names.index(name)]
         spellings = enumerate(zip(self.names, self.header, strict=True))
@@ -82,7 +62,7 @@ class Table:
         if places:
             fix = f"Name one of {quoted([self.names[place] for place in places])}."
             raise InputError(
-                f"`{key}` names '{name}', and so are several columns named.", fix, where
+                f"`{key}` names '{name}', and several columns have that name.", fix, where
             )
         fix = f"{suggest(name, self.names)}{self.layout_hint()}"
         raise InputError(f"`{key}` names '{name}', and there is no such column.", fix, where)
@@ -105,21 +85,31 @@ class Table:
 
     def chunks(self) -> Iterator[Chunk]:
         """The data rows, from the top at each call."""
+        count = 0
+        for chunk in self._gathered():
+            count += len(chunk.lines)
+            limits.check(count, limits.ROWS, "rows", "Use a sample.", self.path.name)
+            limits.check(
+                count * chunk.width, limits.CELLS, "cells", "Use a sample.", self.path.name
+            )
+            yield chunk
+
+    def _gathered(self) -> Iterator[Chunk]:
         width = len(self.header)
         size = max(CHUNK_CELLS // width, 100)
         cells: list[str] = []
         lines: list[int] = []
-        count = 0
-        for line, row in self._data_rows():
-            # A chunk leaves only once a row follows it, since the last row may hold totals.
-            if len(lines) == size:
-                count += size
-                limits.check(count, limits.ROWS, "rows", "Use a sample.", self.path.name)
-                limits.check(count * width, limits.CELLS, "cells", "Use a sample.", self.path.name)
-                yield Chunk(cells, lines, width)
-                cells, lines = [], []
-            cells += row
-            lines.append(line)
+        for item in self._data_rows():
+            # The last rows stay together, since totals show only beside the rows above them.
+            if lines and (isinstance(item, Chunk) or len(lines) == size + _MOST_NOTES):
+                done = len(lines) if isinstance(item, Chunk) else size
+                yield Chunk(cells[: done * width], lines[:done], width)
+                del cells[: done * width], lines[:done]
+            if isinstance(item, Chunk):
+                yield item
+            else:
+                lines.append(item[0])
+                cells += item[1]
         if lines and self._ends_in_totals(Chunk(cells, lines, width)):
             del cells[-width:], lines[-1]
         if lines:
@@ -127,66 +117,83 @@ class Table:
 
     def _dialect(self, expected: Collection[str]) -> tuple[str, bool]:
         """The separator, and whether spaces stand between it and an opening quotation mark."""
-        with closing(formats.text_lines(self.path, self.options.encoding)) as lines:
-            start = (self.options.header_line or 1) - 1
+        start = (self.options.header_line or 1) - 1
+        with closing(delimited.pieces(self.path, self.options.encoding)) as texts:
+            lines = chain.from_iterable(map(delimited.lines_of, texts))
             head = list(islice(lines, start, start + layout.HEAD))
         separator = self.options.separator or layout.find_separator(head, expected)
         padding = re.compile(f'(^|{re.escape(separator)}) +"[^"{re.escape(separator)}]')
         return separator, separator == " " or any(map(padding.search, head))
 
-    def _rows(self) -> Rows:
+    def _rows(
+        self, shortcut: delimited.Shortcut | None = None
+    ) -> Generator[Row | Chunk, None, None]:
         if self.format == "parquet":
             yield from formats.parquet_rows(self.path)
         elif self.format == "xlsx":
             yield from formats.sheet_rows(self.path, self.options.sheet)
         else:
-            with closing(formats.text_lines(self.path, self.options.encoding)) as lines:
-                yield from formats.csv_rows(lines, self.separator, self._padded, self.path.name)
+            with closing(delimited.pieces(self.path, self.options.encoding)) as texts:
+                name = self.path.name
+                yield from delimited.csv_rows(texts, self.separator, self._padded, name, shortcut)
+
+    def _block(self, text: str, line: int) -> Chunk | None:
+        """A piece of text as one chunk, if none of its rows needs a closer look."""
+        width, name = len(self.header), self.header[-1]
+        is_last = len(text) < delimited.PIECE
+        if self._padded or is_last or (line - self.header_line) * width < BLOCKS_FROM_CELL:
+            return None
+        from adacost_bench.datasets.table.block import Block
+
+        block = Block.of(text, self.separator, width, line)
+        if not block or totals.word_in(block.last_row()) is not None:
+            return None
+        return None if name in text and name in block.column(width - 1) else block
 
     def _head(self) -> list[Row]:
         first = 0 if self.format == "parquet" else self.options.header_line or 0
-        with closing(self._rows()) as rows:
-            filled = (row for row in rows if row[0] >= first and "".join(row[1]).strip())
-            head = list(islice(filled, layout.HEAD))
+        with closing(self._rows()) as items:
+            rows = (row for row in items if isinstance(row, tuple) and row[0] >= first)
+            head = list(islice((row for row in rows if "".join(row[1]).strip()), layout.HEAD))
         if not head:
             fix = "Check `header_line`." if first else "Give a table with a header and rows."
             raise InputError("The file has no rows.", fix, self.path.name)
         return head
 
-    def _data_rows(self) -> Iterator[Row]:
-        width, header = len(self.header), list(self.header)
-        notes: deque[Row] = deque()  # Lines of one cell: a footer if no row follows them.
-        with closing(self._rows()) as rows:
-            for line, row in rows:
-                if line <= self.header_line or not (
-                    row and (row[0].strip() or "".join(row).strip())
-                ):
+    def _data_rows(self) -> Iterator[Row | Chunk]:
+        notes: list[Row] = []  # Lines of one cell: a footer, unless a row follows them.
+        for item in self._rows(self._block):
+            if isinstance(item, tuple):
+                if item[0] <= self.header_line or not any(map(str.strip, item[1])):
                     continue
-                if self._is_note(row) if len(row) != width or not row[-1] else False:
-                    notes.append((line, row))
-                    if len(notes) <= _MOST_NOTES:
-                        continue
-                    line, row = notes.pop()
-                while notes:
-                    yield self._fitted(*notes.popleft())
-                if len(row) != width:
-                    line, row = self._fitted(line, row)
-                if row[-1] == header[-1] and list(map(tidy, row)) == list(map(tidy, header)):
-                    self._say(f"{self.at(line)}: the header stands here again, and is left out.")
-                else:
-                    yield line, row
-        for line, row in notes:
-            self._say(f"{self.at(line)}: {quoted(row[:1])} is a note below the table; left out.")
+                if self._is_note(item[1]) and len(notes) < _MOST_NOTES:
+                    notes.append(item)
+                    continue
+            while notes:
+                yield self._fitted(*notes.pop(0))
+            if isinstance(item, Chunk):
+                yield item
+            elif self._is_header((row := self._fitted(*item))[1]):
+                self._say(f"{self.at(row[0])}: the header stands here again, and is left out.")
+            else:
+                yield row
+        for line, cells in notes:
+            self._say(f"{self.at(line)}: {quoted(cells[:1])} is a note below the table; left out.")
+
+    def _is_header(self, row: list[str]) -> bool:
+        return row[-1] == self.header[-1] and list(map(tidy, row)) == list(map(tidy, self.header))
 
     def _is_note(self, row: list[str]) -> bool:
-        if self.format == "parquet" or len(self.header) < 2 or "".join(row[1:]).strip():
+        if self.format == "parquet" or len(self.header) < 2 or any(map(str.strip, row[1:])):
             return False
         # In a row of full width, one word or number may be the only value that is known.
         return (self.is_text and len(row) == 1) or len(row[0].split()) > 2
 
     def _fitted(self, line: int, row: list[str]) -> Row:
         width = len(self.header)
-        may_be_short = not self.is_text or _has_totals_word(row)
+        if len(row) == width:
+            return line, row
+        may_be_short = not self.is_text or totals.word_in(row) is not None
         if "".join(row[width:]).strip() or (len(row) < width and not may_be_short):
             raise InputError(
                 f"The row has {len(row)} cells, and the header on line {self.header_line} has"
@@ -199,19 +206,16 @@ class Table:
 
     def _ends_in_totals(self, chunk: Chunk) -> bool:
         *above, last = chunk.rows()
-        if self.options.totals_row is False or any(map(_has_totals_word, above[:-1])):
-            return False
-        where = self.at(chunk.lines[-1])
-        if self.options.totals_row:
-            gaps = (place for place, cell in enumerate(last) if not cell.strip())
-            if not (_has_totals_word(last) or any(all(r[at] for r in above) for at in gaps)):
-                return False
-            self._say(f"{where}: the totals row is left out.")
+        line, place = chunk.lines[-1], totals.word_in(last)
+        if place is not None and any(fold(row[place]) == fold(last[place]) for row in above):
+            place = None  # "Total" is one of the column's categories.
+        if self.options.totals_row is None and place is not None:
+            raise totals.totals_error(
+                f"says '{tidy(last[place])}'", self.at(line, self.names[place])
+            )
+        if self.options.totals_row and (place is not None or totals.has_odd_gaps(last, above)):
+            self._say(f"{self.at(line)}: the totals row is left out.")
             return True
-        for name, cell in zip(self.names, last, strict=True):
-            if _has_totals_word([cell]):
-                problem = f"The last row says '{tidy(cell)}', like a totals row."
-                raise InputError(problem, TOTALS_FIX, self.at(chunk.lines[-1], name))
         return False
 
     def _say(self, note: str) -> None:
@@ -219,7 +223,3 @@ class Table:
         if note not in self._said and len(self._said) < _MOST_NOTES:
             self._said.add(note)
             log.warning("%s", note)
-
-
-def _has_totals_word(row: list[str]) -> bool:
-    return any(_TOTALS.fullmatch(fold(cell)) for cell in row)

@@ -5,14 +5,14 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from enum import Enum, auto
 
 import numpy as np
 import pandas as pd
 
-from adacost_bench.datasets.table import limits
-from adacost_bench.datasets.table.cells import Chunk, Table
+from adacost_bench.datasets.table import limits, totals
+from adacost_bench.datasets.table.cells import Table
+from adacost_bench.datasets.table.chunk import Chunk
 from adacost_bench.datasets.table.dates import Dates, look_like_dates
 from adacost_bench.datasets.table.numbers import NotANumber, NumberReader, has_code, is_number
 from adacost_bench.datasets.table.text import Distinct, fold, missing_words, quoted, tidy
@@ -29,6 +29,13 @@ class Kind(Enum):
     NUMBER = auto()
     TEXT = auto()
     DATE = auto()
+
+
+class TooManyTexts(InputError):
+    def __init__(self, column: str, where: str) -> None:
+        problem = f"It is past the limit of {limits.CATEGORIES:,} different texts in a column."
+        super().__init__(problem, "List the column under `drop`.", where)
+        self.column = column
 
 
 class _Column:
@@ -109,15 +116,28 @@ class Columns:
         spelling: dict[str, str] = {}
         for text in counts.sort_values(ascending=False, kind="stable").index:
             if text.casefold() not in missing:
-                first = spelling.setdefault(text if keep_case else text.casefold(), text)
-                if first != text and len(spelling) <= _SAMPLE:
-                    log.debug("Column '%s': '%s' is read as '%s'.", name, text, first)
+                spelling.setdefault(text if keep_case else text.casefold(), text)
+        if merged := [
+            t for t in counts.index if not keep_case and spelling.get(t.casefold(), t) != t
+        ]:
+            log.info(
+                "Column '%s': %s is read as '%s'. If case matters, list it under `keep_case`.",
+                *(name, quoted(merged[:1]), spelling[merged[0].casefold()]),
+            )
         categories = sorted(spelling.values())
         code_of = {text: code for code, text in enumerate(categories)}
         codes = np.array(
             [code_of[spelling[key]] if key in spelling else -1 for key in keys], np.intc
         )
         return pd.Categorical.from_codes(codes[column.codes], pd.Index(categories, dtype="str"))
+
+    def refuse_sums(self) -> None:
+        """A totals row with no word in it shows by its sums."""
+        for start, end in zip(self.starts, [*self.starts[1:], len(self)], strict=True):
+            for name, column in self._columns.items():
+                if column.numbers and totals.ends_in_its_sum(self.numbers(name)[start:end]):
+                    sign = "holds the sum of the rows above it"
+                    raise totals.totals_error(sign, self.at(end - 1, name))
 
     def _read(self, names: list[str]) -> None:
         self._lines = array("q")
@@ -126,7 +146,7 @@ class Columns:
             self.starts.append(len(self))
             places, reader = table.find_all(names, "`test_file`"), NumberReader(table)
             for chunk in table.chunks():
-                self._lines.fromlist(chunk.lines)
+                self._lines.extend(chunk.lines)
                 for name, place in zip(names, places, strict=True):
                     self._add(name, chunk, place, reader)
             if len(self) == self.starts[-1]:
@@ -145,11 +165,7 @@ class Columns:
                 self.date_like.append(name)
                 column.skipped = True
         if len(column.texts) > limits.CATEGORIES:
-            with suppress():
-                what, where = "different texts in a column", self.at(len(self) - 1, name)
-                limits.check(
-                    len(column.texts), limits.CATEGORIES, what, "List it under `drop`.", where
-                )
+            raise TooManyTexts(name, self.at(len(self) - 1, name))
 
     def _missing_among(self, name: str, texts: list[str]) -> Collection[str]:
         missing = set(missing_words(self._options.missing, among_numbers=False))

@@ -8,6 +8,7 @@ import re
 from array import array
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,7 @@ _COUNTS = {
     "unix-ms": (1e3, "1970-01-01", (6e11, 1.99e12)),
     "excel": (864e8, "1899-12-30", (0, 0)),
 }
+_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _UNIT = "datetime64[us]"
 _FIX = (
     'Write all dates in one format. If they are, give it as `date_format`, such as "%d/%m/%Y", or'
@@ -50,9 +52,9 @@ class Dates:
         self._times = array("q")
 
     def add(self, cells: Sequence[str]) -> None:
-        days, times = zip(*map(_split, cells), strict=True)
+        days, times = _split_alike(cells) or zip(*map(_split, cells), strict=True)
         self._days.add(days)
-        self._times.extend(times)
+        self._times.frombytes(np.asarray(times, np.int64).tobytes())
 
     def resolve(
         self, given: str | None, missing: Collection[str], at: Callable[[int], str]
@@ -108,6 +110,27 @@ def _split(cell: str) -> tuple[str, int]:
     return cell[: found.start()] + cell[found.end() :], time
 
 
+def _split_alike(cells: Sequence[str]) -> tuple[list[str], Any] | None:
+    """The fast path of `_split`, for cells that differ only in their digits and have hh:mm:ss."""
+    found, text = _TIME.search(cells[0]), "".join(cells).encode()
+    shape = cells[0].encode().translate(_ZEROS)
+    if not (found and text.isascii() and set(map(len, cells)) == {len(shape)}):
+        return None
+    clock = shape[found.start(1) : found.end(1)]
+    if not re.fullmatch(rb"00:00:00(\.0{1,6})?", clock) or text.translate(_ZEROS) != shape * len(
+        cells
+    ):
+        return None
+    digits = np.frombuffer(text, np.uint8).reshape(len(cells), -1)[:, slice(*found.span(1))] - 48
+    hour, minute, second = (digits[:, at] * 10 + digits[:, at + 1] for at in (0, 3, 6))
+    if hour.max() > 23 or minute.max() > 59 or second.max() > 59:
+        return None
+    whole = (hour.astype(np.int64) * 60 + minute) * 60 + second
+    fraction = digits[:, 9:] @ 10 ** np.arange(5, -1, -1)[: max(len(clock) - 9, 0)]
+    start, end = found.span()
+    return [cell[:start] + cell[end:] for cell in cells], whole * 10**6 + fraction
+
+
 @lru_cache(maxsize=100_000)
 def _microseconds(time: str) -> int | None:
     half = time.lower().rstrip("m.")[-1]
@@ -149,7 +172,7 @@ def _parsed(words: Sequence[str], name: str) -> np.ndarray:
     except (ValueError, re.error) as error:
         raise InputError(f"`date_format` cannot be used: {error}.", _FIX) from error
     # pandas reads these two words as the present moment, under any format.
-    return _plausible(np.where([word in ("now", "today") for word in words], None, read))
+    return _plausible(np.where(np.isin(words, ("now", "today")), np.datetime64("NaT"), read))
 
 
 def _counted(days: Sequence[str], name: str) -> np.ndarray:

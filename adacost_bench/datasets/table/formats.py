@@ -1,16 +1,11 @@
-"""The rows of a CSV, xlsx or Parquet file, as text."""
+"""Which format a file has, and the rows of an xlsx or Parquet file as text."""
 
-import codecs
-import csv
-import gzip
 import importlib
 import warnings
 import zipfile
-import zlib
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, time
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +14,9 @@ from adacost_bench.datasets.table.text import fold
 from adacost_bench.errors import InputError, suggest
 
 Row = tuple[int, list[str]]  # The line that it starts on, and its cells.
-Rows = Generator[Row, None, None]
+Rows = Iterator[Row]
 
 _SIGNATURES = {b"\x1f\x8b": "gzip", b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf": "xls"}
-_ENCODING_FIX = (
-    "Set `encoding` to the one that it was saved in: cp1252 for Excel's CSV on Western Windows,"
-    " utf-16 for its Unicode text."
-)
 
 
 class StoredNumber(str):
@@ -52,57 +43,6 @@ def format_of(path: Path) -> str:
             path.name,
         )
     return "text" if found == "xls" else found
-
-
-def text_lines(path: Path, encoding: str) -> Generator[str, None, None]:
-    opener: Any = gzip.open if format_of(path) == "gzip" else open
-    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-    try:
-        with opener(path, "rt", encoding=codec, newline="") as file:
-            for line in iter(partial(file.readline, limits.LINE_LENGTH + 1), ""):
-                if len(line) > limits.LINE_LENGTH:
-                    what, fix = "characters in a line", "Give a table with one row a line."
-                    limits.check(len(line), limits.LINE_LENGTH, what, fix, path.name)
-                if "\0" in line:
-                    raise UnicodeError
-                yield line
-    except UnicodeError as error:
-        raise InputError(f"The file is not {encoding} text.", _ENCODING_FIX, path.name) from error
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"The file is damaged or cut off ({error}).", "Export or copy it again.", path.name
-        ) from error
-
-
-def csv_rows(lines: Iterable[str], separator: str, padded: bool, name: str) -> Rows:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded)
-    end = 0
-    try:
-        for cells in reader:
-            start, end = end + 1, reader.line_num
-            if end > start and any(_swallows_rows(cell, separator, len(cells)) for cell in cells):
-                raise _open_quote(name, start)
-            yield start, cells
-    except csv.Error as error:
-        raise InputError(
-            f"A cell is longer than the limit of {csv.field_size_limit():,} characters.",
-            "Look for a quotation mark that is never closed.",
-            f"{name}, line {end + 1}",
-        ) from error
-
-
-def _swallows_rows(cell: str, separator: str, width: int) -> bool:
-    """Whether each further line of a cell has the separators of a row, as prose would not."""
-    lines = [line for line in cell.splitlines()[1:] if line]
-    return bool(lines) and all(line.count(separator) >= max(width - 1, 2) for line in lines)
-
-
-def _open_quote(name: str, line: int) -> InputError:
-    return InputError(
-        "A quotation mark opens here and takes in the rows below it.",
-        "Close it, or remove it.",
-        f"{name}, line {line}",
-    )
 
 
 def sheet_rows(path: Path, sheet: str | None) -> Rows:

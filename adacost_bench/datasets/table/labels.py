@@ -26,6 +26,8 @@ def obvious_positives(labels: Sequence[str]) -> list[str]:
 def matching(wanted: str, labels: Sequence[str]) -> list[str]:
     """The labels that a config's word means. YAML and spreadsheets turn yes into true or 1."""
     key = label_key(wanted)
+    if wanted in labels and sum(fold(label) == fold(wanted) for label in labels) > 1:
+        return [wanted]  # They were kept apart on purpose.
     if found := [label for label in labels if label_key(label) == key]:
         return found
     if not (positives := obvious_positives(labels)) or key not in _YES | _NO:

@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from adacost_bench.costs import Floats
-from adacost_bench.datasets.table.cells import Chunk, Table
+from adacost_bench.datasets.table.cells import Table
+from adacost_bench.datasets.table.chunk import Chunk
 from adacost_bench.datasets.table.formats import StoredNumber
 from adacost_bench.datasets.table.text import fold, missing_words, tidy
 from adacost_bench.errors import InputError
@@ -30,7 +31,8 @@ _LOOKALIKES = str.maketrans("\u2212\u2013\u2019", "--'")
 # Thousands come in threes, or in India in twos before the last three.
 _DIGITS = {
     mark: re.compile(
-        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}([{other}' ])(?:(?:[0-9]{{3}}\1)*|(?:[0-9]{{2}}\1)+)[0-9]{{3}})"
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}([{other}' ])"
+        r"(?:(?:[0-9]{3}\1)*|(?:[0-9]{2}\1)+)[0-9]{3})"
         rf"(?:[{mark}][0-9]*)?"
     )
     for mark, other in (".,", ",.")
@@ -90,6 +92,7 @@ class NumberReader:
         self._missing_numbers = [
             float(w) for w in self._missing if re.fullmatch(r"-?\d+(\.\d+)?", w)
         ]
+        self._gaps_met: set[str] = set()
         self._marks: dict[int, str] = {}
         self._units: dict[int, str] = {}
 
@@ -106,22 +109,32 @@ class NumberReader:
         return None
 
     def read(self, chunk: Chunk, place: int, *, refuse_codes: bool = False) -> Floats:
-        cells = chunk.column(place)
-        text = "\n".join(cells)
-        if refuse_codes and "." not in text and "," not in text and has_code([text]):
-            raise NotANumber("The column holds codes.")
-        mark = self._mark(chunk, place, cells, text)
-        numbers = _plain(cells, text, mark)
+        numbers = chunk.plain_numbers(place, self._table.options.decimal or self._marks.get(place))
         if numbers is None:
-            distinct = dict.fromkeys(cell for cell in cells if not isinstance(cell, StoredNumber))
-            known = {cell: self._one(cell, mark, chunk, place) for cell in distinct}
-            numbers = np.array(
-                [float(c or "nan") if isinstance(c, StoredNumber) else known[c] for c in cells]
-            )
-            if np.isinf(numbers).any():
-                self._one(cells[np.isinf(numbers).argmax()], mark, chunk, place)
+            numbers = self._from_text(chunk, place, refuse_codes)
         if self._missing_numbers:
             numbers[np.isin(numbers, self._missing_numbers)] = np.nan
+        return numbers
+
+    def _from_text(self, chunk: Chunk, place: int, refuse_codes: bool) -> Floats:
+        cells = chunk.column(place)
+        if self._gaps_met and not self._gaps_met.isdisjoint(cells):
+            cells = ["" if cell in self._gaps_met else cell for cell in cells]
+        text = "\n".join(cells)
+        has_fractions = place in self._marks or "." in text or "," in text
+        if refuse_codes and not has_fractions and has_code([text]):
+            raise NotANumber("The column holds codes.")
+        mark = self._mark(chunk, place, cells, text)
+        if (numbers := _plain(cells, text, mark)) is not None:
+            return numbers
+        written = dict.fromkeys(cell for cell in cells if not isinstance(cell, StoredNumber))
+        known = {cell: self._one(cell, mark, chunk, place) for cell in written}
+        numbers = np.array(
+            [float(c or "nan") if isinstance(c, StoredNumber) else known[c] for c in cells]
+        )
+        if np.isinf(numbers).any():
+            cell = cells[np.isinf(numbers).argmax()]
+            raise not_a_number(cell, self._at(cell, chunk, place), mark)
         return numbers
 
     def _vote(self, cells: list[str]) -> str | None:
@@ -159,13 +172,14 @@ class NumberReader:
 
     def _one(self, cell: str, mark: str, chunk: Chunk, place: int) -> float:
         if fold(cell) in self._missing:
+            self._gaps_met.add(cell)
             return math.nan
         number, parts = parse(cell, mark), _parts(cell)
         if number is None or parts is None:
             raise not_a_number(cell, self._at(cell, chunk, place), mark)
         unit = parts["prefix"] or parts["suffix"]
         if unit and self._units.setdefault(place, unit) != unit:
-            raise InputError(
+            raise NotANumber(
                 f"'{tidy(cell)}' is in {unit}, and numbers above it are in {self._units[place]}.",
                 "Convert the column to one unit, or list it under `categorical` or `drop`.",
                 self._at(cell, chunk, place),

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from adacost_bench.datasets.table.cells import Chunk, Table
+from adacost_bench.datasets.table.cells import Table
+from adacost_bench.datasets.table.chunk import Chunk
 from adacost_bench.datasets.table.numbers import NumberReader
 from adacost_bench.datasets.table.options import ReadOptions
 from adacost_bench.datasets.table.text import fold, missing_words, tidy
@@ -66,14 +67,14 @@ class TableStream:
         parts: list[Chunk] = []
         for part in self._table.chunks():
             parts.append(part)
-            if len(parts) * len(part.cells) >= _CELLS_A_CHUNK:
+            if sum(len(part.lines) for part in parts) * part.width >= _CELLS_A_CHUNK:
                 yield self._typed(parts)
                 parts = []
         if parts:
             yield self._typed(parts)
 
     def _typed(self, parts: list[Chunk]) -> TypedChunk:
-        cells = [cell for part in parts for cell in part.cells]
+        cells = [cell for part in parts for cell in part.cells()]
         chunk = Chunk(cells, [line for part in parts for line in part.lines], len(self.header))
         values = {
             name: self._categories(name, chunk.column(place))
@@ -81,7 +82,9 @@ class TableStream:
             else self._numbers.read(chunk, place)
             for name, place in self._places.items()
         }
-        return TypedChunk(chunk.rows(), chunk.lines, pd.DataFrame(values, range(len(chunk.lines))))
+        return TypedChunk(
+            chunk.rows(), list(chunk.lines), pd.DataFrame(values, range(len(chunk.lines)))
+        )
 
     def _categories(self, name: str, cells: list[str]) -> pd.Categorical:
         known = self._spellings[name]

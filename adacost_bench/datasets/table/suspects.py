@@ -34,18 +34,24 @@ def looks_like_id(name: str, column: pd.Series) -> str | None:
     return None
 
 
+def in_step(column: pd.Series, other: np.ndarray) -> bool:
+    """Whether a column of numbers puts the rows in the same order as another, or in its reverse."""
+    if column.dtype != np.float64:
+        return False
+    pair = pd.DataFrame({"a": _sample(column), "b": _sample(pd.Series(other, copy=False))}).dropna()
+    if len(pair) < _FEW_ROWS or pair.nunique().min() < 2:
+        return False
+    return bool(abs(pair.corr("spearman").iloc[0, 1]) > 0.999)
+
+
 def gives_away(column: pd.Series, y: np.ndarray) -> str | None:
     """How a column alone tells the target almost without fail, if it does."""
+    if y.dtype != bool:
+        return "it rises and falls with the target" if in_step(column, y) else None
     values, y = _sample(column), _sample(pd.Series(y, copy=False)).to_numpy()
     is_text = isinstance(values.dtype, pd.CategoricalDtype)
     if len(y) < _FEW_ROWS:
         return None
-    if y.dtype != bool:
-        known = values.notna().to_numpy()
-        if is_text or known.sum() < _FEW_ROWS or not (np.ptp(values[known]) and np.ptp(y[known])):
-            return None
-        in_step = abs(np.corrcoef(values[known].rank(), pd.Series(y[known]).rank())[0, 1]) > 0.999
-        return "it rises and falls with the target" if in_step else None
     rarer = min(y.sum(), (~y).sum())
     if rarer < 5:
         return None
