@@ -1,6 +1,7 @@
 """What any fitted model says about rows. Its labels are booleans, true for a positive."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,13 +22,15 @@ def staged_flags(model: BaseEstimator, X: pd.DataFrame, costs: Costs) -> Iterato
 
 
 def staged_predictions(model: BaseEstimator, X: pd.DataFrame, **options: Any) -> Iterator[Any]:
-    if hasattr(model, "staged_predict"):
-        return model.staged_predict(X, **options)
-    return iter([model.predict(X, **options)])
+    stages = model.staged_predict(X, **options) if hasattr(model, "staged_predict") else iter(())
+    first = next(stages, None)  # Early stopping may have left no round at all.
+    return chain([model.predict(X, **options) if first is None else first], stages)
 
 
 def scores(model: BaseEstimator, X: pd.DataFrame) -> Floats:
     """Higher for a likelier positive: a probability where costs decide, and otherwise a vote."""
+    if isinstance(chosen := getattr(model, "chosen_", None), BaseEstimator):
+        return scores(chosen, X)
     if isinstance(model, DecidesByCosts):
         return model.predict_proba(X) @ model.classes_
     votes = model.decision_function(X)

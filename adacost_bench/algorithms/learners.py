@@ -24,7 +24,7 @@ LEARNERS: dict[str, Callable[[], BaseEstimator]] = {
     "hist-gradient-boosting": standard.hist_gradient_boosting,
     "random-forest": standard.random_forest,
     "adaboost": AdaBoostClassifier,
-    "cwb": ComponentwiseClassifier,
+    "cwb": lambda: ComponentwiseClassifier(learning_rate=0.2, step="newton"),
 }
 
 

@@ -12,8 +12,9 @@ def logistic() -> Pipeline:
 
 def hist_gradient_boosting() -> HistGradientBoostingClassifier:
     # Early stopping would set a tenth of the rows aside, and fails on a class of one row.
-    return HistGradientBoostingClassifier(early_stopping=False)
+    # Without a penalty, leaves of a rare class take wild values.
+    return HistGradientBoostingClassifier(early_stopping=False, l2_regularization=1.0)
 
 
 def random_forest() -> RandomForestClassifier:
-    return RandomForestClassifier(n_estimators=200, min_samples_leaf=2)
+    return RandomForestClassifier(min_samples_leaf=2)
