@@ -81,8 +81,6 @@ def _survey(guesses: Guesses) -> tuple[Table, Columns, dict[str, pd.Series]]:
     kinds = {name: Kind.GUESS for name in named if name not in source.drop} | {target: Kind.TEXT}
     try:
         columns = Columns([table], kinds)
-        if source.totals_row is None:
-            columns.refuse_sums()
     except totals.TotalsRow as error:
         guesses.set("totals_row", True, error.problem)
         return _survey(guesses)
@@ -168,10 +166,10 @@ def _guess_amount(guesses: Guesses, features: dict[str, pd.Series]) -> None:
 
 
 def _reason_to_drop(name: str, column: pd.Series, y: np.ndarray, dates: np.ndarray | None) -> str:
-    if dates is not None and suspects.in_step(column, dates.astype(np.int64)):
-        return "it grows with the date, so later rows lie beyond all that was learnt."
     if why := suspects.looks_like_id(name, column):
         return f"an id, since {why}."
+    if dates is not None and suspects.in_step(column, dates.astype(np.int64)):
+        return "it grows with the date, so its values never recur."
     if why := suspects.gives_away(column, y):
         return f"it gives the target away, since {why}."
     return ""

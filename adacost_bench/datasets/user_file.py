@@ -67,8 +67,6 @@ class FileSource(ReadOptions):
         tables = [Table(path, self, expected) for path in (self.file, self.test_file) if path]
         roles = _Roles(self, tables[0], cost_columns)
         columns = Columns(tables, roles.kinds(regression))
-        if self.totals_row is None:
-            columns.refuse_sums()
         X = _features(columns, roles)
         costs = {
             asked: _required(columns, name, "amount" if name == roles.amount else "cost")

@@ -1,8 +1,8 @@
 """A user's table, read as it was really saved.
 
-`formats` turns a file into rows of text, `layout` finds the separator and the header, and `cells`
-hands out checked chunks. `numbers`, `dates` and `text` say what a cell means. `columns` types whole
-columns for training; `stream` reads chunk by chunk for prediction.
+`delimited` and `formats` turn a file into rows of text, `layout` finds the separator and the
+header, and `cells` hands out checked chunks. `numbers`, `dates` and `text` say what a cell means.
+`columns` types whole columns for training; `stream` reads chunk by chunk for prediction.
 """
 
 from adacost_bench.datasets.table.options import ReadOptions

@@ -11,7 +11,7 @@ from adacost_bench.datasets.table import delimited, formats, layout, limits, tot
 from adacost_bench.datasets.table.chunk import Chunk
 from adacost_bench.datasets.table.formats import Row
 from adacost_bench.datasets.table.options import ReadOptions
-from adacost_bench.datasets.table.text import fold, quoted, tidy
+from adacost_bench.datasets.table.text import fold, name_key, quoted, tidy
 from adacost_bench.errors import InputError, suggest
 
 log = logging.getLogger(__name__)
@@ -29,6 +29,7 @@ class Table:
         self.path, self.options, self.format = path, options, formats.format_of(path)
         self.is_text = self.format in ("text", "gzip")
         self.separator, self._padded = self._dialect(expected) if self.is_text else (",", False)
+        self.totals_line: int | None = None  # Set by a reader that has seen the sums.
         self._said: set[str] = set()
         head = self._head()
         searched = self.format != "parquet" and options.header_line is None
@@ -37,6 +38,7 @@ class Table:
         limits.check(width, limits.COLUMNS, "columns", "Export fewer.", path.name)
         self.header = tuple(header[:width])
         self.names = layout.column_names(self.header)
+        self._place_of = {name: place for place, name in enumerate(self.names)}
         if self.header_line != head[0][0]:
             log.info(
                 "%s: this is the header; what is above is left out.", self.at(self.header_line)
@@ -48,10 +50,10 @@ class Table:
 
     def matches(self, name: str) -> list[int]:
         """The places of the columns that a name can mean. An exact match rules out loose ones."""
-        if name in self.names:
-            return [self.names.index(name)]
+        if name in self._place_of:
+            return [self._place_of[name]]
         spellings = enumerate(zip(self.names, self.header, strict=True))
-        return [place for place, both in spellings if fold(name) in map(fold, both)]
+        return [place for place, both in spellings if name_key(name) in map(name_key, both)]
 
     def find(self, name: str, key: str) -> int:
         """The place of the column that a config key names."""
@@ -213,7 +215,9 @@ class Table:
             raise totals.totals_error(
                 f"says '{tidy(last[place])}'", self.at(line, self.names[place])
             )
-        if self.options.totals_row and (place is not None or totals.has_odd_gaps(last, above)):
+        if self.options.totals_row and (
+            place is not None or line == self.totals_line or totals.has_odd_gaps(last, above)
+        ):
             self._say(f"{self.at(line)}: the totals row is left out.")
             return True
         return False

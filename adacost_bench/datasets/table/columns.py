@@ -70,17 +70,10 @@ class Columns:
 
     def __init__(self, tables: Sequence[Table], kinds: Mapping[str, Kind]) -> None:
         self._tables, self._options = tables, tables[0].options
-        self._columns = {name: _Column(kind) for name, kind in kinds.items()}
         self._gaps = missing_words(self._options.missing, among_numbers=True)
-        self.date_like: list[str] = []  # Guessed columns of dates or times; they have no values.
-        self._read(list(kinds))
-        late = [
-            name for name, c in self._columns.items() if c.skipped and name not in self.date_like
-        ]
-        for name in late:
-            self._columns[name].skipped = False
-        if late:
-            self._read(late)
+        self._collect(kinds)
+        if self._options.totals_row is not False and self._found_sums():
+            self._collect(kinds)
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -131,13 +124,29 @@ class Columns:
         )
         return pd.Categorical.from_codes(codes[column.codes], pd.Index(categories, dtype="str"))
 
-    def refuse_sums(self) -> None:
-        """A totals row with no word in it shows by its sums."""
-        for start, end in zip(self.starts, [*self.starts[1:], len(self)], strict=True):
+    def _found_sums(self) -> bool:
+        """A totals row with no word or gap in it shows only by its sums."""
+        ends = [*self.starts[1:], len(self)]
+        for table, start, end in zip(self._tables, self.starts, ends, strict=True):
             for name, column in self._columns.items():
                 if column.numbers and totals.ends_in_its_sum(self.numbers(name)[start:end]):
-                    sign = "holds the sum of the rows above it"
-                    raise totals.totals_error(sign, self.at(end - 1, name))
+                    if not self._options.totals_row:
+                        sign = "holds the sum of the rows above it"
+                        raise totals.totals_error(sign, self.at(end - 1, name))
+                    table.totals_line = self._lines[end - 1]
+        return any(table.totals_line for table in self._tables)
+
+    def _collect(self, kinds: Mapping[str, Kind]) -> None:
+        self._columns = {name: _Column(kind) for name, kind in kinds.items()}
+        self.date_like: list[str] = []  # Guessed columns of dates or times; they have no values.
+        self._read(list(kinds))
+        late = [
+            name for name in kinds if self._columns[name].skipped and name not in self.date_like
+        ]
+        for name in late:
+            self._columns[name].skipped = False
+        if late:
+            self._read(late)
 
     def _read(self, names: list[str]) -> None:
         self._lines = array("q")

@@ -20,7 +20,9 @@ _TIME = re.compile(
     r"(?:(?<=\d)T|(?<![\d:]))(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[AaPp]\.?[Mm]\b\.?)?)"
     r"(?:\s*(?!AM|PM)[A-Z]{1,5}\b)?(?:\s*[-+]\d\d?(?::?\d\d)?\b)?(?:\s*\[?[A-Za-z]+/[\w/]+\]?)?"
 )
-_TIME_CODES = re.compile(r"T?%[HI]:%M(:%S([.,]%f)?)?( ?%p)?( ?(%:?z|%Z|Z))*|%T")
+_TIME_CODES = re.compile(
+    r"T?%[HI]:%M(:%S([.,]%f)?)?( ?%p)?( ?(%:?z|%Z|[A-Z]{1,5}\b|[-+]\d\d:?\d\d))*|%T"
+)
 _NOISE = re.compile(
     r"\b(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?\b|\bat\b|(?<=\d)(st|nd|rd|th)\b"
     r"|(?<=\bsep)t\b|(?<=\d)z$|(?<=-\d\d-\d\d)[-+]\d\d:?\d\d$"
@@ -28,7 +30,7 @@ _NOISE = re.compile(
 _ORDERS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%Y %m", "%m %Y")
 _NAMED = ("%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%b %Y", "%b %y", "%d%b%Y")
 _COMPACT = {8: "%Y%m%d", 6: "%Y%m", 14: "%Y%m%d%H%M%S", 15: "%Y%m%dt%H%M%S"}
-_LAST_RESORT = "%y %m %d"
+_SHORT_YEAR_FIRST = "%y %m %d"
 _FORMATS = (*_ORDERS, *_NAMED, *(name.replace("%b", "%B") for name in _NAMED))
 # Microseconds in one unit, the day that is 0, and the values that need no `date_format`.
 _COUNTS = {
@@ -85,7 +87,7 @@ class Dates:
                 raise refuse(
                     code,
                     f"'{tidy(days[code])}' may be {str(read[code])[:10]} or"
-                    f" {str(other[code])[:10]}, and no date says whether day or month comes first.",
+                    f" {str(other[code])[:10]}, and no date says which part comes first.",
                     f'Set `date_format` to "{_spelled(name, days[code])}" or'
                     f' "{_spelled(other_name, days[code])}".',
                 )
@@ -154,11 +156,19 @@ def _readings(days: Sequence[str], given: str | None) -> dict[str, np.ndarray]:
         return {name: _parsed(words, name) for name in (codes, _ORDERS[0])}
     names = [*_FORMATS, *([_COMPACT[len(words[0])]] if len(words[0]) in _COMPACT else [])]
     fitting = [name for name in names if not np.isnat(_parsed(words[:20], name)).all()]
-    readings = {name: _parsed(words, name) for name in fitting or [_LAST_RESORT]}
+    readings = {name: _parsed(words, name) for name in fitting}
+    # Any 31/10/24 could be in 2031. That is a rival only if it brings the days closer together.
+    rival = _parsed(words, _SHORT_YEAR_FIRST)
+    if not readings or all(_span(rival) < _span(read) for read in readings.values()):
+        readings[_SHORT_YEAR_FIRST] = rival
     for name, (_, _, (low, high)) in _COUNTS.items():
         if re.fullmatch(r"\d+(\.\d*)?", first := days[0].strip()) and low < float(first) < high:
             readings[name] = _counted(days, name)
     return readings
+
+
+def _span(read: np.ndarray) -> float:
+    return np.inf if np.isnat(read).any() else float(np.ptp(read.astype(np.int64)))
 
 
 def _words(day: str, prepare: Callable[[str], str] = lambda day: _NOISE.sub("", fold(day))) -> str:

@@ -37,7 +37,8 @@ def pieces(path: Path, encoding: str) -> Generator[str, None, None]:
                 rest = file.readline(limits.LINE_LENGTH + 1)
                 size += len(text) + len(rest)
                 if "\0" in text:
-                    raise UnicodeError
+                    problem = f"The file holds NUL characters, which {encoding} text does not."
+                    raise InputError(problem, f"{_ENCODING_FIX} Or remove them.", path.name)
                 what, fix = "characters in a line", "Give a table with one row a line."
                 limits.check(len(rest), limits.LINE_LENGTH, what, fix, path.name)
                 limits.check(size, limits.BYTES, "bytes", "Use a sample.", path.name)

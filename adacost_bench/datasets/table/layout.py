@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from adacost_bench.datasets.table.formats import Row
-from adacost_bench.datasets.table.text import fold, tidy
+from adacost_bench.datasets.table.text import name_key, tidy
 
 HEAD = 200  # The lines that are looked at.
 
@@ -19,12 +19,14 @@ def find_separator(lines: Sequence[str], expected: Collection[str]) -> str:
     if lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
         return hint[1]
 
+    keys = set(map(name_key, expected))
+
     def fit(separator: str) -> tuple[int, int]:
         try:
             rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         except csv.Error:
             return 0, 0
-        named = max((_named(row, expected) for row in rows), default=0)
+        named = max((_named(row, keys) for row in rows), default=0)
         return named, max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
     best = max(_SEPARATORS, key=fit)
@@ -35,8 +37,10 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> Row:
     """The first row with most of the expected names, or else the first that is nearly full."""
     usual = Counter(_filled(cells) for _, cells in rows).most_common(1)[0][0]
 
+    keys = set(map(name_key, expected))
+
     def fit(row: Row) -> tuple[int, int]:
-        named, filled = _named(row[1], expected), _filled(row[1])
+        named, filled = _named(row[1], keys), _filled(row[1])
         # A line such as "Target: fraud" above the header has the name too, but is narrower.
         return named, min(filled, usual if named else max(2, usual * 3 // 4))
 
@@ -62,8 +66,8 @@ def column_names(header: Sequence[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _named(cells: list[str], expected: Collection[str]) -> int:
-    return len({fold(cell) for cell in cells} & {fold(name) for name in expected})
+def _named(cells: list[str], keys: set[str]) -> int:
+    return len(keys.intersection(map(name_key, cells)))
 
 
 def _filled(cells: list[str]) -> int:

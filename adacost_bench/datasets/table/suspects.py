@@ -30,7 +30,7 @@ def looks_like_id(name: str, column: pd.Series) -> str | None:
     if is_text or _ID_WORDS.union(_NUMBER_WORDS).intersection(words_of(name)):
         return "nearly every row has a value of its own"
     if values.is_monotonic_increasing or column.max() - column.min() < 1.1 * len(column):
-        return "it counts the rows"
+        return "it differs in each row, like a counter"
     return None
 
 

@@ -12,18 +12,25 @@ from numpy.typing import NDArray
 _MISSING_TEXT = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", r"\n"})
 _MISSING_NUMBER = _MISSING_TEXT | {"none", "nat", "n.a.", ".", "-", "--", "\u2013", "\u2014"}
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_PLAIN = _INVISIBLE | _FULL_WIDTH
 
 
 def tidy(text: str) -> str:
-    """Without stray spaces, and with one spelling for each accent."""
+    """Without stray spaces, and with one spelling for each accent and each width of letter."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+        text = unicodedata.normalize("NFC", text.translate(_PLAIN))
     return " ".join(text.split())
 
 
 def fold(text: str) -> str:
     """What is left of a name or label when spaces and letter case do not count."""
     return tidy(text).casefold()
+
+
+def name_key(name: str) -> str:
+    """The same for the column names "is_fraud" and "Is Fraud"."""
+    return fold(name.replace("_", " ")) or fold(name)
 
 
 def missing_words(given: Sequence[str] | None, *, among_numbers: bool) -> Collection[str]:

@@ -1,0 +1,157 @@
+"""What numbers, categories and dates mean."""
+
+from datetime import datetime
+
+import numpy as np
+import pytest
+
+from adacost_bench.datasets.table import cells
+from adacost_bench.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    {
+        "$1,234.50": 1234.5,
+        "-$5": -5,
+        "$1,234": 1234,
+        "(12.50)": -12.5,
+        "($12.50)": -12.5,
+        "12.50-": -12.5,
+        "\u22123": -3,
+        "12 %": 12,
+        "1 234,50 €": 1234.5,
+        "1.234.567": 1234567,
+        "CHF 1'234.50": 1234.5,
+        "12,34,567.5": 1234567.5,
+        "1,5E+03": 1500,
+        "0,123": 0.123,
+        "\uff11\uff0e\uff15": 1.5,
+        ".5": 0.5,
+        "0.30000000000000004": 0.1 + 0.2,
+    }.items(),
+)
+def test_numbers(load_column, cell, number):
+    assert load_column([cell, "7"]).X["x"].tolist() == [number, 7]
+
+
+@pytest.mark.parametrize(("cell", "separator"), [("1,234", ","), ("1,234", ";"), ("1.234", ";")])
+def test_a_mark_that_could_be_either_is_asked_for(load_column, cell, separator):
+    with pytest.raises(InputError, match=r"line 3, column 'x'.*`decimal`"):
+        load_column(["7", cell], separator)
+    for mark in ".,":
+        found = load_column(["7", cell], separator, decimal=mark).X["x"][1]
+        assert found == (1.234 if mark in cell else 1234)
+
+
+def test_a_later_row_or_another_column_settles_the_mark(load, load_column, monkeypatch):
+    monkeypatch.setattr(cells, "CHUNK_CELLS", 1)
+    assert load_column(["1.234"] * 300 + ["2,5"], ";").X["x"][0] == 1234
+    assert load("x;z;y\n1.234;0,5;0\n7;1;1\n").X["x"][0] == 1234
+
+
+@pytest.mark.parametrize("odd", ["unknown", "inf", "1_000", "1e999", "2,5", "€3"])
+@pytest.mark.parametrize("above", [9, 400])
+def test_an_odd_cell_among_numbers_is_named(load_column, monkeypatch, odd, above):
+    monkeypatch.setattr(cells, "CHUNK_CELLS", 1)
+    column = ["$1.5"] * above + [odd]
+    with pytest.raises(InputError, match=f"line {above + 2}, column 'x'.*`categorical`"):
+        load_column(column)
+    assert np.isnan(load_column(column, missing=odd).X["x"][above])
+    assert load_column(column, categorical="x").X["x"].tolist() == column
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        ["01234", "1234", "90210"],
+        ["1234"] * 300 + ["01234"],
+        ["4111111111111111111", "4111111111111111112"],
+        ["NA", "EU", "APAC"],
+        ["None", "Mild", "-"],
+        ["1", "2", "3+", "many"],
+    ],
+)
+def test_categories_stay_as_written(load_column, monkeypatch, column):
+    monkeypatch.setattr(cells, "CHUNK_CELLS", 1)
+    assert load_column(column).X["x"].tolist() == column
+
+
+def test_keys_overrule_the_guesses(load_column):
+    assert load_column(["007", "010"], numeric="x").X["x"].tolist() == [7, 10]
+    assert load_column(["NA", "web", "?"]).X["x"].isna().tolist() == [True, False, True]
+    assert load_column(["NA", "web", "?"], missing="?").X["x"][0] == "NA"
+    assert load_column(["-999.0", "1"], missing=-999).X["x"].isna().tolist() == [True, False]
+    assert load_column(["web ", "Web", "Web"]).X["x"].tolist() == ["Web"] * 3
+    assert load_column(["a", "A"], keep_case="x").X["x"].tolist() == ["a", "A"]
+
+
+MOMENTS = [datetime(2024, 3, 1, 0, 5), datetime(2024, 10, 31, 23, 30)]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "%Y-%m-%dT%H:%M:%SZ",
+        "%Y-%m-%d %H:%M:%S.%f+0100",
+        "%Y/%m/%d %H:%M UTC",
+        "%d.%m.%Y %H:%M",
+        "%d/%m/%y %H:%M:%S",
+        "%m/%d/%Y %I:%M %p",
+        "%m/%d/%Y, %I:%M:%S %p",
+        "%d-%b-%Y %H:%M",
+        "%B %d, %Y %H:%M",
+        "%a, %d %b %Y %H:%M:%S GMT",
+        "%a %b %d %H:%M:%S CET %Y",
+        "%Y%m%d%H%M%S",
+    ],
+)
+@pytest.mark.parametrize("told", [False, True])
+def test_dates(load_column, written, told):
+    column = [moment.strftime(written) for moment in MOMENTS]
+    assert (
+        load_column(column, date="x", date_format=written if told else None).dates.tolist()
+        == MOMENTS
+    )
+
+
+@pytest.mark.parametrize(
+    ("cell", "given"),
+    [
+        ("1709251200", None),
+        ("1709251200000", None),
+        ("45352", "excel"),
+        ("20240301", None),
+        ("2024-03", None),
+    ],
+)
+def test_dates_as_numbers(load_column, cell, given):
+    assert load_column([cell] * 2, date="x", date_format=given).dates[0] == np.datetime64(
+        "2024-03-01"
+    )
+
+
+def test_day_or_month_first_is_asked_for(load_column):
+    column = ["01/01/2024", "01/02/2024"]
+    with pytest.raises(InputError, match=r"line 3, column 'x'.*`date_format` to \"%d/%m/%Y\""):
+        load_column(column, date="x")
+    assert load_column(column, date="x", date_format="%d/%m/%Y").dates[1] == np.datetime64(
+        "2024-02-01"
+    )
+
+
+def test_a_short_year_that_may_come_first_is_asked_for(load_column):
+    with pytest.raises(InputError, match="%y-%m-%d"):
+        load_column(["24-03-01", "24-03-28"], date="x")
+
+
+@pytest.mark.parametrize("odd", ["01/13/2024", "30/02/2024", "", "today", "13/01/2024 25:00:00"])
+def test_a_date_unlike_the_rest_is_named(load_column, odd):
+    with pytest.raises(InputError, match="line 4, column 'x'"):
+        load_column(["13/01/2024", "14/01/2024", odd], date="x")
+
+
+@pytest.mark.parametrize("column", [["2024-01-01", "2024-01-02"], ["08:15", "09:30"]])
+def test_other_dates_are_not_categories(load_column, caplog, column):
+    assert list(load_column(column).X) == ["z"]
+    assert "'x' holds dates or times" in caplog.text
