@@ -77,6 +77,7 @@ WAYS = {
     "Parquet with an index": FRAME.set_axis([7, 3, 9]).to_parquet(),
     "Parquet with a zone": FRAME.assign(time=FRAME.time.dt.tz_localize("EST5EDT")).to_parquet(),
     "xlsx": workbook(Cards=SHEET),
+    "xlsx with a sheet of notes": workbook(Notes=[["y", "the label"]], Cards=SHEET),
     "xlsx with a title": workbook(Cards=[["Cards"], [], *SHEET]),
 }
 
@@ -104,7 +105,7 @@ def test_each_way_of_saving(load, way):
         (CLEAN.replace(",", "~"), "`separator`", {"separator": "~"}),
         (CLEAN + "Total,1254.625,,,\n", "line 5, column 'time'.*`totals_row", {"totals_row": True}),
         (CLEAN + ",1254.625,,76,\n", "line 5.*`totals_row", {"totals_row": True}),
-        (workbook(Notes=[["a"]], Cards=SHEET), "`sheet`.*Notes, Cards", {"sheet": "cards"}),
+        (workbook(Old=SHEET[:2], Cards=SHEET), "`sheet`.*Old, Cards", {"sheet": "cards"}),
     ],
     ids=["cp1252", "utf-16", "separator", "totals", "totals with no word", "sheets"],
 )

@@ -47,7 +47,7 @@ class Block(Chunk):
         return numbers if plain else None
 
     def _texts(self, spans: np.ndarray) -> list[str]:
-        return str(_joined(self._data, spans), "utf-8").split("\n")
+        return _joined(self._data, spans).tobytes().decode().split("\n")
 
 
 @kernel

@@ -27,6 +27,7 @@ class Table:
 
     def __init__(self, path: Path, options: ReadOptions, expected: Collection[str] = ()) -> None:
         self.path, self.options, self.format = path, options, formats.format_of(path)
+        self._expected = expected
         self.is_text = self.format in ("text", "gzip")
         self.separator, self._padded = self._dialect(expected) if self.is_text else (",", False)
         self.totals_line: int | None = None  # Set by a reader that has seen the sums.
@@ -122,7 +123,7 @@ class Table:
         start = (self.options.header_line or 1) - 1
         with closing(delimited.pieces(self.path, self.options.encoding)) as texts:
             lines = chain.from_iterable(map(delimited.lines_of, texts))
-            head = list(islice(lines, start, start + layout.HEAD))
+            head = list(islice(lines, start, start + limits.HEAD_LINES))
         separator = self.options.separator or layout.find_separator(head, expected)
         padding = re.compile(f'(^|{re.escape(separator)}) +"[^"{re.escape(separator)}]')
         return separator, separator == " " or any(map(padding.search, head))
@@ -133,7 +134,7 @@ class Table:
         if self.format == "parquet":
             yield from formats.parquet_rows(self.path)
         elif self.format == "xlsx":
-            yield from formats.sheet_rows(self.path, self.options.sheet)
+            yield from formats.sheet_rows(self.path, self.options.sheet, self._expected)
         else:
             with closing(delimited.pieces(self.path, self.options.encoding)) as texts:
                 name = self.path.name
@@ -156,7 +157,7 @@ class Table:
         first = 0 if self.format == "parquet" else self.options.header_line or 0
         with closing(self._rows()) as items:
             rows = (row for row in items if isinstance(row, tuple) and row[0] >= first)
-            head = list(islice((row for row in rows if "".join(row[1]).strip()), layout.HEAD))
+            head = list(islice((row for row in rows if "".join(row[1]).strip()), limits.HEAD_LINES))
         if not head:
             fix = "Check `header_line`." if first else "Give a table with a header and rows."
             raise InputError("The file has no rows.", fix, self.path.name)

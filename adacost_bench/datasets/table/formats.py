@@ -3,14 +3,15 @@
 import importlib
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, time
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from adacost_bench.datasets.table import limits
-from adacost_bench.datasets.table.text import fold
+from adacost_bench.datasets.table.text import fold, name_key
 from adacost_bench.errors import InputError, suggest
 
 Row = tuple[int, list[str]]  # The line that it starts on, and its cells.
@@ -45,7 +46,7 @@ def format_of(path: Path) -> str:
     return "text" if found == "xls" else found
 
 
-def sheet_rows(path: Path, sheet: str | None) -> Rows:
+def sheet_rows(path: Path, sheet: str | None, expected: Collection[str]) -> Rows:
     openpyxl = _extra("openpyxl", "xlsx", path)
     with _damage(path, "an xlsx workbook"), path.open("rb") as file:
         size = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
@@ -54,15 +55,20 @@ def sheet_rows(path: Path, sheet: str | None) -> Rows:
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         with closing(book):
-            chosen = _choose_sheet(book.worksheets, sheet, path)
-            chosen.reset_dimensions()  # Some programs state them wrongly.
+            for each in book.worksheets:
+                each.reset_dimensions()  # Some programs state them wrongly.
+            chosen = _choose_sheet(book.worksheets, sheet, expected, path)
             for line, values in enumerate(chosen.iter_rows(values_only=True), 1):
                 yield line, [_cell(value) for value in values]
 
 
-def _choose_sheet(sheets: list[Any], wanted: str | None, path: Path) -> Any:
+def _choose_sheet(
+    sheets: list[Any], wanted: str | None, expected: Collection[str], path: Path
+) -> Any:
     if wanted is None:
         used = [s for s in sheets if s.sheet_state == "visible" and any(map(any, s.values))]
+        if len(used) > 1:
+            used = [sheet for sheet in used if _has_names(sheet, expected)] or used
         if len(used) > 1:
             raise InputError(
                 "The workbook has several sheets.",
@@ -76,6 +82,12 @@ def _choose_sheet(sheets: list[Any], wanted: str | None, path: Path) -> Any:
         fix = suggest(wanted, (sheet.title for sheet in sheets))
         raise InputError(f"`sheet` names '{wanted}', and there is no such sheet.", fix, path.name)
     return known[fold(wanted)]
+
+
+def _has_names(sheet: Any, names: Collection[str]) -> bool:
+    keys = set(map(name_key, names))
+    head = islice(sheet.values, limits.HEAD_LINES)
+    return any(keys <= {name_key(_cell(value)) for value in row} for row in head)
 
 
 def parquet_rows(path: Path) -> Rows:

@@ -8,8 +8,6 @@ from collections.abc import Collection, Sequence
 from adacost_bench.datasets.table.formats import Row
 from adacost_bench.datasets.table.text import name_key, tidy
 
-HEAD = 200  # The lines that are looked at.
-
 _SEPARATORS = "\t;|,"  # A tie goes to the first, since commas also stand in numbers and prose.
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 

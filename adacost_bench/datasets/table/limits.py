@@ -7,6 +7,7 @@ ROWS = 100_000_000
 CELLS = 2_000_000_000
 COLUMNS = 10_000
 LINE_LENGTH = 2_000_000
+HEAD_LINES = 200  # The header is looked for in these.
 CATEGORIES = 1_000_000  # Different texts in one column.
 SHEET_BYTES = 4 * 10**9  # A workbook, unpacked.
 
