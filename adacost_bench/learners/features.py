@@ -15,7 +15,8 @@ from adacost_bench.errors import InputError
 
 UNSEEN = -1  # The code of a category that the training rows did not have.
 
-_KINDS_OF_NUMBER = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_KINDS_OF_NUMBER = {"integer", "floating", "mixed-integer-float", "decimal"}
+_NOT_FEATURES = "mMc"  # numpy's kinds for durations, dates and complex numbers.
 
 
 class TableEstimator(BaseEstimator):
@@ -62,28 +63,32 @@ class Columns:
             else:
                 codes, texts = _factorise(column)
                 categories.append(known := _present(codes, texts))
-                matrix[:, index] = _recode(codes, texts, known)
-        return cls(tuple(map(str, frame.columns)), tuple(categories)), matrix
+                _recode(codes, texts, known, out=matrix[:, index])
+        return cls(tuple(map(str, frame.columns.tolist())), tuple(categories)), matrix
 
     def encode(self, frame: pd.DataFrame) -> Floats:
         """A column-major matrix of numbers and category codes, with NaN for a missing value."""
         matrix = np.empty(frame.shape, order="F")
         for index, (_, column) in enumerate(frame.items()):
-            known = self.categories[index]
-            matrix[:, index] = (
-                _numbers(column) if known is None else _recode(*_factorise(column), known)
-            )
+            if (known := self.categories[index]) is None:
+                matrix[:, index] = _numbers(column)
+            else:
+                _recode(*_factorise(column), known, out=matrix[:, index])
         return matrix
 
 
 def _holds_numbers(column: pd.Series) -> bool:
     kind = column.dtype.kind
-    if kind in "mMc":
-        raise InputError(
-            f"Column '{column.name}' has the type {column.dtype}, which is not a feature.",
-            "Turn it into plain numbers, or drop it.",
-        )
+    if kind in _NOT_FEATURES:
+        raise _not_a_feature(column)
     return kind in "iuf" or (column.dtype == object and infer_dtype(column) in _KINDS_OF_NUMBER)
+
+
+def _not_a_feature(column: pd.Series) -> InputError:
+    return InputError(
+        f"Column '{column.name}' has the type {column.dtype}, which is not a feature.",
+        "Turn it into plain numbers, or drop it.",
+    )
 
 
 def _present(codes: np.ndarray, texts: list[str]) -> tuple[str, ...]:
@@ -99,7 +104,7 @@ def _factorise(column: pd.Series) -> tuple[np.ndarray, list[str]]:
         codes, distinct = values.codes.astype(np.intp), values.categories
     else:
         codes, distinct = pd.factorize(column.map(_text, "ignore") if _mixed(column) else column)
-    return codes, [_text(value) for value in np.asarray(distinct).tolist()]
+    return codes, [_text(value) for value in distinct.tolist()]
 
 
 def _mixed(column: pd.Series) -> bool:
@@ -111,12 +116,15 @@ def _text(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _recode(codes: np.ndarray, texts: list[str], known: tuple[str, ...]) -> Floats:
+def _recode(codes: np.ndarray, texts: list[str], known: tuple[str, ...], out: Floats) -> None:
     position = {text: code for code, text in enumerate(known)}
-    return np.array([*(position.get(text, UNSEEN) for text in texts), np.nan]).take(codes)
+    recoded = np.array([*(position.get(text, UNSEEN) for text in texts), np.nan])
+    recoded.take(codes, out=out, mode="wrap")  # The default mode would write to a copy first.
 
 
 def _numbers(column: pd.Series) -> Floats:
+    if column.dtype.kind in _NOT_FEATURES:
+        raise _not_a_feature(column)
     try:
         numbers: Floats = column.to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:

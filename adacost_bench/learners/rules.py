@@ -1,5 +1,6 @@
 """A fitted rule list as plain arrays, and the estimator around any learner of one."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
@@ -52,9 +53,18 @@ class RuleList:
         for test in range(self.first_test[rule], self.first_test[rule + 1]):
             column, value = self.column[test], self.value[test]
             categories = columns.categories[column]
-            shown = f"{value:.15g}" if categories is None else categories[int(value)]
-            words.append(f"{columns.names[column]} {_SYMBOLS[self.operator[test]]} {shown}")
+            if categories is None:
+                words.append(f"{columns.names[column]} {_bound(self.operator[test], value)}")
+            else:
+                words.append(f"{columns.names[column]} = {categories[int(value)]}")
         return words
+
+
+def _bound(operator: int, value: float) -> str:
+    below = math.nextafter(value, -math.inf)
+    if operator == AT_LEAST and value and float(f"{below:.15g}") == below:
+        return f"> {below:.15g}"  # Rounding the value itself would let `below` in.
+    return f"{_SYMBOLS[operator]} {value:.15g}"
 
 
 class RuleTrainer(Protocol):
@@ -117,7 +127,7 @@ def resample(weights: Floats, seed: int) -> Ints:
 
 def laplace(group: Ints, signs: Floats, second: Flags, weights: Floats) -> tuple[Floats, Floats]:
     """The vote and the cover of each rule or leaf, given its sign and the rows that it decides."""
-    cover = np.bincount(group, weights, len(signs))
+    cover = np.bincount(group, weights, len(signs)).astype(np.float64)
     of_second = np.bincount(group, weights * second, len(signs))
     right = np.where(signs > 0, of_second, cover - of_second)
     return signs * (right + 1) / (cover + 2), cover

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import wittgenstein
+from sklearn.utils import check_scalar
 
 from adacost_bench.costs import Flags, Floats
 from adacost_bench.learners.features import Columns
@@ -37,6 +38,7 @@ class WittgensteinClassifier(RuleClassifier):
         self.random_state = random_state
 
     def trainer(self, matrix: Floats, columns: Columns, second: Flags) -> "WittgensteinTrainer":
+        check_scalar(self.bins, "bins", (int, np.integer), min_val=2)
         return WittgensteinTrainer(matrix, columns, second, self.bins)
 
 
@@ -76,7 +78,7 @@ class WittgensteinTrainer:
             return []
         # A new frame has no repeated index labels, which would undo the resampling.
         frame = pd.DataFrame(codes).astype(object).rename(columns=str)
-        model = wittgenstein.RIPPER(n_discretize_bins=None, random_state=seed)
+        model = wittgenstein.RIPPER(n_discretize_bins=None, random_state=int(seed))
         state = random.getstate()  # It reseeds Python's own generator.
         try:
             with warnings.catch_warnings(action="ignore"):  # An empty rule list is normal here.

@@ -76,7 +76,8 @@ class RipperTrainer:
         rules, first_matches = induce(self.table, sample, self.optimisations)
         deciding = first_matches[self.bits]
         signs = np.append(np.ones(len(rules)), -1) * (1 if rules_predict_second else -1)
-        vote, cover = laplace(deciding, signs, self.second, sample.weights[self.bits] * STEP)
+        scaled = sample.weights[self.bits].astype(np.float64) * STEP
+        vote, cover = laplace(deciding, signs, self.second, scaled)
         return RuleList(*self._decode(rules), vote, cover), vote[deciding]
 
     def sample(self, weights: Floats, seed: int) -> tuple[Sample, bool]:

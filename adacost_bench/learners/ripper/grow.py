@@ -89,7 +89,7 @@ def _extended(rule: Rule, test: Ints) -> Rule:
 
 
 @kernel
-def prune(table: Table, sample: Sample, rule: Rule, rows: Rows, by_errors: bool) -> Rule:
+def prune(table: Table, sample: Sample, rule: Rule, rows: Rows, by_errors: np.bool_) -> Rule:
     """The prefix that does best on `rows`, and the shortest of equals. It may be empty.
 
     Best is the fewest errors (fp + fn, which differs from n - p by a constant), or else the

@@ -19,6 +19,8 @@ POSITIVE, NEGATIVE = 0, 1
 # Weights are whole numbers of steps, so their sums are exact in any order and on any machine.
 STEP = 2.0**-20
 
+instruction: Any = intrinsic  # numba supplies the first argument, which its annotations omit.
+
 
 class Sample(NamedTuple):
     """What changes from one fit on a table to the next."""
@@ -28,13 +30,13 @@ class Sample(NamedTuple):
     random: Rows  # The generator's state, in an array so that kernels can advance it.
 
 
-@intrinsic
+@instruction
 def ones(_: Any, word: Any) -> Any:
     """How many bits are set, in one instruction."""
     return word(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 
 
-@intrinsic
+@instruction
 def lowest(_: Any, word: Any) -> Any:
     """The position of the lowest set bit, in one instruction."""
     return word(word), lambda _context, builder, _signature, args: builder.cttz(args[0], false_bit)

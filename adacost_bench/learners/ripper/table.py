@@ -46,31 +46,42 @@ class Table(NamedTuple):
 
 
 def number_attribute(values: Floats) -> Attribute:
-    known = ~np.isnan(values)
-    distinct, levels = np.unique(values[known], return_inverse=True)
-    lowest = highest = distinct
+    ordered = np.sort(values)
+    ordered = ordered[: ordered.searchsorted(np.nan)]
+    lowest = highest = distinct = _distinct(ordered)
     if len(values) > EXACT_UP_TO_ROWS and len(distinct) > MOST_BINS:
-        rows_up_to = np.bincount(levels).cumsum()
-        quantiles = np.arange(1, MOST_BINS + 1) * len(levels) // MOST_BINS
-        last = np.unique(np.searchsorted(rows_up_to, quantiles))
-        lowest, highest = distinct[np.r_[0, last[:-1] + 1]], distinct[last]
-        levels = np.searchsorted(last, np.arange(len(distinct)))[levels]
-    codes = np.full(len(values), len(lowest), Code)
-    codes[known] = levels
+        highest = _distinct(ordered[np.arange(1, MOST_BINS + 1) * len(ordered) // MOST_BINS - 1])
+        lowest = distinct[np.r_[0, distinct.searchsorted(highest[:-1], "right")]]
+    codes = _levels(np.ascontiguousarray(values), highest)
     return Attribute(codes, lowest, highest, 2 * len(distinct))
 
 
+def _distinct(ordered: Floats) -> Floats:
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] > ordered[:-1]]])
+
+
+@kernel
+def _levels(values: Floats, highest: Floats) -> NDArray[Code]:
+    """`highest.searchsorted(values)`, with all rows in step so that no branch is mispredicted."""
+    codes = np.zeros(len(values), Code)
+    size = len(highest) + 1  # How many levels a row may still have. NaN ends at the last.
+    while size > 1:
+        half = size // 2
+        for row in range(len(values)):
+            codes[row] += half * (not values[row] <= highest[np.uint64(codes[row] + half - 1)])
+        size -= half
+    return codes
+
+
 def category_attribute(values: Floats, categories: int) -> Attribute:
-    codes = np.fmin(values, categories).astype(np.intp)
-    kept = np.arange(categories)
+    codes, kept = np.fmin(values, categories), np.arange(categories, dtype=float)
     if categories > MOST_CATEGORIES:
-        kept = np.sort(
-            np.argsort(-np.bincount(codes)[:categories], kind="stable")[:MOST_CATEGORIES]
-        )
+        codes = codes.astype(np.intp)
+        commonest = np.argsort(-np.bincount(codes)[:categories], kind="stable")[:MOST_CATEGORIES]
         level = np.full(categories + 1, MOST_CATEGORIES)
-        level[kept] = np.arange(MOST_CATEGORIES)
-        codes = level[codes]
-    return Attribute(codes.astype(Code), kept.astype(float), kept.astype(float), categories)
+        level[np.sort(commonest)] = np.arange(MOST_CATEGORIES)
+        codes, kept = level[codes], np.sort(kept[commonest])
+    return Attribute(codes.astype(Code), kept, kept, categories)
 
 
 def make_table(attributes: list[Attribute], numeric: Flags, bits: Ints, words: int) -> Table:
