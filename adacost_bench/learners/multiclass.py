@@ -65,7 +65,7 @@ class LabelTrainer:
 
     def train(self, weights: Floats, seed: int) -> tuple[LabelHypotheses, Floats]:
         votes = np.zeros(self.used.shape)
-        each: list[Hypothesis | None] = [None] * votes.shape[1]
+        each: list[Hypothesis | None] = [None] * self.used.shape[1]
         # All labels get one seed, so that their order changes nothing.
         for label, trainer in self.trainers.items():
             cells = self.used[:, label], label
