@@ -1,0 +1,79 @@
+"""One rule, with its tests on each column merged, and its conditions in words."""
+
+from dataclasses import dataclass
+from math import inf, nextafter
+from typing import Self
+
+import numpy as np
+
+from adacost_bench.costs import Flags, Floats
+from adacost_bench.learners.features import Columns
+from adacost_bench.learners.rules import AT_LEAST, AT_MOST, RuleList
+
+OTHERWISE = "no other rule applies"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One range for each column that it tests, so that equal rules of any round are equal."""
+
+    ranges: tuple[tuple[int, float, float], ...]  # Column, least value and greatest value.
+    flags: bool
+
+    @classmethod
+    def of(cls, rules: RuleList, index: int, flags: bool) -> Self:
+        ranges: dict[int, tuple[float, float]] = {}
+        for test in range(*rules.first_test[index : index + 2]) if index < len(rules) else ():
+            column, value = int(rules.column[test]), float(rules.value[test])
+            low, high = ranges.get(column, (-inf, inf))
+            ranges[column] = (
+                low if rules.operator[test] == AT_MOST else max(low, value),
+                high if rules.operator[test] == AT_LEAST else min(high, value),
+            )
+        return cls(tuple((column, *ranges[column]) for column in sorted(ranges)), flags)
+
+    @property
+    def pattern(self) -> tuple[tuple[int, float | tuple[bool, bool]], ...]:
+        """What is left when the limits of its ranges do not count."""
+        return tuple(
+            (column, low if low == high else (low > -inf, high < inf))
+            for column, low, high in self.ranges
+        )
+
+    def matches(self, matrix: Floats) -> Flags:
+        found = np.ones(len(matrix), bool)
+        for column, low, high in self.ranges:
+            found &= (matrix[:, column] >= low) & (matrix[:, column] <= high)
+        return found
+
+    def words(self, columns: Columns) -> str:
+        return " and ".join(range_in_words(columns, *it) for it in self.ranges) or OTHERWISE
+
+
+def range_in_words(columns: Columns, column: int, low: float, high: float) -> str:
+    name, categories = columns.names[column], columns.categories[column]
+    if low == high:
+        return f"{name} = {_number(low) if categories is None else categories[int(low)]}"
+    if low == -inf:
+        return f"{name} {' '.join(_limit(high, '<', inf))}"
+    if high == inf:
+        known = nextafter(low, -inf) == -inf
+        return f"{name} is known" if known else f"{name} {' '.join(_limit(low, '>', -inf))}"
+    sign, least = _limit(low, "<", -inf)
+    return f"{least} {sign} {name} {' '.join(_limit(high, '<', inf))}"
+
+
+def _limit(value: float, sign: str, outwards: float) -> tuple[str, str]:
+    """ "Above 5" is stored as "at least the next number after 5"."""
+    beyond = nextafter(value, outwards)
+    if len(repr(beyond)) + 2 < len(repr(value)):
+        return sign, _number(beyond)
+    return f"{sign}=", _number(value)
+
+
+def _number(value: float) -> str:
+    """As it was typed if it has up to ten digits, and otherwise rounded to six or to a whole."""
+    typed = f"{value:z.10g}"
+    if float(typed) == value:
+        return typed
+    return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"

@@ -1,0 +1,65 @@
+"""A model's explanation as files: the text, and each figure as PNG and PDF."""
+
+import re
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from adacost_bench.destination import check_destination, writing
+from adacost_bench.explain import componentwise
+from adacost_bench.explain.text import MOST_FEATURES, additive, describe, ranked_features
+from adacost_bench.files import write_text
+from adacost_bench.model_file import Model
+from adacost_bench.report.style import GREY, PAGE_WIDTH, plain, save, styled
+from adacost_bench.report.wording import amount
+
+TEXT = "explanation.txt"
+_LISTED = "\nFigures, as PNG and PDF: "
+
+
+def write(model: Model, folder: Path) -> list[Path]:
+    """The figures of an explanation that was there before are removed, and no other file."""
+    text, drawn = folder / TEXT, figures(model)
+    check_destination(text)
+    with writing(folder):
+        stale = _figures_listed(text) - drawn.keys()
+        paths = [path for name, figure in drawn.items() for path in save(figure, folder / name)]
+        write_text(text, describe(model) + (f"{_LISTED}{' '.join(drawn)}\n" if drawn else ""))
+        for path in (folder / f"{name}.{kind}" for name in stale for kind in ("png", "pdf")):
+            path.unlink(missing_ok=True)
+    return [text, *paths]
+
+
+def figures(model: Model) -> dict[str, Figure]:
+    drawn = {}
+    with styled():
+        if ranked := ranked_features(model):
+            title = f"Which features matter to {plain(model.origin.algorithm, 40)}"
+            meaning = "Extra loss on the training rows when the feature is shuffled"
+            drawn["features"] = _bars(title, meaning, dict(ranked[:MOST_FEATURES]))
+    if learner := additive(model):
+        drawn |= componentwise.figures(learner)
+    return drawn
+
+
+def _bars(title: str, meaning: str, values: dict[str, float]) -> Figure:
+    figure = Figure((PAGE_WIDTH, 1.1 + 0.22 * len(values)), layout="constrained")
+    axes, places = figure.subplots(), range(len(values))
+    bars = axes.barh(places, list(values.values()), height=0.7)
+    axes.bar_label(bars, list(map(amount, values.values())), padding=3, color=GREY, size=8)
+    axes.set_yticks(places, [plain(name, 44) for name in values])
+    axes.set(xlabel=meaning, ylim=(len(values) - 0.4, -0.6))
+    axes.margins(x=0.1)
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(lambda value, _: amount(value))
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+    figure.suptitle(title)
+    return figure
+
+
+def _figures_listed(text: Path) -> set[str]:
+    before = text.read_text("utf-8", errors="replace") if text.exists() else ""
+    names = before.rpartition(_LISTED)[2].split() if _LISTED in before else []
+    return {name for name in names if re.fullmatch(r"[a-z]+(-\d+)?", name)}

@@ -1,0 +1,100 @@
+"""Why a model of rules flagged a row.
+
+RIPPER writes rules for the lighter class. Where frauds outweigh the rest in money, all its rules
+are for passing, and the reason for a flag is what kept the row out of them.
+"""
+
+from collections import defaultdict
+from math import inf, isnan, nextafter
+
+import numpy as np
+import pandas as pd
+
+from adacost_bench.costs import Flags, Floats
+from adacost_bench.explain.conditions import range_in_words
+from adacost_bench.explain.rules import Rulebook
+from adacost_bench.learners.features import UNSEEN
+
+NO_RULE = "no rule; flagged for its costs"
+
+_MOST_OBSTACLES = 3
+_CELLS = 2_000_000  # Rows times rules at a time.
+
+
+class Reasons:
+    def __init__(self, rulebook: Rulebook) -> None:
+        self.book = rulebook
+        self.words = [rule.words(rulebook.columns) for rule in rulebook.distinct]
+        self.weights = np.zeros(len(rulebook.distinct))  # Of each rule for passing.
+        for voter in rulebook.voters:
+            np.add.at(self.weights, voter.places, np.maximum(-voter.votes, 0) * voter.rules.cover)
+        tests = defaultdict(list)
+        for place, rule in enumerate(rulebook.distinct):
+            for column, low, high in () if rule.flags else rule.ranges:
+                tests[column].append((place, low, high))
+        # For each column: the rules for passing that test it, and their least and greatest values.
+        self.tests = {c: tuple(map(np.array, zip(*it, strict=True))) for c, it in tests.items()}
+
+    def of(self, X: pd.DataFrame, flagged: Flags) -> list[str]:
+        """A reason for each flagged row, and nothing for the others."""
+        reasons, rows = np.full(len(X), "", object), np.flatnonzero(flagged)
+        matrix, size = self.book.columns.encode(X), _CELLS // len(self.words) + 1
+        for block in (rows[start : start + size] for start in range(0, len(rows), size)):
+            reasons[block] = self._of_flagged(matrix[block])
+        return reasons.tolist()
+
+    def _of_flagged(self, matrix: Floats) -> np.ndarray:
+        """The rule with the most votes for a flag, or else what a default's vote was owed to."""
+        votes, by_default = np.zeros((len(matrix), len(self.words))), np.zeros(len(matrix), bool)
+        for voter in self.book.voters:
+            deciding = voter.rules.first_matches(matrix)
+            cast, default = np.maximum(voter.votes[deciding], 0), deciding == len(voter.rules)
+            votes[np.arange(len(matrix)), voter.places[deciding]] += cast * ~default
+            by_default |= default & (cast > 0)
+        ruled = votes.any(axis=1)
+        reasons = np.array(self.words, object)[votes.argmax(axis=1)]
+        reasons[~ruled] = NO_RULE
+        if self.tests and (rest := by_default & ~ruled).any():
+            reasons[rest] = self._obstacles(matrix[rest])
+        return reasons
+
+    def _obstacles(self, matrix: Floats) -> list[str]:
+        """For each row, a few of its values that between them break the most rules for passing."""
+        broken = {
+            column: ~((matrix[:, [column]] >= low) & (matrix[:, [column]] <= high))
+            for column, (_, low, high) in self.tests.items()
+        }
+        standing = np.tile(self.weights, (len(matrix), 1))
+        found: list[list[str]] = [[] for _ in matrix]
+        for _ in range(_MOST_OBSTACLES):
+            gains = np.array(
+                [(standing[:, it[0]] * broken[c]).sum(1) for c, it in self.tests.items()]
+            )
+            best = np.where(gains.any(axis=0), gains.argmax(axis=0), -1)
+            for index, (column, (places, low, high)) in enumerate(self.tests.items()):
+                rows = np.flatnonzero(best == index)
+                values, cells = matrix[rows, column, None], np.ix_(rows, places)
+                newly = broken[column][rows] & (standing[cells] > 0)
+                # A value is called too high or too low, whichever breaks more, and never both.
+                over = (values > high) & (self.book.columns.categories[column] is None)
+                too_high = (standing[cells] * newly * np.where(over, 1, -1)).sum(axis=1) > 0
+                newly &= over == too_high[:, None]
+                above = np.where(newly & over, high, -inf).max(axis=1)
+                below = np.where(newly & ~over, low, inf).min(axis=1)
+                standing[cells] *= ~newly
+                for row, *limits in zip(rows, above.tolist(), below.tolist(), strict=True):
+                    found[row].append(self._obstacle(column, float(matrix[row, column]), *limits))
+        return [" and ".join(words) or NO_RULE for words in found]
+
+    def _obstacle(self, column: int, value: float, above: float, below: float) -> str:
+        columns = self.book.columns
+        if isnan(value):
+            return f"{columns.names[column]} is missing"
+        if columns.categories[column] is not None:
+            new = f"{columns.names[column]} is a new category"
+            return new if value == UNSEEN else range_in_words(columns, column, value, value)
+        return range_in_words(columns, column, _inside(above, inf), _inside(below, -inf))
+
+
+def _inside(limit: float, towards: float) -> float:
+    return limit if abs(limit) == inf else nextafter(limit, towards)
