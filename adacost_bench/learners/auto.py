@@ -73,7 +73,12 @@ class AutoClassifier(DecidesByCosts):
         frame = self._frame(X, fitting=True)
         second = self._learn_classes(y, len(frame))
         check_consistent_length(frame, dates)
-        self.positive_ = self._positive_index() if by_costs and second.any() else 1
+        if second.any():
+            self.positive_ = self._positive_index() if by_costs else 1
+        else:  # The only class is the first, whether or not it is the positive one.
+            self.positive_ = int(
+                self.classes_[0] != (1 if self.pos_label is None else self.pos_label)
+            )
         seed = next_seed(check_random_state(self.random_state))
         return Contest(frame, second == self.positive_, dates, self.n_estimators, seed)
 

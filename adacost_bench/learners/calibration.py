@@ -14,8 +14,9 @@ from adacost_bench.learners.preparation import seeded, take
 
 Folds = list[tuple[np.ndarray, np.ndarray]]  # Rows to fit on, and rows held out.
 
-# A forest says 0 when no tree votes for a class, which is not the same as never.
-_LEAST_PROBABILITY = 1e-3
+# Forests, trees and neighbours count votes, and no votes is far from never.
+_VOTE_COUNTERS = ("estimators_", "tree_", "kneighbors")
+_LEAST_SHARE, _LEAST_PROBABILITY = 1e-3, 1e-15
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,10 @@ def raw_scores(model: BaseEstimator, rows: Any) -> Floats:
     if hasattr(model, "decision_function"):
         return model.decision_function(rows)
     if hasattr(model, "predict_proba"):
-        second = model.predict_proba(rows)[:, 1]
-        return logit(_LEAST_PROBABILITY + second * (1 - 2 * _LEAST_PROBABILITY))
+        counts_votes = any(hasattr(model, name) for name in _VOTE_COUNTERS)
+        least = _LEAST_SHARE if counts_votes else _LEAST_PROBABILITY
+        first, second = np.log(model.predict_proba(rows).astype(np.float64) + least).T
+        return second - first
     return np.where(model.predict(rows) == model.classes_[1], 1.0, -1.0)
 
 

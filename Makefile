@@ -1,0 +1,61 @@
+# Every target first installs the pinned packages into .venv, if they are not there yet.
+PYTHON ?= python3
+BIN := .venv/bin
+BENCH := $(BIN)/adacost-bench
+INSTALLED := .venv/installed
+
+.PHONY: demo install test lint check reproduce bench wheel lock
+
+## A small real experiment, offline: a table here, and figures in build/demo.
+demo: $(INSTALLED)
+	$(BENCH) run demo --out build/demo
+
+install: $(INSTALLED)
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n auto
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+## Runs the check-* configs from nothing, and compares their %loss with the committed figures.
+check: $(INSTALLED)
+	$(call guard,check-uci)
+	$(call guard,check-boolean)
+	$(call guard,check-fraud)
+	@if $(BIN)/python -c "$(DIS_AT_HAND)"; then $(call guard,check-dis); \
+	else echo "Skipped check-dis: dis has not been downloaded."; fi
+
+guard = $(BENCH) run $(1) --out build/$(1) --fresh > /dev/null && \
+	$(BENCH) check build/$(1) --against results/checks/$(1)/summary.csv
+DIS_AT_HAND := from adacost_bench.datasets.uci import Dis; raise SystemExit(not Dis().at_hand())
+
+## Everything under results/. Stop it at any time: the same command goes on.
+reproduce: $(INSTALLED)
+	$(BENCH) reproduce
+
+## Speed and memory, each beside its peer. docs/performance.md says what they need.
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/ripper.py
+	$(BIN)/python benchmarks/componentwise.py
+	$(BIN)/python benchmarks/runner.py
+
+## Builds the wheel, and tries it in a new environment outside the checkout.
+wheel: $(INSTALLED)
+	rm -rf dist
+	$(BIN)/python -m build --wheel
+	PYTHON=$(PYTHON) bash tests/try_install.sh dist/*.whl
+
+## Pins the newest versions that suit every supported Python. Needs uv.
+lock:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--fork-strategy fewest --no-header --no-annotate --quiet -o requirements.lock
+
+$(INSTALLED): pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps -e .
+	touch $@

@@ -1,0 +1,194 @@
+"""Each claim of the paper, measured on the stored results."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from adacost_bench.paper import example, losses, published, tables
+from adacost_bench.paper.losses import span
+from adacost_bench.paper.verdicts import Claim, by_cases, by_size
+from adacost_bench.report.statistics import PairedTest, corrected_t_test
+from adacost_bench.report.summary import summarise_splits
+from adacost_bench.results import Run
+
+FIRST_ROUNDS = 10  # Our reading of "the first few" of 50.
+SAME_TIME = 1.1  # CPU times within this ratio count as equal.
+
+_BASELINES = {"adaboost": "AdaBoost", "cripper": "cRIPPER"}
+
+
+def on_six_sets(table2: Run, seeds: Sequence[Run]) -> Iterator[Claim]:
+    ours, theirs = losses.by_cell(table2), published.table_2()
+    reseeded = [losses.of_the_paper(losses.by_cell(run)) for run in seeds]
+    for words, rivals in (
+        ("AdaCost loses less than AdaBoost in most cases", ["adaboost"]),
+        ("AdaCost has the lowest loss of the three algorithms in most cases", list(_BASELINES)),
+    ):
+        wins, by_seed = _wins(ours, rivals), pd.Series([_wins(it, rivals) for it in reseeded])
+        yield Claim(
+            words,
+            f"42 of 48; its printed table has {_wins(theirs, rivals)}",
+            f"{wins} of {len(ours)}; on the UCI sets, {span(by_seed, 0)} of {len(reseeded[0])}"
+            f" over {len(seeds)} seeds",
+            by_size(wins, 42, len(ours) / (len(rivals) + 1)),
+        )
+    for baseline, name in _BASELINES.items():
+        our, their = (losses.reduction(losses.by_dataset(it), baseline) for it in (ours, theirs))
+        yield Claim(
+            f"The reduction from {name}'s loss is large (mean over the data sets)",
+            f"{their.mean():.0f}%; by data set, {span(their, 0, '%')}",
+            f"{our.mean():.0f}%; by data set, {span(our, 0, '%')}",
+            by_size(our.mean(), their.mean(), 0),
+        )
+    our, their = (losses.reduction(it, "adaboost") for it in (ours, theirs))
+    yield Claim(
+        "The largest reduction from AdaBoost's loss in one case",
+        f"57%; its printed table has {their.max():.0f}%",
+        f"{our.max():.0f}%; the cases span {span(our, 0, '%')}",
+        by_size(our.max(), 57, 0),
+    )
+    yield _most_points("Figure 2", losses.by_round(table2), "dataset", "data sets")
+
+
+def on_fraud(fraud: Run) -> Iterator[Claim]:
+    yield Claim(
+        "The figures on Chase's credit card data",
+        "Figures 3 and 4",
+        "The data are private, so the rows below use synthetic data",
+        by_cases([], "access to the data"),
+    )
+    rounds = losses.by_round(fraud).droplevel("dataset")
+    lead = (rounds["adaboost"] - rounds["adacost"]).unstack("round")  # A row for each overhead.
+    final, later = lead.iloc[:, -1], lead.iloc[:, 1:]
+    yield Claim(
+        "AdaCost is ahead of AdaBoost at every round and overhead (synthetic)",
+        "All",
+        f"{(later > 0).sum(axis=None)} of {later.size} after round 1; its lead is"
+        f" {span(later.stack())} points",
+        by_cases((later > 0).all(axis=1), "overheads"),
+    )
+    points = losses.by_split_and_round(fraud)
+    yield _most_points("Figure 4 (synthetic)", points, "setting", "overheads")
+    yield Claim(
+        "AdaCost's lead is over 3 points (synthetic)",
+        "3",
+        f"{final.mean():.1f} after the last round; by overhead, {span(final)}",
+        by_size(final.mean(), 3, 0),
+    )
+    early = lead[FIRST_ROUNDS]
+    yield Claim(
+        "Most of that lead comes in the first rounds (synthetic)",
+        f"Not given; we ask for over half of it by round {FIRST_ROUNDS}",
+        f"{span(early)} points at round {FIRST_ROUNDS}, and {span(final)} at the end",
+        by_cases((final > 0) & (early > final / 2), "overheads"),
+    )
+
+
+def on_uniform_start(audit: Run) -> Iterator[Claim]:
+    errors = _cut(audit, "adaboost-uniform", "pct_errors")
+    blind, aware = (_cut(audit, f"{name}-uniform", "pct_loss") for name in ("adaboost", "adacost"))
+    for words, paper, cut, true in (
+        ("AdaBoost cuts errors", "Significantly", errors, errors.low > 0),
+        (
+            "AdaBoost hardly cuts cost",
+            "Not given; we ask for under half of AdaCost's cut",
+            blind,
+            blind.mean < aware.mean / 2,
+        ),
+        ("AdaCost cuts cost", "Significantly", aware, aware.low > 0),
+    ):
+        yield Claim(
+            f"From a uniform start, {words} (synthetic)",
+            paper,
+            f"By {cut.mean:.1f} points from round 1 to the last; 95% interval {cut.low:.1f} to"
+            f" {cut.high:.1f}",
+            by_cases([true], "experiments"),
+        )
+
+
+def cpu_seconds(runs: Sequence[Run]) -> pd.DataFrame:
+    """Of all fits: a row for each data set, and a column for each of the two boosters."""
+    splits = pd.concat(map(summarise_splits, runs))
+    seconds = splits.pivot_table("cpu_seconds", "dataset", "algorithm", "sum", sort=False)
+    return seconds[["adaboost", "adacost"]]
+
+
+def on_computing_power(seconds: pd.DataFrame) -> Claim:
+    ratios, total = seconds["adacost"] / seconds["adaboost"], seconds.sum()
+    return Claim(
+        "AdaCost takes no more computing power than AdaBoost",
+        f"No more on average; we allow {SAME_TIME:g} times",
+        f"{total['adacost'] / total['adaboost']:.1f} times the CPU time in all; by data set,"
+        f" {span(ratios)}",
+        by_cases(ratios <= SAME_TIME, "data sets"),
+    )
+
+
+def on_bound(table2: Run) -> Claim:
+    rounds = table2.table.dropna(subset="bound")
+    share = rounds["training_cost"] / rounds["bound"]
+    return Claim(
+        "The training cost stays below the bound of Theorem 1",
+        "Proved",
+        f"It is {span(100 * share, 0, '%')} of the bound, over {len(rounds):,} rounds",
+        by_cases((share <= 1).groupby(rounds["dataset"]).all(), "data sets"),
+    )
+
+
+def on_example(folds: pd.DataFrame) -> Iterator[Claim]:
+    missed = folds[folds["Round 1's vote for malignant"] < 0]
+    cases = "folds where round 1 misses the row"
+    blind, aware = (f"Weight after {name}'s round 1" for name in ("AdaBoost", "AdaCost"))
+    yield Claim(
+        "§2.4: AdaCost raises the missed malignant row's weight more than AdaBoost",
+        f"{example.PRINTED[aware]:g} against {example.PRINTED[blind]:g}",
+        f"{span(missed[aware], 3)} against {span(missed[blind], 3)}",
+        by_cases(missed[aware] > missed[blind], cases),
+    )
+    blind, aware = (f"{name} is right after round 2" for name in ("AdaBoost", "AdaCost"))
+    yield Claim(
+        "§2.4: after round 2, AdaCost gets that row right and AdaBoost does not",
+        "Yes",
+        f"AdaCost is right in {missed[aware].sum():.0f} of {len(missed)} folds, and AdaBoost in"
+        f" {missed[blind].sum():.0f}",
+        by_cases(missed[aware] > missed[blind], cases),
+    )
+
+
+def on_table_1(sizes: dict[str, published.Size]) -> Claim:
+    agree = {name: tables.agrees(size, published.TABLE_1[name]) for name, size in sizes.items()}
+
+    def differing(table: dict[str, published.Size]) -> str:
+        shares = (
+            f"{name}: {table[name].percent_positive:.2f}%" for name in agree if not agree[name]
+        )
+        return "; ".join(shares) or "No difference"
+
+    return Claim(
+        "Table 1's sizes and shares of positives (only differences are shown)",
+        differing(published.TABLE_1),
+        differing(sizes),
+        by_cases(agree.values(), "data sets"),
+    )
+
+
+def _wins(cells: pd.DataFrame, rivals: list[str]) -> int:
+    return int((cells["adacost"] < cells[rivals].min(axis=1)).sum())
+
+
+def _most_points(figure: str, points: pd.DataFrame, level: str, cases: str) -> Claim:
+    later = points.query("round > 1")  # Both boosters start from the same hypothesis.
+    below = later["adacost"] < later["adaboost"]
+    shares = 100 * below.groupby(level).mean()
+    return Claim(
+        f"Most points of {figure} lie below 1",
+        "An overwhelming majority; we ask for over half",
+        f"{below.mean():.0%} after round 1; over the {cases}, {span(shares, 0, '%')}",
+        by_cases(shares > 50, cases),
+    )
+
+
+def _cut(run: Run, algorithm: str, measure: str) -> PairedTest:
+    """The fall from the first round to the last, over month pairs of equal size."""
+    rounds = losses.by_split_and_round(run, measure)[algorithm].unstack("round")
+    return corrected_t_test(rounds.iloc[:, 0] - rounds.iloc[:, -1], test_to_train=1)

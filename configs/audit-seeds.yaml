@@ -1,0 +1,13 @@
+# Table 2's UCI cells, which `make reproduce` runs with each of the seeds 0 to 4.
+name: audit-seeds
+datasets:
+  - hypothyroid
+  - dis
+  - crx
+  - breast-cancer
+  - wpbc
+  - {name: wpbc, label: wpbc-no-time, drop: [Time]}
+cost: {model: ratio, ratio: [2, 3, 4, 5, 6, 7, 8, 9]}
+split: {kind: cv, folds: 10}
+rounds: 50
+algorithms: [cripper, adaboost, adacost, bagging]

@@ -1,0 +1,109 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit, logit
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from adacost_bench import Costs, InputError, MinimumRiskClassifier
+from adacost_bench.algorithms.learners import LEARNERS, make_learner
+from adacost_bench.learners.calibration import Sigmoid
+
+
+def logistic_rows(rows, seed=0):
+    """X, y and the true probability."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=rows)
+    probability = expit(2 * x - 1)
+    return x[:, None], random.random(rows) < probability, probability
+
+
+@parametrize_with_checks([MinimumRiskClassifier(LogisticRegression(), cv=2)])
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_flags_where_the_expected_saving_beats_the_overhead():
+    X, y, _ = logistic_rows(500)
+    model = MinimumRiskClassifier(LogisticRegression()).fit(X, y)
+    amount = np.random.default_rng(1).uniform(0, 300, 500)
+    flagged = model.predict(X, costs=Costs(fn=amount, fp=60, tp=60))
+    assert np.array_equal(flagged, model.predict_proba(X)[:, 1] * amount > 60)
+    assert 0 < flagged.sum() < (amount > 60).sum()
+
+
+@pytest.mark.parametrize("learner", [GaussianNB(), LinearSVC()])
+def test_an_overconfident_or_unscaled_learner_comes_out_calibrated(learner):
+    X, y, probability = logistic_rows(4000)
+    copies = np.tile(X, 6)  # Naive Bayes counts the same evidence six times.
+    found = MinimumRiskClassifier(learner).fit(copies, y).predict_proba(copies)[:, 1]
+    assert np.abs(found - probability).mean() < 0.02
+
+
+def test_calibration_uses_held_out_scores():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(600, 3)), random.random(600) < 0.3
+    memoriser = MinimumRiskClassifier(DecisionTreeClassifier()).fit(X, y)
+    assert memoriser.predict_proba(X)[:, 1] == pytest.approx(0.3, abs=0.1)
+
+
+def test_the_final_learner_sees_every_row():
+    X, y, _ = logistic_rows(101)
+    model = MinimumRiskClassifier(DecisionTreeClassifier()).fit(X, y)
+    assert model.estimator_.tree_.n_node_samples[0] == 101
+
+
+def test_separable_scores_get_platts_targets():
+    sigmoid = Sigmoid.fit(np.array([-1.0] * 8 + [1.0] * 3), np.arange(11) >= 8)
+    assert sigmoid.probability(np.array([-1.0, 1.0])) == pytest.approx([1 / 10, 4 / 5], abs=1e-4)
+
+
+def test_scores_that_point_the_wrong_way_give_the_base_rate():
+    sigmoid = Sigmoid.fit(np.array([1.0, 1, 0, 0]), np.array([False, False, True, True]))
+    assert sigmoid == Sigmoid(0.0, logit(0.5))
+
+
+@pytest.mark.parametrize(("positive", "negative"), [("fraud", "ok"), ("yes", "no"), (2, 1)])
+def test_other_labels_need_pos_label_and_then_decide_alike(positive, negative):
+    X, y, _ = logistic_rows(300)
+    labels, costs = np.where(y, positive, negative), Costs(fn=5, fp=1)
+    expected = MinimumRiskClassifier(LogisticRegression()).fit(X, y).predict(X, costs=costs)
+    model = MinimumRiskClassifier(LogisticRegression()).fit(X, labels)
+    with pytest.raises(InputError, match="pos_label"):
+        model.predict(X, costs=costs)
+    model.set_params(pos_label=positive).fit(X, labels)
+    assert np.array_equal(model.predict(X, costs=costs) == positive, expected)
+
+
+@pytest.mark.parametrize("name", sorted(LEARNERS.keys() - {"wittgenstein"}))
+def test_every_named_learner_takes_text_gaps_and_unseen_categories(name):
+    kind = np.tile(["web", "shop", "atm", None], 40)
+    X = pd.DataFrame({"kind": kind, "size": np.tile([1, np.nan, 3, 4, 5], 32), "none": np.nan})
+    model = MinimumRiskClassifier(make_learner(name), cv=2).fit(X, kind == "web")
+    assert np.array_equal(model.predict(X), kind == "web")
+    assert np.isfinite(model.predict_proba(X.assign(kind="phone"))).all()
+
+
+@pytest.mark.parametrize("positives", [0, 1, 2, 30])
+def test_a_class_may_be_tiny_or_absent(positives):
+    X, y = np.arange(30.0)[:, None], np.arange(30) < positives
+    flagged = MinimumRiskClassifier().fit(X, y).predict(X, costs=Costs(fn=1, fp=1))
+    assert flagged.tolist() == [positives == 30] * 30
+
+
+def test_a_learner_with_labels_only_is_calibrated_too():
+    class Sign(ClassifierMixin, BaseEstimator):
+        def fit(self, X, y):
+            self.classes_ = np.unique(y)
+            return self
+
+        def predict(self, X):
+            return X[:, 0] > 0
+
+    X, y, _ = logistic_rows(2000)
+    found = MinimumRiskClassifier(Sign()).fit(X, y).predict_proba([[-1], [1]])[:, 1]
+    assert found == pytest.approx([y[X[:, 0] <= 0].mean(), y[X[:, 0] > 0].mean()], abs=0.005)
