@@ -114,7 +114,9 @@ class Componentwise(Algorithm):
 
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
         kind = ComponentwiseRegressor if regression else ComponentwiseClassifier
-        arguments = dict(self.options, n_estimators=self.options.n_estimators or rounds)
+        arguments = self.options.model_dump() | {
+            "n_estimators": self.options.n_estimators or rounds
+        }
         return kind(**arguments, random_state=seed)
 
 

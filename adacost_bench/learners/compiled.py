@@ -17,7 +17,8 @@ def kernel(function: Function) -> Function:
     # numba misses an edit to a kernel that this one calls in another file. It names its
     # cache after the function, so a name that follows the whole folder's source cannot go stale.
     function.__qualname__ += _digest(Path(function.__code__.co_filename).parent)
-    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    # Nothing calls a kernel from C, and that wrapper takes time to compile.
+    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)  # type: ignore[call-overload]
     with suppress(RuntimeError):  # Nothing is writable: each process compiles for itself.
         compiled.enable_caching()
     return cast(Function, compiled)

@@ -33,8 +33,8 @@ class Labels:
                 "y has several columns, but is not an indicator matrix for X.",
                 f"Give {rows} rows of 0 and 1, with a column for each label.",
             )
-        classes = y.columns if isinstance(y, pd.DataFrame) else range(matrix.shape[1])
-        return cls(np.array(list(classes)), matrix == 1, matrix.dtype)
+        names = y.columns if isinstance(y, pd.DataFrame) else range(matrix.shape[1])
+        return cls(np.array(list(names)), matrix == 1, matrix.dtype)
 
     @property
     def multilabel(self) -> bool:

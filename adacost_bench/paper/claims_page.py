@@ -79,7 +79,8 @@ def _example_table(folds: pd.DataFrame) -> Table:
         f"The row {example.ROW} of breast-cancer, in each of the {len(folds)} training folds of"
         " Table 2 that hold it. As in the paper, a benign row costs 0.33 and α is found by search."
         " For being right, 1 is yes and 0 is no.",
-        "A missed row of cost 1 has β = 1, so both boosters multiply its weight by exp(α |h|) / Z.",
+        "A missed row of cost 1 has β = 1, so both boosters multiply its weight by exp(α |h|) / Z."
+        " The one with the smaller Z raises it more.",
     ]
     header = ["Quantity", "The paper", "Our median", "Least", "Most"]
     return Table("The worked example of §2.4", header, [rows], notes)
