@@ -1,7 +1,7 @@
 """The kinds of algorithm: each has its options, and turns them into an estimator."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 from sklearn.base import BaseEstimator
@@ -114,7 +114,7 @@ class Componentwise(Algorithm):
 
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
         kind = ComponentwiseRegressor if regression else ComponentwiseClassifier
-        arguments = self.options.model_dump() | {
+        arguments: dict[str, Any] = self.options.model_dump() | {
             "n_estimators": self.options.n_estimators or rounds
         }
         return kind(**arguments, random_state=seed)
