@@ -28,6 +28,7 @@ from adacost_bench.explain.rules import Rulebook
 from adacost_bench.files import atomic
 from adacost_bench.model_file import Model
 from adacost_bench.report.spreadsheet import safe_text
+from adacost_bench.report.table import one_line
 
 logger = logging.getLogger(__name__)
 
@@ -193,4 +194,4 @@ def _count(tally: Tally, model: Model, chunk: TypedChunk, answers: Mapping[str, 
             column = chunk.values[name].dropna()
             if len(new := column[~column.isin(known)]):
                 tally.unseen[name] += len(new)
-                tally.examples.setdefault(name, new.iloc[0])
+                tally.examples.setdefault(name, one_line(new.iloc[0]))

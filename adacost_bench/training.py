@@ -125,8 +125,9 @@ def _target(source: Source, dataset: Dataset) -> str:
     """What is predicted, in the words of the user's file."""
     regression = dataset.y.dtype != bool
     if not isinstance(source, FileSource):
-        label = getattr(source, "positive", None)
-        return "the target" if regression else f"class = {label}" if label else "positive"
+        if regression:
+            return f"the target of {source.name}"
+        return f"class = {getattr(source, 'positive', 'positive')}"
     if regression:
         return source.target
     return f"{source.target} = {' or '.join(source.positive or [_first_positive(source, dataset)])}"

@@ -63,7 +63,7 @@ def _opening(model: Model) -> Iterator[str]:
         yield f"It predicts {origin.target}."
     else:
         share = f"{origin.positives:,} of them ({origin.positives / origin.rows:.1%})"
-        yield f"It looks for rows that are positive ({origin.target}), as {share} were."
+        yield f"A row is positive if {origin.target}, as {share} were."
         yield _costs(model.cost_model)
         yield _decision(model)
     if origin.caveat:
@@ -96,7 +96,8 @@ def _decision(model: Model) -> str:
             "Its score estimates the chance of a positive, and it flags a row when that makes a "
             "flag the cheaper choice."
         )
-    return "Its score is a vote, and it flags a row whose score is above 0 if a flag can pay."
+    score = "the log-odds, with the costs as weights" if additive(model) else "a vote"
+    return f"Its score is {score}, and it flags a row whose score is above 0 if a flag can pay."
 
 
 def _trials(model: Model) -> Iterator[str]:

@@ -10,6 +10,8 @@ import pytest
 from adacost_bench import config, training
 from adacost_bench.algorithms import ALGORITHMS, decisions
 from adacost_bench.algorithms.learners import LEARNERS
+from adacost_bench.learners import contest
+from adacost_bench.learners.componentwise import ComponentwiseClassifier
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -47,6 +49,21 @@ def test_every_named_learner_is_tried():
 
 @pytest.mark.parametrize("algorithm", OURS + EMBEDDED)
 def test_every_algorithm(algorithm, cards, command):
+    round_trip(algorithm, cards, command)
+
+
+@pytest.mark.parametrize(
+    ("choice", "said"),
+    [("adacost", "rows, confidence"), ("flag-all", "flags every row"), ("cwb", "then calibrated")],
+)
+def test_whatever_auto_chooses(choice, said, cards, command, monkeypatch):
+    winner = contest.Contest.winner
+    monkeypatch.setattr(contest, "candidates", lambda _: {"cwb": ComponentwiseClassifier(20)})
+    monkeypatch.setattr(contest.Contest, "winner", lambda it, _, costs: winner(it, choice, costs))
+    assert said in round_trip("auto", cards, command)
+
+
+def round_trip(algorithm, cards, command):
     noisy = cards.assign(fraud=cards.fraud.mask(cards.index % 9 == 0, "Yes"))
     noisy.to_csv("cards.csv", index=False)
     Path("c.yaml").write_text(
@@ -67,6 +84,7 @@ def test_every_algorithm(algorithm, cards, command):
     said = command("explain model.json").stdout
     assert "fraud = Yes" in said
     assert "km" in said or "no feature matters" in said
+    return said
 
 
 def test_regression(cards, command):
