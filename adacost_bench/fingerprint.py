@@ -105,7 +105,6 @@ def _code(roots: frozenset[str]) -> str:
     return digest(sorted({module.version for module in found.values() if module}))
 
 
-@cache
 def _module(name: str) -> _Module | None:
     """None for what is not a module, or does not count."""
     top = name.partition(".")[0]
@@ -113,11 +112,14 @@ def _module(name: str) -> _Module | None:
         return None
     if top != _PACKAGE and (version := _library_version(top)):
         return _Module(f"{top} {version}")
-    if (path := _source_file(name)) is None:
-        return None
+    return _parsed(name, path) if (path := _source_file(name)) else None
+
+
+@cache  # For good: a process keeps the code that it imported, whatever becomes of the file.
+def _parsed(name: str, path: Path) -> _Module:
     tree = ast.parse(path.read_bytes())
     imports = list(_imports(tree, name if path.stem == "__init__" else name.rpartition(".")[0]))
-    if top == _PACKAGE:
+    if name.startswith(f"{_PACKAGE}."):
         imports = [it for it in imports if it.startswith(_PACKAGE) or _OUTSIDE_LEARNER.match(it)]
     return _Module(digest(name, ast.dump(_without_docstrings(tree))), tuple(imports))
 

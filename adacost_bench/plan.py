@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from adacost_bench import fingerprint
 from adacost_bench.algorithms.base import Algorithm
 from adacost_bench.config import Experiment, Source
-from adacost_bench.costs import CostModel, MatrixCost
+from adacost_bench.costs import CostModel, FraudCost, MatrixCost
 from adacost_bench.datasets.builtin import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.download import DataUnavailable
@@ -134,6 +134,8 @@ def _foregone_conclusion(model: CostModel, dataset: Dataset) -> str:
     gain = np.broadcast_to(costs.fn - costs.tp, rows)  # From flagging a positive.
     harm = np.broadcast_to(costs.fp - costs.tn, rows)  # From flagging a negative.
     never, always = (gain <= 0) & (harm >= 0), (gain >= 0) & (harm <= 0)
+    if isinstance(model, FraudCost) and never.all():
+        return "flagging nothing is always best: no amount is above the overhead."
     if (never & always).all():
         return "a flag changes no row's cost, so every answer is as good as any other."
     if never.all():

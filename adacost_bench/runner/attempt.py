@@ -13,6 +13,7 @@ import joblib
 from threadpoolctl import ThreadpoolController
 
 from adacost_bench import fingerprint
+from adacost_bench.algorithms import warm_up
 from adacost_bench.errors import InputError
 from adacost_bench.plan import Data, Job
 from adacost_bench.results import Result
@@ -31,6 +32,8 @@ class Attempt:
 
 
 Keep = Callable[[Attempt], None]
+
+_warm: set[str] = set()
 
 
 def dispatch(jobs: Iterable[Job], data: Mapping[str, Any], keep: Keep, **parallel: Any) -> None:
@@ -52,6 +55,7 @@ def attempt(job: Job, data: Data | Path) -> Attempt:
                 "Install the same versions everywhere, and run again.",
             )
         shared = _mapped(data) if isinstance(data, Path) else data
+        _warm_up_once(job)
         # One thread a job keeps the cores from being crowded, and sums in one order.
         with (
             _thread_pools(len(sys.modules)).limit(limits=1),
@@ -68,6 +72,13 @@ def attempt(job: Job, data: Data | Path) -> Attempt:
 def failed(key: str, error: BaseException) -> Attempt:
     reason = str(error) if isinstance(error, InputError) else _gist(error)
     return Attempt(key, failure=reason, trace="".join(traceback.format_exception(error)))
+
+
+def _warm_up_once(job: Job) -> None:
+    """Otherwise a process's first job would count the loading of kernels as its fitting time."""
+    if job.label not in _warm:
+        warm_up([job.estimator])
+        _warm.add(job.label)
 
 
 def _gist(error: object) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import platform
+import threading
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
@@ -95,7 +96,7 @@ def run(
         if lacking:
             keep = _keeper(folder, attempts, lambda: progress(len(attempts), len(lacking)))
             if client is None:
-                warm_up([job.estimator for job in {job.label: job for job in lacking}.values()])
+                _compile(lacking)
             progress(0, len(lacking))
             if client is None:
                 run_locally(lacking, data, keep, jobs or joblib.cpu_count(), folder.scratch())
@@ -129,6 +130,15 @@ def _mixed(jobs: list[Job]) -> list[Job]:
         alike[job.dataset, job.label].append(job)
     place = {job: at / len(group) for group in alike.values() for at, job in enumerate(group)}
     return sorted(jobs, key=place.__getitem__)
+
+
+def _compile(jobs: list[Job]) -> None:
+    note = threading.Timer(5, logger.info, ["Compiling the learners. Later runs skip this."])
+    note.start()
+    try:
+        warm_up({job.label: job.estimator for job in jobs}.values())
+    finally:
+        note.cancel()
 
 
 def _keeper(folder: Folder, attempts: list[Attempt], tick: Callable[[], None]) -> Keep:

@@ -1,0 +1,219 @@
+"""A change reruns what it touches, and gives the numbers of a run from nothing."""
+
+import ast
+import shutil
+import sys
+from dataclasses import replace
+
+import pytest
+import sklearn
+from runner import toy
+
+from adacost_bench import config, fingerprint, runner
+from adacost_bench.plan import make_plan
+
+
+def ratios(*values):
+    return {"model": "ratio", "ratio": list(values)}
+
+
+@pytest.mark.parametrize(
+    ("change", "reruns"),
+    [
+        ({}, 0),
+        ({"name": "other"}, 0),
+        ({"algorithms": toy.entry(label="renamed")}, 0),
+        ({"algorithms": [toy.entry(), toy.entry(label="twin")]}, 0),
+        ({"datasets": toy.CARDS | {"label": "renamed"}}, 0),
+        ({"cost": ratios(5)}, 0),
+        ({"cost": ratios(9, 5, 2)}, 3),
+        ({"algorithms": ["flag-all", toy.entry()]}, 3),
+        ({"datasets": ["wpbc", toy.CARDS]}, 6),
+        ({"datasets": toy.CARDS | {"drop": "shop"}}, 6),
+        ({"algorithms": toy.entry() | {"alpha": "estimate"}}, 6),
+        ({"rounds": 2}, 6),
+        ({"seed": 1}, 6),
+    ],
+)
+def test_a_changed_config(tmp_path, change, reruns):
+    assert toy.run(tmp_path).ran == 6
+    again = toy.run(tmp_path, **change)
+    assert again.ran == reruns
+    assert toy.numbers(again) == toy.numbers(toy.run(tmp_path, "clean", **change))
+
+
+def test_a_moved_folder_reruns_nothing(tmp_path):
+    (tmp_path / "here").mkdir()
+    toy.run(tmp_path / "here")
+    assert toy.run((tmp_path / "here").rename(tmp_path / "there")).ran == 0
+
+
+def test_a_file_saved_another_way_reruns_nothing(tmp_path):
+    toy.run(tmp_path)
+    toy.cards().to_csv(
+        tmp_path / "cards.csv", index=False, sep=";", encoding="utf-8-sig", decimal=","
+    )
+    (tmp_path / "cards.csv").rename(tmp_path / "saved.csv")
+    assert toy.run(tmp_path, datasets=toy.CARDS | {"file": "saved.csv", "decimal": ","}).ran == 0
+
+
+@pytest.mark.parametrize(
+    ("column", "value"), [("risk", 9), ("shop", "new"), ("fraud", 1), ("day", "2024-01-16")]
+)
+def test_an_edited_cell_reruns_the_splits_that_hold_it(tmp_path, column, value):
+    keys = {"split": {"kind": "month-pairs", "gap": 1}, "cost": ratios(2)}
+    assert toy.run(tmp_path, **keys).ran == 3
+    edited = toy.cards()
+    edited.loc[4, column] = value  # In January, which only the first pair has.
+    edited.to_csv(tmp_path / "cards.csv", index=False)
+    again = toy.run(tmp_path, **keys)
+    assert again.ran == 1
+    assert toy.numbers(again) == toy.numbers(toy.run(tmp_path, "clean", **keys))
+
+
+def test_all_algorithms_and_settings_share_a_split_and_its_seed(tmp_path):
+    experiment = config.load(toy.write_config(tmp_path, algorithms=["adaboost", "adacost"]))
+    seeds = {(job.split, job.estimator.random_state) for job in make_plan(experiment).jobs}
+    assert len(seeds) == len({seed for _, seed in seeds}) == 3
+
+
+def test_a_part_of_an_experiment_has_the_keys_of_the_whole(tmp_path):
+    whole = config.load(toy.write_config(tmp_path, datasets=["crx", "wpbc"]))
+
+    def keys(experiment):
+        return {job.key for job in make_plan(experiment).jobs if job.dataset == "wpbc"}
+
+    assert keys(whole.only(datasets=["wpbc"])) == keys(whole)
+    assert keys(replace(whole, seed=1)).isdisjoint(keys(whole))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content, other: b"",
+        lambda content, other: content[: len(content) // 2],
+        lambda content, other: content.replace(b'"test_rows":4', b'"test_rows":5'),
+        lambda content, other: content.replace(b'"format": 1', b'"format": 9'),
+        lambda content, other: b"\xff\x00" * 50,
+        lambda content, other: other,
+    ],
+)
+def test_a_damaged_job_file_is_run_again(tmp_path, caplog, damage):
+    clean = toy.run(tmp_path)
+    first, second, *_ = toy.job_files(tmp_path / "out")
+    first.write_bytes(damage(first.read_bytes(), second.read_bytes()))
+    again = toy.run(tmp_path)
+    assert (again.ran, toy.numbers(again)) == (1, toy.numbers(clean))
+    assert "is damaged" in caplog.text
+
+
+def test_a_failed_job_is_named_not_kept_and_stops_no_other(tmp_path, orders):
+    keys = {"algorithms": [toy.entry(orders, "frail"), toy.entry()]}
+    (orders / "fail").touch()
+    first = toy.run(tmp_path, **keys)
+    assert first.failures["frail on cards, ratio 5, fold 2"] == "RuntimeError: told to fail"
+    assert (len(first.failures), first.complete) == (6, False)
+    assert set(first.run.table["algorithm"]) == {"toy"}
+    assert "told to fail" in first.run.missing[0]
+    log = tmp_path / "out" / "adacost-store" / "failures.txt"
+    assert "Traceback" in log.read_text()
+    (orders / "fail").unlink()
+    second = toy.run(tmp_path, **keys)
+    assert (second.ran, second.complete, log.exists()) == (6, True, False)
+
+
+def test_a_learners_warning_is_told_once(tmp_path, orders, caplog):
+    (orders / "warn").touch()
+    assert toy.run(tmp_path, algorithms=toy.entry(orders)).complete
+    assert caplog.text.count("toy warned in 6 of its jobs: UserWarning: told to warn") == 1
+
+
+def test_progress_counts_the_jobs_that_were_lacking(tmp_path):
+    toy.run(tmp_path, cost=ratios(2))
+    calls = []
+    experiment = config.load(toy.write_config(tmp_path))
+    runner.run(
+        experiment, tmp_path / "out", jobs=1, report=False, progress=lambda *it: calls.append(it)
+    )
+    assert calls == [(0, 3), (1, 3), (2, 3), (3, 3)]
+
+
+def test_slow_and_quick_jobs_are_mixed_so_that_the_pace_is_even(tmp_path, orders):
+    fits = []
+    keys = {"algorithms": [toy.entry(), toy.entry(orders, "slow")]}
+    (orders / "fits").touch()
+
+    def count_fits(done, total):
+        fits.append(len(toy.fits_in(orders)))
+
+    experiment = config.load(toy.write_config(tmp_path, **keys))
+    runner.run(experiment, tmp_path / "out", jobs=1, report=False, progress=count_fits)
+    assert fits[::2] == [0, 1, 2, 3, 4, 5, 6]
+
+
+@pytest.fixture
+def key_after(tmp_path, monkeypatch):
+    """An algorithm's fingerprint, as if a text had been added to one of the package's modules."""
+    real = fingerprint._source_file
+
+    def forget():
+        for cached in (fingerprint._code, fingerprint._library_version):
+            cached.cache_clear()
+
+    def key_after(algorithm, module="", edit=lambda text: text):
+        def source_file(name):
+            if name != module:
+                return real(name)
+            copy = shutil.copy(real(name), tmp_path / real(name).name)
+            copy.write_text(edit(copy.read_text("utf-8")), "utf-8")
+            return copy
+
+        forget()
+        monkeypatch.setattr(fingerprint, "_source_file", source_file)
+        experiment = config.load(toy.write_config(tmp_path, algorithms=algorithm))
+        (contender,) = experiment.algorithms
+        return fingerprint.of_learner(contender.algorithm, experiment.estimator(contender, 0))
+
+    yield key_after
+    forget()
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "module", "reruns"),
+    [
+        ("adacost", "learners.ripper.grow", True),
+        ("adacost", "learners.boosting.loop", True),
+        ("adacost", "scoring", True),
+        ("adacost", "costs", True),
+        ("adacost", "learners.componentwise", False),
+        ("adacost", "learners.minimum_risk", False),
+        ("adacost", "algorithms", False),
+        ("adacost", "results", False),
+        ("cwb", "learners.componentwise", True),
+        ("cwb", "learners.ripper.grow", False),
+        ("auto", "learners.componentwise", True),
+        ({"name": "min-risk", "learner": "cwb"}, "learners.componentwise", True),
+    ],
+)
+def test_edited_code_reruns_its_own_learner(key_after, algorithm, module, reruns):
+    edited = key_after(algorithm, f"adacost_bench.{module}", lambda text: text + "\nEDITED = 1\n")
+    assert (edited != key_after(algorithm)) == reruns
+
+
+def test_comments_docstrings_and_layout_rerun_nothing(key_after):
+    def reword(text):
+        return "# A remark.\n" + ast.unparse(ast.parse(text.replace('"""', '"""Reworded. ', 1)))
+
+    assert key_after("adacost", "adacost_bench.costs", reword) == key_after("adacost")
+
+
+def test_a_users_learner_is_known_by_its_source(key_after):
+    edited = key_after(toy.entry(), "runner.toy", lambda text: text.replace("> self.cut_", "> 0"))
+    assert edited != key_after(toy.entry())
+
+
+def test_a_librarys_learner_is_known_by_its_version(key_after, monkeypatch):
+    stumps = {"name": "adacost", "learner": "stump"}
+    before = key_after(stumps)
+    monkeypatch.setattr(sys.modules[sklearn.__name__], "__version__", "99")
+    assert key_after(stumps) != before
