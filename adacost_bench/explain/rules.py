@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from adacost_bench.costs import Flags, Floats
 from adacost_bench.explain.conditions import Rule
 from adacost_bench.explain.parts import learners_in
-from adacost_bench.learners.boosting import BoostingClassifier
+from adacost_bench.learners.boosting.classifiers import BinaryBooster
 from adacost_bench.learners.features import Columns
 from adacost_bench.learners.rules import Ints, RuleClassifier, RuleList
 from adacost_bench.model_file import RuleEvidence
@@ -42,7 +42,7 @@ class Rulebook:
         match learners_in(estimator):
             case [RuleClassifier() as one]:
                 return cls._merged(one.columns_, [(one.rules_, 1.0)])
-            case [BoostingClassifier() as one] if not one.input_.preparation:
+            case [BinaryBooster() as one] if not one.input_.preparation:
                 weights = one.ensemble_.final_weights
                 weights = weights if weights.any() else np.ones(len(weights))  # As `Tally` does.
                 pairs = zip(one.ensemble_.hypotheses, weights, strict=True)

@@ -119,3 +119,13 @@ def test_the_folder_holds_this_model_and_other_people_s_files(train, command):
     command("explain model.json --out why")
     left = {path.name for path in Path("why").iterdir()}
     assert left == {"explanation.txt", "features.png", "features.pdf", "mine.png"}
+
+
+@pytest.mark.parametrize(
+    "algorithm", ["adacost", "csb2", "{name: min-risk, learner: {name: adaboost, n_estimators: 2}}"]
+)
+def test_every_kind_of_booster_shows_rules_and_gives_reasons(algorithm, train, command):
+    train(algorithm, RATIO)
+    assert "flag if km >= 60 and shop = web" in command("explain model.json").stdout
+    command("predict model.json cards.csv --out out.csv --reasons")
+    assert set(pd.read_csv("out.csv").reason.dropna()) == {"km >= 60 and shop = web"}
