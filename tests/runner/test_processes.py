@@ -175,9 +175,11 @@ def test_a_scheduler_that_does_not_answer(tmp_path, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     experiment = config.load(toy.write_config(tmp_path))
-    with socket.socket() as ours, pytest.raises(InputError, match="No Dask scheduler answers"):
+    with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # Bound and not listening, so it refuses.
-        runner.run(experiment, tmp_path / "out", scheduler=f"127.0.0.1:{ours.getsockname()[1]}")
+        address = f"127.0.0.1:{ours.getsockname()[1]}"
+        with pytest.raises(InputError, match="No Dask scheduler answers"):
+            runner.run(experiment, tmp_path / "out", scheduler=address)
     assert not (tmp_path / "out").exists()
 
 
