@@ -1,5 +1,6 @@
 """The files that people read, from a stored run: the report, the config and the versions."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,18 @@ def publish(run: Run, folder: Folder) -> None:
     write_text(staging / CONFIG, config_text(run.config))
     write_text(staging / VERSIONS, "".join(f"{name} {it}\n" for name, it in run.versions.items()))
     files = [] if run.table.empty else report.write(run, staging)
-    folder.publish(staging, [staging / CONFIG, staging / VERSIONS, *files])
+    folder.publish(staging, [staging / CONFIG, staging / VERSIONS, *files], _edition(run))
+
+
+def is_published(run: Run, folder: Folder) -> bool:
+    """Whether `publish` would only write the same again. Drawing the figures takes seconds."""
+    return folder.is_current(_edition(run))
+
+
+def _edition(run: Run) -> str:
+    sources = sorted(filter(Path.is_file, Path(report.__file__).parent.iterdir()))
+    code = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    return repr([code, run.missing])
 
 
 def config_text(config: dict[str, Any]) -> str:

@@ -140,7 +140,7 @@ def _tagged(node: Node, key: str, models: Mapping[str, type[Model]], kind: str) 
 
 def _split(node: Node) -> Scheme:
     if isinstance(node.value, dict) and "kind" not in node.value:
-        model = MonthPairs if "gap" in node.value else CrossValidation
+        model: Any = MonthPairs if "gap" in node.value else CrossValidation
         return build(node, model, model.model_validate)
     return _tagged(node, "kind", _SCHEMES, "kind of split")
 

@@ -16,7 +16,7 @@ from adacost_bench.algorithms import warm_up
 from adacost_bench.config import Experiment
 from adacost_bench.files import write_text
 from adacost_bench.plan import Data, Job, Plan, make_plan
-from adacost_bench.publish import publish
+from adacost_bench.publish import is_published, publish
 from adacost_bench.results import DatasetInfo, Run
 from adacost_bench.runner import notes
 from adacost_bench.runner.attempt import Attempt, Keep
@@ -105,7 +105,7 @@ def run(
         failures = _close(folder, manifest, attempts)
         finished = open_run(out)
         notes.tell_of_fits(finished)
-        if report:
+        if report and (lacking or not is_published(finished, folder)):
             publish(finished, folder)
     return Outcome(finished, len(lacking), failures, plan.unavailable)
 

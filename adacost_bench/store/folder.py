@@ -45,6 +45,10 @@ class Folder:
         return self._store / "published.json"
 
     @property
+    def _stamp(self) -> Path:
+        return self._store / "published.stamp"
+
+    @property
     def failure_log(self) -> Path:
         return self._store / "failures.txt"
 
@@ -138,8 +142,11 @@ class Folder:
         jobs = [Entry(**entry) for entry in content["jobs"]]
         return Manifest(**content | {"datasets": datasets, "jobs": jobs})
 
-    def publish(self, staging: Path, files: Iterable[Path]) -> None:
-        """Move files from a scratch folder into this one, in place of those published before."""
+    def publish(self, staging: Path, files: Iterable[Path], edition: str) -> None:
+        """Move files from a scratch folder into this one, in place of those published before.
+
+        `edition` stands for all that the files depend on besides the manifest.
+        """
         new = {file.relative_to(staging).as_posix(): _checksum(file) for file in files}
         ours = self._published()
         in_the_way = [name for name in new if name not in ours and self._differs(name, new[name])]
@@ -151,6 +158,15 @@ class Folder:
             (staging / name).replace(self.path / name)
         self._remove(ours.keys() - new.keys())
         records.write(self._ledger, list(new.items()))
+        write_text(self._stamp, self._state(edition))
+
+    def is_current(self, edition: str) -> bool:
+        """Whether this edition was published from this manifest, and is untouched since."""
+        return self._stamp.is_file() and self._stamp.read_bytes() == self._state(edition).encode()
+
+    def _state(self, edition: str) -> str:
+        state = [edition, _checksum(self._manifest), sorted(self._published().items())]
+        return hashlib.sha256(repr(state).encode()).hexdigest()
 
     def clear(self) -> None:
         """Remove every job and published file, and nothing that anyone else wrote or edited."""

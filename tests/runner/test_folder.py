@@ -36,6 +36,21 @@ def test_removed_and_reordered_algorithms_leave_no_stale_rows_or_files(tmp_path)
     assert visible(tmp_path / "out") == OURS | {"flag-all.md"}
 
 
+def test_a_report_is_written_again_only_if_it_is_out_of_date(tmp_path):
+    summary = tmp_path / "out" / "summary.csv"
+    toy.run(tmp_path, report=True)
+    os.utime(summary, (0, 0))
+    toy.run(tmp_path, report=True)
+    assert summary.stat().st_mtime == 0
+    (tmp_path / "out" / "toy.md").unlink()
+    toy.run(tmp_path, report=True)
+    assert visible(tmp_path / "out") == OURS
+    renamed = {"algorithms": toy.entry(label="renamed")}
+    toy.run(tmp_path, report=False, **renamed)
+    toy.run(tmp_path, report=True, **renamed)
+    assert "renamed" in summary.read_text()
+
+
 def test_fresh_removes_only_ours(tmp_path):
     out = tmp_path / "out"
     toy.run(tmp_path, report=True, algorithms=["flag-all", "flag-none"])
