@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 _PATH = click.Path(path_type=Path, readable=False)
+_JOBS = click.option(
+    "--jobs", type=click.IntRange(1), metavar="N", help="Worker processes.  [default: all cores]"
+)
 
 logger = logging.getLogger(__name__)
 
@@ -71,9 +74,7 @@ def main() -> None:
 @click.option(
     "--out", type=_PATH, metavar="DIR", help="The result folder.  [default: results/NAME]"
 )
-@click.option(
-    "--jobs", type=click.IntRange(1), metavar="N", help="Worker processes.  [default: all cores]"
-)
+@_JOBS
 @click.option("--dry-run", is_flag=True, help="Check the config and the data, and count the jobs.")
 @click.option("--fresh", is_flag=True, help="First remove the folder's results, and no other file.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the jobs on this Dask cluster.")
@@ -139,6 +140,50 @@ def check(folder: Path, against: Path, tolerance: float | None) -> None:
     sys.exit(0 if comparison.passed else FAILED)
 
 
+@main.command()
+@click.option("--out", type=_PATH, metavar="DIR", default="results", help="[default: results]")
+@_JOBS
+def reproduce(out: Path, jobs: int | None) -> None:
+    """Run the paper's experiments and the audit, and write every table and figure.
+
+    A table whose run is not complete is left as it was.
+    """
+    from adacost_bench.paper import reproduce as paper
+
+    with progress_bar() as progress:
+        incomplete = paper.reproduce(out, jobs, progress)
+    if incomplete:
+        logger.warning("Not complete, so what rests on it is as it was: %s.", ", ".join(incomplete))
+        sys.exit(FAILED)
+    logger.info("Start with %s and %s", out / "claims.md", out / "table2.md")
+
+
+@main.command()
+@click.argument("table", type=_PATH)
+@click.option("--target", metavar="COLUMN", required=True, help="The column to predict.")
+@click.option("--out", type=_PATH, metavar="CONFIG", help="[default: the table's name, with .yaml]")
+@click.option("--positive", metavar="LABEL", multiple=True, help="A label that should be flagged.")
+@click.option("--encoding", metavar="NAME", help="Such as cp1252.  [default: utf-8]")
+@click.option("--separator", metavar="CHARACTER", help="Such as ';', or the word tab.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
+@click.option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y.")
+@click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position.")
+@click.option("--header-line", type=click.IntRange(1), metavar="N", help="The line of the names.")
+@click.option("--totals-row", type=bool, help="Whether a last row of totals is left out.")
+@click.option("--missing", metavar="WORD", multiple=True, help="A word that stands for no value.")
+@click.option("--categorical", metavar="COLUMN", multiple=True, help="A column of categories.")
+@click.option("--drop", metavar="COLUMN", multiple=True, help="A column that is no feature.")
+def init(table: Path, target: str, out: Path | None, **options: Any) -> None:
+    """Write a commented config for a table. It runs as it is, and overwrites nothing.
+
+    The options after --out are the config's keys of the same names, for a table that needs them.
+    """
+    from adacost_bench.starter import write_config
+
+    config = write_config(table, target, out, **options)
+    logger.info("Wrote %s. Check its guesses, and then: adacost-bench run %s", config, config)
+
+
 @main.command("list")
 def list_names() -> None:
     """List the data sets, algorithms and shipped configs."""
@@ -156,6 +201,92 @@ def list_names() -> None:
         with page.section(title):
             page.write_dl(rows or [("(none)", "")])
     click.echo(page.getvalue(), nl=False)
+
+
+_TRUST = click.option(
+    "--trust", is_flag=True, help="Open a model that holds classes from outside scikit-learn."
+)
+
+
+@main.command()
+@click.argument("config")
+@click.option("--algorithm", metavar="LABEL", help="Which of the config's algorithms.")
+@click.option("--out", type=_PATH, metavar="MODEL", required=True, help="The model file to write.")
+@click.option("--dataset", metavar="NAME", help="Which data set, if the config has several.")
+@click.option(
+    "--setting", type=float, metavar="VALUE", help="Which ratio or overhead, if it has several."
+)
+def train(
+    config: str, algorithm: str | None, out: Path, dataset: str | None, setting: float | None
+) -> None:
+    """Fit one of a config's algorithms on all rows, and save the model."""
+    from adacost_bench import training
+    from adacost_bench.config import load
+
+    model = training.train(load(config), out, algorithm, dataset, setting)
+    if choice := getattr(model.estimator, "choice_", ""):
+        logger.info("%s chose %s.", model.origin.algorithm, choice)
+    logger.info("The model is %s", out)
+
+
+@main.command()
+@click.argument("model", type=_PATH)
+@click.argument("table", type=_PATH)
+@click.option("--out", type=_PATH, metavar="CSV", required=True, help="The file to write.")
+@click.option("--reasons", is_flag=True, help="Add the main rule behind each flag.")
+@_TRUST
+@click.option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16.")
+@click.option("--separator", metavar="CHARACTER", help="Such as ';' or tab.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
+@click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position.")
+@click.option("--header-line", type=click.IntRange(1), metavar="N", help="Where the header is.")
+@click.option("--totals-row", type=bool, metavar="true|false", help="Whether the last row is one.")
+@click.option("--missing", multiple=True, metavar="WORD", help="A word for no value. Repeatable.")
+def predict(
+    model: Path, table: Path, out: Path, reasons: bool, trust: bool, **reading: Any
+) -> None:
+    """Write a table's rows again, each with the model's score and flag, or its prediction.
+
+    Columns are matched by name. The table is read as the training file was, unless the options
+    from --encoding on say otherwise.
+    """
+    from adacost_bench import model_file, prediction
+
+    opened = model_file.load(model, trust=trust)
+    given = {key: value for key, value in reading.items() if value not in (None, ())}
+    tally = prediction.predict(opened, table, out, reasons=reasons, reading=given)
+    flagged = "" if opened.regression else f", {tally.flagged:,} flagged"
+    logger.info("Wrote %s: %s row%s%s.", out, f"{tally.rows:,}", "s" * (tally.rows != 1), flagged)
+
+
+@main.command()
+@click.argument("model", type=_PATH)
+@click.option("--out", type=_PATH, metavar="DIR", help="Also write the text and figures here.")
+@_TRUST
+def explain(model: Path, out: Path | None, trust: bool) -> None:
+    """Show a model's rules or feature effects, and which features matter."""
+    from adacost_bench import model_file
+    from adacost_bench.explain import folder, text
+
+    opened = model_file.load(model, trust=trust)
+    click.echo(text.describe(opened), nl=False)
+    if out is not None:
+        logger.info("Wrote %s", ", ".join(map(str, folder.write(opened, out))))
+
+
+@main.command()
+def example() -> None:
+    """Copy the tutorial's synthetic file, example-transactions.csv, into this folder."""
+    from adacost_bench.destination import writing
+    from adacost_bench.files import atomic, shipped
+
+    out = Path("example-transactions.csv")
+    content = (shipped("data") / out.name).read_bytes()
+    with writing(out), atomic(out) as partial:
+        if out.exists() and out.read_bytes() != content:
+            raise InputError("Another file has this name.", "Move it away first.", str(out))
+        partial.write_bytes(content)
+    logger.info("Wrote %s", out)
 
 
 @contextmanager
