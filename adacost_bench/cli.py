@@ -23,8 +23,27 @@ _PATH = click.Path(path_type=Path, readable=False)
 _JOBS = click.option(
     "--jobs", type=click.IntRange(1), metavar="N", help="Worker processes.  [default: all cores]"
 )
+_TRUST = click.option(
+    "--trust", is_flag=True, help="Open a model that holds classes from outside scikit-learn."
+)
+_READING = (
+    click.option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16."),
+    click.option("--separator", metavar="CHARACTER", help="Such as ';', or the word tab."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position."),
+    click.option("--header-line", type=click.IntRange(1), metavar="N", help="The header's line."),
+    click.option("--totals-row", type=bool, metavar="true|false", help="Is the last row totals?"),
+    click.option("--missing", multiple=True, metavar="WORD", help="A word for no value."),
+)
 
 logger = logging.getLogger(__name__)
+
+
+def _reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The config's keys that say how a table is written."""
+    for option in reversed(_READING):
+        command = option(command)
+    return command
 
 
 class _Notes(logging.Handler):
@@ -163,14 +182,8 @@ def reproduce(out: Path, jobs: int | None) -> None:
 @click.option("--target", metavar="COLUMN", required=True, help="The column to predict.")
 @click.option("--out", type=_PATH, metavar="CONFIG", help="[default: the table's name, with .yaml]")
 @click.option("--positive", metavar="LABEL", multiple=True, help="A label that should be flagged.")
-@click.option("--encoding", metavar="NAME", help="Such as cp1252.  [default: utf-8]")
-@click.option("--separator", metavar="CHARACTER", help="Such as ';', or the word tab.")
-@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
+@_reading_options
 @click.option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y.")
-@click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position.")
-@click.option("--header-line", type=click.IntRange(1), metavar="N", help="The line of the names.")
-@click.option("--totals-row", type=bool, help="Whether a last row of totals is left out.")
-@click.option("--missing", metavar="WORD", multiple=True, help="A word that stands for no value.")
 @click.option("--categorical", metavar="COLUMN", multiple=True, help="A column of categories.")
 @click.option("--drop", metavar="COLUMN", multiple=True, help="A column that is no feature.")
 def init(table: Path, target: str, out: Path | None, **options: Any) -> None:
@@ -203,11 +216,6 @@ def list_names() -> None:
     click.echo(page.getvalue(), nl=False)
 
 
-_TRUST = click.option(
-    "--trust", is_flag=True, help="Open a model that holds classes from outside scikit-learn."
-)
-
-
 @main.command()
 @click.argument("config")
 @click.option("--algorithm", metavar="LABEL", help="Which of the config's algorithms.")
@@ -235,13 +243,7 @@ def train(
 @click.option("--out", type=_PATH, metavar="CSV", required=True, help="The file to write.")
 @click.option("--reasons", is_flag=True, help="Add the main rule behind each flag.")
 @_TRUST
-@click.option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16.")
-@click.option("--separator", metavar="CHARACTER", help="Such as ';' or tab.")
-@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
-@click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position.")
-@click.option("--header-line", type=click.IntRange(1), metavar="N", help="Where the header is.")
-@click.option("--totals-row", type=bool, metavar="true|false", help="Whether the last row is one.")
-@click.option("--missing", multiple=True, metavar="WORD", help="A word for no value. Repeatable.")
+@_reading_options
 def predict(
     model: Path, table: Path, out: Path, reasons: bool, trust: bool, **reading: Any
 ) -> None:

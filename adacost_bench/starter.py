@@ -24,7 +24,11 @@ _CLASSIFIERS = {
     "flag-none": "A model is worth having only if it beats this",
     "flag-all": "and this.",
 }
-_REGRESSORS = {"cwb": "Component-wise boosting: one readable effect for each column."}
+_REGRESSORS = {
+    "{name: cwb, n_estimators: 1000, learning_rate: 0.1, stopping: cv}": "A line for each number.",
+    "{name: cwb, label: cwb-spline, numeric: spline, n_estimators: 1000, learning_rate: 0.1,"
+    " stopping: cv}": "A curve for each.",
+}
 _FOLDS = 5
 _LEAST_IN_A_MONTH = 10  # Rows of each class.
 _YAML_WORDS = {"null", "true", "false", "yes", "no", "on", "off", "y", "n"}

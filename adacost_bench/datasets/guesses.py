@@ -19,7 +19,7 @@ from adacost_bench.datasets.table.text import quoted
 from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.errors import InputError
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _MOST_CLASSES = 10  # A target with more numbers than this is a quantity.
 _AMOUNTS = (
@@ -157,7 +157,7 @@ def _guess_amount(guesses: Guesses, features: dict[str, pd.Series]) -> None:
                 continue
             if (column >= 0).all() and column.nunique() > 2:
                 return guesses.set("amount", name, "by its name, the money at stake in a row.")
-            log.warning(
+            logger.warning(
                 "Column '%s' is not taken for the amount: it has gaps, negative values or only two"
                 " values.",
                 name,
@@ -176,7 +176,7 @@ def _reason_to_drop(name: str, column: pd.Series, y: np.ndarray, dates: np.ndarr
 
 
 def _set_aside(guesses: Guesses, name: str, error: InputError, then: str = "") -> None:
-    log.warning("%s%s For now it is listed under `drop`.", error, then)
+    logger.warning("%s%s For now it is listed under `drop`.", error, then)
     guesses.drop(name, f"left out until this is settled. {error}{then}")
 
 

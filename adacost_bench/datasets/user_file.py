@@ -18,7 +18,7 @@ from adacost_bench.datasets.table.options import ReadOptions, Text, Texts
 from adacost_bench.datasets.table.text import quoted, tidy
 from adacost_bench.errors import InputError, suggest
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 def table_stem(path: Path) -> str:
@@ -49,7 +49,7 @@ class FileSource(ReadOptions):
         try:
             path = path.expanduser()
         except RuntimeError:  # No such user, so the ~ is part of the file's name.
-            log.debug("%s names no home folder.", path)
+            logger.debug("%s names no home folder.", path)
         return Path((info.context or {}).get("folder", ""), path)
 
     @property
@@ -109,7 +109,7 @@ class FileSource(ReadOptions):
                 " `cost: {model: squared-error}`.",
                 where,
             )
-        log.log(
+        logger.log(
             logging.WARNING if len(negatives) > 1 else logging.INFO,
             "%s: positive is %s; negative is %s.",
             *(where, quoted(positives), quoted(negatives, 20)),
@@ -152,7 +152,7 @@ class _Roles:
         for name in self.unnamed:
             if kinds.get(name) is Kind.GUESS:
                 del kinds[name]
-                log.info("%s: %s has no name, and is left out.", self.table.path.name, name)
+                logger.info("%s: %s has no name, and is left out.", self.table.path.name, name)
         kinds |= dict.fromkeys(self.costs.values(), Kind.NUMBER)
         kinds[self.target] = Kind.NUMBER if regression else Kind.TEXT
         self.features = [name for name in self.features if name in kinds]
@@ -168,7 +168,7 @@ class _Roles:
 
 def _features(columns: Columns, roles: _Roles) -> pd.DataFrame:
     for name in columns.date_like:
-        log.warning(
+        logger.warning(
             "Column '%s' holds dates or times, and is left out. Name it under `date`, `drop` or"
             " `categorical`.",
             name,
@@ -212,17 +212,19 @@ def _describe(dataset: Dataset) -> None:
     if dataset.dates is not None:
         months = np.unique(dataset.dates.astype("datetime64[M]"))
         facts.append(f"{len(months)} month{'s' * (len(months) > 1)} ({months[0]} to {months[-1]})")
-    log.info("%s: %s.", dataset.name, ", ".join(facts))
+    logger.info("%s: %s.", dataset.name, ", ".join(facts))
     numbers = [name for name in X if X[name].dtype == np.float64]
     categories = [name for name in X if X[name].dtype != np.float64]
     for kind, names in (("numbers", numbers), ("categories", categories)):
         if names:
-            log.info("%s: columns of %s: %s.", dataset.name, kind, quoted(names, 40))
+            logger.info("%s: columns of %s: %s.", dataset.name, kind, quoted(names, 40))
     for name in X:
         if name != dataset.amount and (why := suspects.looks_like_id(name, X[name])):
-            log.warning("Column '%s' looks like an id: %s. If so, list it under `drop`.", name, why)
+            logger.warning(
+                "Column '%s' looks like an id: %s. If so, list it under `drop`.", name, why
+            )
         elif why := suspects.gives_away(X[name], y):
-            log.warning(
+            logger.warning(
                 "Column '%s' gives the target away: %s. If it is not known when the decision is"
                 " made, list it under `drop`.",
                 *(name, why),

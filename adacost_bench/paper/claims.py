@@ -9,6 +9,7 @@ from adacost_bench.paper.losses import span
 from adacost_bench.paper.verdicts import Claim, by_cases, by_size
 from adacost_bench.report.statistics import PairedTest, corrected_t_test
 from adacost_bench.report.summary import summarise_splits
+from adacost_bench.report.wording import listed
 from adacost_bench.results import Run
 
 FIRST_ROUNDS = 10  # Our reading of "the first few" of 50.
@@ -48,6 +49,19 @@ def on_six_sets(table2: Run, seeds: Sequence[Run]) -> Iterator[Claim]:
         by_size(our.max(), 57, 0),
     )
     yield _most_points("Figure 2", losses.by_round(table2), "dataset", "data sets")
+
+
+def idle_fits(run: Run) -> list[str]:
+    """A note on the fits in which AdaCost gave no hypothesis a vote, if there are any."""
+    fits = summarise_splits(run).query("algorithm == 'adacost'")
+    idle = (fits["skipped_rounds"] == fits["rounds"]).groupby(fits["dataset"], sort=False)
+    counts = [f"{it.sum()} of {len(it)} fits on {name}" for name, it in idle if it.any()]
+    if not counts:
+        return []
+    return [
+        f"AdaCost skipped every round in {listed(counts)}. There it is no booster, only an equal"
+        " vote of cRIPPER's hypotheses: the audit's control."
+    ]
 
 
 def on_fraud(fraud: Run) -> Iterator[Claim]:

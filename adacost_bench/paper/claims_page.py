@@ -1,6 +1,6 @@
 """claims.md: a verdict on each claim, and the figures behind two of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -32,25 +32,29 @@ def write_up(
     example_folds: pd.DataFrame,
 ) -> str:
     seconds = claims.cpu_seconds([table2, fraud])
-    sections = {
-        "On the six data sets": [*claims.on_six_sets(table2, seeds)],
-        "On credit card fraud": [*claims.on_fraud(fraud), *claims.on_uniform_start(fraud_audit)],
-        "On the method and the data": [
-            claims.on_computing_power(seconds),
-            claims.on_bound(table2),
-            *claims.on_example(example_folds),
-            claims.on_table_1(sizes),
-        ],
-    }
-    tables = [_claims_table(title, found) for title, found in sections.items()]
-    tables += [_cpu_table(seconds), _example_table(example_folds)]
+    on_fraud = [*claims.on_fraud(fraud), *claims.on_uniform_start(fraud_audit)]
+    on_method = [
+        claims.on_computing_power(seconds),
+        claims.on_bound(table2),
+        *claims.on_example(example_folds),
+        claims.on_table_1(sizes),
+    ]
+    tables = [
+        _claims_table(
+            "On the six data sets", claims.on_six_sets(table2, seeds), claims.idle_fits(table2)
+        ),
+        _claims_table("On credit card fraud", on_fraud, claims.idle_fits(fraud)),
+        _claims_table("On the method and the data", on_method),
+        _cpu_table(seconds),
+        _example_table(example_folds),
+    ]
     return "\n".join([_INTRODUCTION, *map(to_markdown, tables)])
 
 
-def _claims_table(title: str, found: Sequence[Claim]) -> Table:
+def _claims_table(title: str, found: Iterable[Claim], notes: Sequence[str] = ()) -> Table:
     header = ["Claim", "The paper", "Ours", "Verdict", "Why"]
     rows = [[c.words, c.paper, c.ours, Bold(c.verdict.word), c.verdict.reason] for c in found]
-    return Table(title, header, [rows], left=range(len(header)))
+    return Table(title, header, [rows], notes, left=range(len(header)))
 
 
 def _cpu_table(seconds: pd.DataFrame) -> Table:

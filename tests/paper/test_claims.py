@@ -86,3 +86,13 @@ def test_table_2_shows_the_papers_figures_and_how_far_ours_are_off():
     rows = tables.table_2(as_run(PRINTED * 1.1)).groups[3]
     assert rows[0] == ["crx", "2", "15.4 (14.0)", "11.6 (10.5)", "5.9 (5.4)"]
     assert rows[-1][2:] == ["+10%"] * 3
+
+
+def test_fits_in_which_adacost_never_voted_are_counted():
+    def fits(*skipped):
+        return [result([9, 8], skipped_rounds=rounds) for rounds in skipped]
+
+    sound = [("dis", "adacost", fits(0, 1)), ("dis", "adaboost", fits(2, 2))]
+    assert claims.idle_fits(run_of(sound)) == []
+    (note,) = claims.idle_fits(run_of([*sound, ("crx", "adacost", fits(2, 1, 2))]))
+    assert "every round in 2 of 3 fits on crx." in note

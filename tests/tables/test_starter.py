@@ -9,6 +9,7 @@ import pytest
 
 from adacost_bench import config, runner
 from adacost_bench.errors import InputError
+from adacost_bench.report.summary import summarise
 from adacost_bench.starter import write_config
 
 
@@ -108,3 +109,10 @@ def test_the_handbooks_transactions(tmp_path):
         *("TRANSACTION_ID", "CUSTOMER_ID", "TERMINAL_ID"),
         *("TX_TIME_SECONDS", "TX_TIME_DAYS", "TX_FRAUD_SCENARIO"),
     }
+
+
+def test_a_regression_config_boosts_long_enough_to_fit(init, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 6))).add_prefix("x")
+    experiment = init(table.assign(y=table.sum(axis=1)), "y")
+    run = runner.run(experiment, tmp_path / "out", jobs=1, report=False).run
+    assert summarise(run)["pct_loss"].max() < 1

@@ -14,7 +14,7 @@ from adacost_bench.datasets.table.options import ReadOptions
 from adacost_bench.datasets.table.text import fold, name_key, quoted, tidy
 from adacost_bench.errors import InputError, suggest
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 CHUNK_CELLS = 30_000  # Few enough to stay in the processor's cache.
 BLOCKS_FROM_CELL = 1_000_000  # A smaller file is read before the compiled fast path has loaded.
@@ -41,7 +41,7 @@ class Table:
         self.names = layout.column_names(self.header)
         self._place_of = {name: place for place, name in enumerate(self.names)}
         if self.header_line != head[0][0]:
-            log.info(
+            logger.info(
                 "%s: this is the header; what is above is left out.", self.at(self.header_line)
             )
 
@@ -227,4 +227,4 @@ class Table:
         """Once, however often the rows are read."""
         if note not in self._said and len(self._said) < _MOST_NOTES:
             self._said.add(note)
-            log.warning("%s", note)
+            logger.warning("%s", note)

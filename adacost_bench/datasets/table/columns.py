@@ -18,7 +18,7 @@ from adacost_bench.datasets.table.numbers import NotANumber, NumberReader, has_c
 from adacost_bench.datasets.table.text import Distinct, fold, missing_words, quoted, tidy
 from adacost_bench.errors import InputError
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _SAMPLE = 2_000  # The different cells of a column that are enough to judge it by.
 _MOSTLY = 0.8  # A column with this share of numbers is one of numbers, with a few words in it.
@@ -113,7 +113,7 @@ class Columns:
         if merged := [
             t for t in counts.index if not keep_case and spelling.get(t.casefold(), t) != t
         ]:
-            log.info(
+            logger.info(
                 "Column '%s': %s is read as '%s'. If case matters, list it under `keep_case`.",
                 *(name, quoted(merged[:1]), spelling[merged[0].casefold()]),
             )
@@ -186,7 +186,7 @@ class Columns:
                 said = "a category, as the others are codes too. If it is a gap, set `missing: NA`"
             else:
                 said = "missing. If it is a category, set `missing` to the words that are gaps"
-            log.info("Column '%s': 'NA' is read as %s.", name, said)
+            logger.info("Column '%s': 'NA' is read as %s.", name, said)
         return missing
 
     def _refuse_if_mostly_numbers(self, name: str, column: Distinct, objection: NotANumber) -> None:
