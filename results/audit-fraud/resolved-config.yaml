@@ -1,0 +1,64 @@
+# The config with every default. It runs as it is.
+name: audit-fraud
+seed: 0
+datasets:
+- name: synthetic-fraud
+  label: synthetic-fraud
+  drop: []
+  rows: 40000
+  months: 12
+  fraud_rate: 0.2
+  seed: 0
+cost:
+  model: fraud
+  overhead:
+  - 60.0
+split:
+  kind: month-pairs
+  gap: 2
+rounds: 50
+algorithms:
+- name: cripper
+  label: cripper
+  learner: ripper
+- name: adaboost
+  label: adaboost
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: skip
+  start: costs
+- name: adacost
+  label: adacost
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs
+- name: adaboost
+  label: adaboost-uniform
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: skip
+  start: uniform
+- name: adacost
+  label: adacost-uniform
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: uniform
+- name: bagging
+  label: bagging
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs
+- name: min-risk
+  label: min-risk
+  learner: hist-gradient-boosting
+  cv: 5
+- name: auto
+  label: auto

@@ -1,0 +1,40 @@
+# The config with every default. It runs as it is.
+name: fraud
+seed: 0
+datasets:
+- name: synthetic-fraud
+  label: synthetic-fraud
+  drop: []
+  rows: 40000
+  months: 12
+  fraud_rate: 0.2
+  seed: 0
+cost:
+  model: fraud
+  overhead:
+  - 60.0
+  - 70.0
+  - 80.0
+  - 90.0
+split:
+  kind: month-pairs
+  gap: 2
+rounds: 50
+algorithms:
+- name: cripper
+  label: cripper
+  learner: ripper
+- name: adaboost
+  label: adaboost
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: skip
+  start: costs
+- name: adacost
+  label: adacost
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs

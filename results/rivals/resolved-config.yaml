@@ -1,0 +1,49 @@
+# The config with every default. It runs as it is.
+name: rivals
+seed: 0
+datasets:
+- name: hypothyroid
+  label: hypothyroid
+  drop: []
+- name: boolean
+  label: boolean
+  drop: []
+  variables: 15
+  positive_counts:
+  - 4
+  - 5
+- name: dis
+  label: dis
+  drop: []
+- name: crx
+  label: crx
+  drop: []
+- name: breast-cancer
+  label: breast-cancer
+  drop: []
+- name: wpbc
+  label: wpbc
+  drop: []
+cost:
+  model: ratio
+  ratio:
+  - 2.0
+  - 3.0
+  - 4.0
+  - 5.0
+  - 6.0
+  - 7.0
+  - 8.0
+  - 9.0
+split:
+  kind: cv
+  folds: 10
+  repeats: 1
+rounds: 50
+algorithms:
+- name: auto
+  label: auto
+- name: min-risk
+  label: min-risk
+  learner: hist-gradient-boosting
+  cv: 5
