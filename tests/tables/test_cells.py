@@ -155,3 +155,10 @@ def test_a_date_unlike_the_rest_is_named(load_column, odd):
 def test_other_dates_are_not_categories(load_column, caplog, column):
     assert list(load_column(column).X) == ["z"]
     assert "'x' holds dates or times" in caplog.text
+
+
+def test_none_is_a_gap_only_where_some_row_has_a_number(load_column):
+    words = ["None", "", "None", "NA"] * 5000  # More than one chunk.
+    assert load_column(words).X["x"].value_counts().to_dict() == {"None": 10_000}
+    assert load_column([*words, "7"]).X["x"].dropna().tolist() == [7]
+    assert load_column(["", "NA"]).X["x"].dtype == float

@@ -48,11 +48,14 @@ class _Column:
         self.dates = Dates()
         self.objection: NotANumber | None = None
         self.skipped = False  # Its rows are not being kept.
+        self.gaps: set[str] = set()  # The cells of those chunks that held no number.
 
     def add(self, chunk: Chunk, place: int, reader: NumberReader) -> None:
         if self.kind in (Kind.GUESS, Kind.NUMBER) and not self.objection:
             try:
                 numbers = reader.read(chunk, place, refuse_codes=self.kind is Kind.GUESS)
+                if np.isnan(numbers).all():
+                    self.gaps.update(chunk.column(place))
                 return self.numbers.frombytes(numbers.tobytes())
             except NotANumber as objection:
                 if self.kind is Kind.NUMBER:
@@ -145,8 +148,20 @@ class Columns:
         ]
         for name in late:
             self._columns[name].skipped = False
+        for name in filter(self._holds_only_words, kinds):
+            self._columns[name] = _Column(Kind.TEXT)
+            late.append(name)
         if late:
             self._read(late)
+
+    def _holds_only_words(self, name: str) -> bool:
+        """A word such as None is a gap among numbers, but a category where there are none."""
+        column = self._columns[name]
+        if column.kind is not Kind.GUESS or not column.numbers or self._options.missing is not None:
+            return False
+        always_gaps = missing_words(None, among_numbers=False)
+        has_words = any(fold(cell) not in always_gaps for cell in column.gaps)
+        return has_words and bool(np.isnan(self.numbers(name)).all())
 
     def _read(self, names: list[str]) -> None:
         self._lines = array("q")
