@@ -3,9 +3,10 @@
     python benchmarks/ripper.py [hypothyroid] [boolean]
 
 Each learner gets the training rows of the first of ten folds, with positives weighing five times
-as much. wittgenstein ignores weights, so it gets a weighted resample of the same size. Our time
-is that of the whole public `fit` on a DataFrame. JRip needs a JDK and weka.jar, which the variable
-WEKA_JAR may name. It takes minutes on boolean.
+as much. wittgenstein ignores weights, so it gets a weighted resample of the same size. "ours" is
+the whole public `fit` on a DataFrame. "ours, encoded" starts as JRip does, from a matrix of numbers
+and category codes. JRip needs a JDK and weka.jar, which the variable WEKA_JAR may name. It takes
+minutes on boolean.
 """
 
 import argparse
@@ -78,6 +79,16 @@ def time_ours(rows: Rows, fits: Fits) -> list[Fit]:
     return [timed(fit, seed) for seed in range(fits.ours)]
 
 
+def time_encoded(rows: Rows, fits: Fits) -> list[Fit]:
+    columns, matrix = Columns.learn_and_encode(rows.X)
+
+    def fit(seed: int) -> int:
+        rules, _ = RipperClassifier().trainer(matrix, columns, rows.y).train(rows.weights, seed)
+        return len(rules)
+
+    return [timed(fit, seed) for seed in range(fits.ours)]
+
+
 def time_jrip(rows: Rows, fits: Fits) -> list[Fit]:
     if not (shutil.which("java") and WEKA_JAR.is_file()):
         print(f"JRip is left out: it needs java on PATH and {WEKA_JAR}.", file=sys.stderr)
@@ -128,7 +139,8 @@ def time_wittgenstein(rows: Rows, fits: Fits) -> list[Fit]:
         return [timed(fit, seed) for seed in range(fits.wittgenstein)]
 
 
-LEARNERS = {"ours": time_ours, "JRip": time_jrip, "wittgenstein": time_wittgenstein}
+OURS = {"ours": time_ours, "ours, encoded": time_encoded}
+PEERS = {"JRip": time_jrip, "wittgenstein": time_wittgenstein}
 
 
 def main() -> None:
@@ -139,17 +151,20 @@ def main() -> None:
     names = parser.parse_args().sets or list(FITS)
     if unknown := set(names) - set(FITS):
         parser.error(f"no such data set: {', '.join(sorted(unknown))}")
-    print("| Data | Rows | Learner | Fits | Median rules | Median CPU ms | Times ours |")
-    print("|---|--:|---|--:|--:|--:|--:|")
+    print("| Data | Rows | Learner | Fits | Rules | CPU ms | Over ours | Over encoded |")
+    print("|---|--:|---|--:|--:|--:|--:|--:|")
     for name in names:
         rows, seconds = training_rows(name), {}
-        for learner, measure in LEARNERS.items():
+        for learner, measure in (OURS | PEERS).items():
             if fits := measure(rows, FITS[name]):
                 seconds[learner], rules = map(median, zip(*fits, strict=True))
-                ratio = seconds[learner] / seconds["ours"]
+                ratios = (
+                    f"{seconds[learner] / seconds[ours]:,.1f}×" if learner in PEERS else ""
+                    for ours in OURS
+                )
                 print(
                     f"| {name} | {len(rows.y):,} | {learner} | {len(fits)} | {rules:g} "
-                    f"| {1000 * seconds[learner]:,.1f} | {ratio:,.1f} |",
+                    f"| {1000 * seconds[learner]:,.1f} | {' | '.join(ratios)} |",
                     flush=True,
                 )
 

@@ -13,6 +13,8 @@ from adacost_bench.report.table import Bold, Row, Table, to_markdown
 from adacost_bench.report.wording import fixed
 from adacost_bench.results import Run
 
+NEARLY_ALL = 0.95
+
 # Each question's algorithms. The others are compared with the first.
 _QUESTIONS = {
     "AdaCost: α by estimate or by search": ["adacost", "adacost-search"],
@@ -61,7 +63,22 @@ def _question(findings: Findings, title: str, labels: list[str]) -> Table:
         return [label, *texts, "" if label == first else _record(cells[label], cells[first])]
 
     header = ["Algorithm", *means.index, f"Cells won/tied/lost against {first}"]
-    return Table(title, header, [[row(label) for label in labels]], bold_means="the least loss")
+    rows, notes = [row(label) for label in labels], _flag_nearly_all(findings.run, labels)
+    return Table(title, header, [rows], notes, bold_means="the least loss")
+
+
+def _flag_nearly_all(run: Run, labels: list[str]) -> list[str]:
+    """Without this note, such a booster's loss looks like a bug."""
+    cells = summarise(run).query("algorithm in @labels")
+    extreme = (cells["flagged"] > NEARLY_ALL).groupby(cells["algorithm"], sort=False)
+    counts = [f"{label} in {it.sum()}" for label, it in extreme if it.sum() > len(it) / 4]
+    if not counts:
+        return []
+    return [
+        f"Some flag over {NEARLY_ALL:.0%} of the test rows in many of the {extreme.size().max()}"
+        f" cells: {wording.listed(counts)}. A cost outside the exponent compounds with each round,"
+        " and vote shares are not probabilities."
+    ]
 
 
 def _record(ours: pd.Series, theirs: pd.Series) -> str:
@@ -72,7 +89,8 @@ def _skipped(audit: Run) -> Table:
     splits = summarise_splits(audit)
     splits["share"] = 100 * splits["skipped_rounds"] / splits["rounds"]
     shares = splits.pivot_table("share", "algorithm", "dataset", sort=False)
-    rows = [[label, *(fixed(x, 0) for x in row)] for label, row in shares.iterrows() if row.any()]
+    shown = shares[shares.round().any(axis=1)]
+    rows = [[label, *(fixed(x, 0) for x in row)] for label, row in shown.iterrows()]
     notes = ["A skipped round leaves the weights as they were, as every round of the control does."]
     return Table("Rounds skipped for a negative α (%)", ["Algorithm", *shares], [rows], notes)
 
