@@ -101,7 +101,9 @@ def _gap(findings: Findings, case: Case) -> list[str]:
         return []
     second = findings.comparison(case, best, others[0])
     if case.setting == MEAN:
-        more = f"{fixed(-second.test.mean, decimals_for(findings) + 1)} points"
+        decimals = decimals_for(findings) + 1
+        gap, least = -second.test.mean, 10.0**-decimals
+        more = f"{'under ' * (gap < least)}{fixed(max(gap, least), decimals)} points"
     else:
         more = amount(case.scores.at[others[0], "loss"] - case.scores.at[best, "loss"])
     lead = f"Next came {others[0]}, which lost {more} more."

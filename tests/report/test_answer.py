@@ -101,3 +101,12 @@ def test_the_headline_counts_data_sets():
         "x lost least in 2 of 4 data sets and y in 1; 1 was a tie."
     )
     assert verdicts(findings)[1].where == "b (synthetic), R = 2"
+
+
+def test_a_tiny_gap_is_not_shown_as_zero():
+    cells = [
+        ("a", label, [result(excess, ratio)])
+        for ratio in (2, 3)
+        for label, excess in (("x", 20), ("y", 20.001))
+    ]
+    assert "y, which lost under 0.01 points more" in told(*verdicts(Findings(run_of(cells))))
