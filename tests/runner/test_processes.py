@@ -48,6 +48,8 @@ def is_gone(process):
 def start(tmp_path):
     """Starts Python in a process group of its own, as a shell would."""
     started = []
+    # Tests that run in a shell's background ignore Ctrl-C, and their children would too.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def start(*words, cwd=tmp_path, **variables):
         environment = os.environ | {"PYTHONPATH": os.pathsep.join([ROOT, TESTS])} | variables
@@ -62,6 +64,7 @@ def start(tmp_path):
         return process
 
     yield start
+    signal.signal(signal.SIGINT, inherited)
     for process in started:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
