@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 
 from adacost_bench import config, training
 from adacost_bench.algorithms import ALGORITHMS, decisions
@@ -103,7 +104,17 @@ def test_regression(cards, command):
     assert "+3 times its value" in said
 
 
-@pytest.mark.parametrize("name", ["cripper", "adacost", "csb2", "cwb", "min-risk", "regression"])
+AUTO = pytest.param(
+    "auto",
+    marks=pytest.mark.skipif(
+        sklearn.__version__ != "1.9.1", reason="It embeds models of scikit-learn 1.9.1."
+    ),
+)
+
+
+@pytest.mark.parametrize(
+    "name", ["cripper", "adacost", "csb2", "cwb", "min-risk", "regression", AUTO]
+)
 def test_files_of_format_1_still_open(name, command):
     """Never write these samples again: a new format gets samples of its own."""
     for file in f"format-1-{name}.json", "rows.csv":
