@@ -29,7 +29,8 @@ _QUESTIONS = {
 
 
 def write_up(audit: Run, fraud: Run, seeds: Sequence[Run]) -> str:
-    ratios = wording.listed(f"{ratio:g}" for ratio in summarise(audit)["setting"].unique())
+    summary = summarise(audit)
+    ratios = wording.listed(f"{ratio:g}" for ratio in summary["setting"].unique())
     introduction = [
         "# Audit: what the paper leaves open",
         "`make reproduce` writes this page. Figures are mean %loss after the last round. To keep"
@@ -42,12 +43,12 @@ def write_up(audit: Run, fraud: Run, seeds: Sequence[Run]) -> str:
         " the ranks.\n",
     ]
     findings = Findings(audit)
-    tables = [_question(findings, title, labels) for title, labels in _QUESTIONS.items()]
+    tables = [_question(findings, summary, title, labels) for title, labels in _QUESTIONS.items()]
     tables += [_skipped(audit), _seeds(seeds), _seed_wins(seeds), _fraud(fraud)]
     return "\n".join(["\n\n".join(introduction), *map(to_markdown, tables)])
 
 
-def _question(findings: Findings, title: str, labels: list[str]) -> Table:
+def _question(findings: Findings, summary: pd.DataFrame, title: str, labels: list[str]) -> Table:
     cells, first = losses.by_cell(findings.run), labels[0]
     means = losses.by_dataset(cells)[labels]
 
@@ -63,13 +64,13 @@ def _question(findings: Findings, title: str, labels: list[str]) -> Table:
         return [label, *texts, "" if label == first else _record(cells[label], cells[first])]
 
     header = ["Algorithm", *means.index, f"Cells won/tied/lost against {first}"]
-    rows, notes = [row(label) for label in labels], _flag_nearly_all(findings.run, labels)
+    rows, notes = [row(label) for label in labels], _flag_nearly_all(summary, labels)
     return Table(title, header, [rows], notes, bold_means="the least loss")
 
 
-def _flag_nearly_all(run: Run, labels: list[str]) -> list[str]:
+def _flag_nearly_all(summary: pd.DataFrame, labels: list[str]) -> list[str]:
     """Without this note, such a booster's loss looks like a bug."""
-    cells = summarise(run).query("algorithm in @labels")
+    cells = summary[summary["algorithm"].isin(labels)]
     extreme = (cells["flagged"] > NEARLY_ALL).groupby(cells["algorithm"], sort=False)
     counts = [f"{label} in {it.sum()}" for label, it in extreme if it.sum() > len(it) / 4]
     if not counts:
