@@ -8,7 +8,7 @@ from adacost_bench.paper import example, losses, published, tables
 from adacost_bench.paper.losses import span
 from adacost_bench.paper.verdicts import Claim, by_cases, by_size
 from adacost_bench.report.statistics import PairedTest, corrected_t_test
-from adacost_bench.report.summary import summarise_splits
+from adacost_bench.report.summary import never_voted, summarise_splits
 from adacost_bench.report.wording import listed
 from adacost_bench.results import Run
 
@@ -54,7 +54,7 @@ def on_six_sets(table2: Run, seeds: Sequence[Run]) -> Iterator[Claim]:
 def idle_fits(run: Run) -> list[str]:
     """A note on the fits in which AdaCost gave no hypothesis a vote, if there are any."""
     fits = summarise_splits(run).query("algorithm == 'adacost'")
-    idle = (fits["skipped_rounds"] == fits["rounds"]).groupby(fits["dataset"], sort=False)
+    idle = never_voted(fits).groupby(fits["dataset"], sort=False)
     counts = [f"{it.sum()} of {len(it)} fits on {name}" for name, it in idle if it.any()]
     if not counts:
         return []

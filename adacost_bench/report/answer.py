@@ -10,6 +10,7 @@ from adacost_bench.report.findings import Findings
 from adacost_bench.report.score_tables import decides, decimals_for
 from adacost_bench.report.statistics import LEVEL
 from adacost_bench.report.statistics_tables import friedman_verdict
+from adacost_bench.report.summary import never_voted
 from adacost_bench.report.wording import amount, counted, fixed, listed
 
 _LOSS = {
@@ -158,7 +159,7 @@ def _never_voted(findings: Findings, case: Case) -> list[str]:
     fits = findings.splits[findings.splits["dataset"] == case.dataset.name]
     if case.setting not in ("", MEAN):
         fits = fits[fits["setting"].map(setting_text) == case.setting]
-    idle = (fits["skipped_rounds"] >= fits["rounds"]).groupby(fits["algorithm"], sort=False)
+    idle = never_voted(fits).groupby(fits["algorithm"], sort=False)
     return [
         f"{label} skipped every round in {flags.sum()} of {counted(len(flags), 'fit')}, so its"
         " hypotheses voted equally there."

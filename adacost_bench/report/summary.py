@@ -37,6 +37,11 @@ def summarise_splits(run: Run) -> pd.DataFrame:
     return splits[[*CELL, "split", *_SCORES, *sums, *fit, "synthetic"]]
 
 
+def never_voted(splits: pd.DataFrame) -> pd.Series:
+    """Which of `summarise_splits`' fits skipped every round."""
+    return splits["skipped_rounds"] >= splits["rounds"]
+
+
 def pct_loss(rows: pd.DataFrame) -> pd.Series:
     return 100 * _share(rows["excess"], rows["reference_excess"])
 

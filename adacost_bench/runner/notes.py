@@ -4,6 +4,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from adacost_bench.report.summary import never_voted, summarise_splits
 from adacost_bench.results import Run
 from adacost_bench.runner.attempt import Attempt
 from adacost_bench.store import Manifest
@@ -38,9 +39,10 @@ def tell_of_warnings(manifest: Manifest, attempts: Iterable[Attempt]) -> None:
 
 
 def tell_of_fits(run: Run) -> None:
-    final = run.table[run.table["final"]]
-    for (dataset, label), fits in final.groupby(["dataset", "algorithm"], sort=False):
-        if idle := int((fits["skipped_rounds"] >= fits["round"]).sum()):
+    for (dataset, label), fits in summarise_splits(run).groupby(
+        ["dataset", "algorithm"], sort=False
+    ):
+        if idle := int(never_voted(fits).sum()):
             logger.warning(
                 "%s on %s skipped every round in %d of %d fits: no hypothesis earned a vote, "
                 "so they all vote equally.",
