@@ -6,15 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import sklearn
 
 from adacost_bench import config, training
 from adacost_bench.algorithms import ALGORITHMS, decisions
 from adacost_bench.algorithms.learners import LEARNERS
 from adacost_bench.learners import contest
 from adacost_bench.learners.componentwise import ComponentwiseClassifier
-
-SAMPLES = Path(__file__).parent / "samples"
 
 OURS = [
     *(name for name in ALGORITHMS if name not in ("min-risk", "auto")),
@@ -102,24 +99,3 @@ def test_regression(cards, command):
     said = command("explain model.json").stdout
     assert "It predicts price." in said
     assert "+3 times its value" in said
-
-
-AUTO = pytest.param(
-    "auto",
-    marks=pytest.mark.skipif(
-        sklearn.__version__ != "1.9.1", reason="It embeds models of scikit-learn 1.9.1."
-    ),
-)
-
-
-@pytest.mark.parametrize(
-    "name", ["cripper", "adacost", "csb2", "cwb", "min-risk", "regression", AUTO]
-)
-def test_files_of_format_1_still_open(name, command):
-    """Never write these samples again: a new format gets samples of its own."""
-    for file in f"format-1-{name}.json", "rows.csv":
-        Path(file).write_bytes((SAMPLES / file).read_bytes())
-    command(f"predict format-1-{name}.json rows.csv --out out.csv")
-    expected = read(SAMPLES / f"format-1-{name}.csv")
-    pd.testing.assert_frame_equal(read("out.csv")[list(expected)], expected, rtol=1e-12)
-    assert "km" in command(f"explain format-1-{name}.json").stdout

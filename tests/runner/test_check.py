@@ -9,7 +9,7 @@ from adacost_bench.report.spreadsheet import write_csv
 from adacost_bench.report.summary import summarise
 from adacost_bench.store import open_run
 
-RUN = open_run(Path(__file__).parent / "format-1")
+RUN = open_run(Path(__file__).parents[1] / "compat" / "folder-format-1")
 HEADER = "dataset,setting,algorithm,pct_loss\n"  # flag-none loses 141 / 292, or 48.2877%.
 
 

@@ -12,7 +12,7 @@ from adacost_bench.datasets.uci import Dis
 from adacost_bench.runner import notes
 from adacost_bench.store import open_run
 
-SAMPLE = Path(__file__).parent / "format-1"
+SAMPLE = Path(__file__).parents[1] / "compat" / "folder-format-1"
 
 
 def test_run_report_and_check(command, tmp_path):

@@ -16,7 +16,7 @@ from adacost_bench.store import Folder, open_run, records
 
 pytestmark = pytest.mark.usefixtures("short_report")
 
-SAMPLE = Path(__file__).parent / "format-1"
+SAMPLE = Path(__file__).parents[1] / "compat" / "folder-format-1"
 
 
 def visible(folder):
