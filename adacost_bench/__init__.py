@@ -14,7 +14,7 @@ _HOMES = {
     "ComponentwiseClassifier": "learners.componentwise",
     "ComponentwiseRegressor": "learners.componentwise",
     "Costs": "costs",
-    "InputError": "errors",
+    "InputError": "base.errors",
     "MinimumRiskBoostingClassifier": "learners.boosting",
     "MinimumRiskClassifier": "learners.minimum_risk",
     "RipperClassifier": "learners.ripper",

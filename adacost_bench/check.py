@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from adacost_bench.datasets.table import ReadOptions, numbers
-from adacost_bench.datasets.table.cells import Table
-from adacost_bench.datasets.table.text import fold, missing_words, tidy
-from adacost_bench.errors import InputError
-from adacost_bench.report.spreadsheet import original_text
+from adacost_bench.base.errors import InputError
+from adacost_bench.formatting.spreadsheet import original_text
 from adacost_bench.report.summary import CELL, rounded, summarise
-from adacost_bench.results import Run
+from adacost_bench.store.results import Run
+from adacost_bench.tables import ReadOptions, numbers
+from adacost_bench.tables.cells import TableFile
+from adacost_bench.tables.text import fold, missing_words, tidy
 
 TOLERANCE = 0.05  # Points of %loss.
 
@@ -80,7 +80,7 @@ def read_summary(path: Path, has_settings: bool = True) -> list[Figure]:
     """The rows of a summary.csv, also after a spreadsheet has saved it."""
     names = ["dataset", "algorithm", "pct_loss"]
     try:
-        table = Table(path, ReadOptions(totals_row=False), [*names, "setting"])
+        table = TableFile(path, ReadOptions(totals_row=False), [*names, "setting"])
         names += ["setting"] * bool(has_settings or table.matches("setting"))
         places = dict(zip(names, table.find_all(names, "`check`"), strict=True))
         rows = {

@@ -28,9 +28,9 @@ import pandas as pd
 
 from adacost_bench import RipperClassifier
 from adacost_bench.datasets.builtin import BUILTIN
-from adacost_bench.learners.features import Columns
 from adacost_bench.learners.rules import resample
 from adacost_bench.splits import CrossValidation, make_splits
+from adacost_bench.tables.features import Columns
 
 RATIO = 5
 WEKA_JAR = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from adacost_bench.costs import Costs, Flags, Floats
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.costs import Costs
 from adacost_bench.learners.targets import DecidesByCosts
 
 
-def flags(model: BaseEstimator, X: pd.DataFrame, costs: Costs) -> Flags:
+def flags(model: BaseEstimator, X: pd.DataFrame, costs: Costs) -> BoolArray:
     return costs.allow(model.predict(X, **_cost_argument(model, costs)))
 
 
-def staged_flags(model: BaseEstimator, X: pd.DataFrame, costs: Costs) -> Iterator[Flags]:
+def staged_flags(model: BaseEstimator, X: pd.DataFrame, costs: Costs) -> Iterator[BoolArray]:
     """The flags after each round; just the final ones from a model without rounds."""
     return map(costs.allow, staged_predictions(model, X, **_cost_argument(model, costs)))
 

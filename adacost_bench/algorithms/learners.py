@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.tree import DecisionTreeClassifier
 
-from adacost_bench.errors import InputError, suggest
+from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.learners import standard
 from adacost_bench.learners.boosting import AdaBoostClassifier
 from adacost_bench.learners.componentwise import ComponentwiseClassifier

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
+from adacost_bench.base.errors import InputError
 from adacost_bench.costs import CostModel, FraudCost, MatrixCost, RatioCost, SquaredError
 from adacost_bench.datasets.builtin_set import OneOrMore
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.errors import InputError
 
 LARGEST_COST = 1e15  # Far above any sum of money, and far below where a total would overflow.
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from adacost_bench.errors import InputError
+from adacost_bench.base.errors import InputError
 
 MOST_BYTES = 256 * 1024
 MOST_LEVELS = 20

@@ -10,18 +10,18 @@ from typing import Any, Self, TypeVar
 from sklearn.base import BaseEstimator
 
 from adacost_bench.algorithms.base import Algorithm
+from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.config.cost_settings import CostSettings, Regression
 from adacost_bench.datasets.builtin import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.user_file import FileSource
-from adacost_bench.errors import InputError, suggest
 from adacost_bench.splits import Scheme
 
 Source = BuiltinSet | FileSource
 
 
 @dataclass(frozen=True)
-class Contender:
+class AlgorithmSpec:
     """An algorithm with its options, under the label that results give it."""
 
     label: str
@@ -29,7 +29,7 @@ class Contender:
     algorithm: Algorithm
 
 
-Labelled = TypeVar("Labelled", bound=Source | Contender)
+Labelled = TypeVar("Labelled", bound=Source | AlgorithmSpec)
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Experiment:
     cost: CostSettings
     split: Scheme
     rounds: int
-    algorithms: tuple[Contender, ...]
+    algorithms: tuple[AlgorithmSpec, ...]
     # Each data set's file and line, by label, for errors that only its data brings to light.
     places: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
@@ -53,8 +53,8 @@ class Experiment:
     def load(self, source: Source) -> Dataset:
         return source.load(self.cost.columns, self.regression)
 
-    def estimator(self, contender: Contender, seed: int) -> BaseEstimator:
-        return contender.algorithm.estimator(self.rounds, seed, self.regression)
+    def estimator(self, spec: AlgorithmSpec, seed: int) -> BaseEstimator:
+        return spec.algorithm.estimator(self.rounds, seed, self.regression)
 
     def only(
         self, datasets: Collection[str] | None = None, algorithms: Collection[str] | None = None
@@ -76,9 +76,9 @@ class Experiment:
             "split": self.split.model_dump(mode="json"),
             "rounds": self.rounds,
             "algorithms": [
-                {"name": contender.name, "label": contender.label}
-                | contender.algorithm.options.model_dump(mode="json", by_alias=True)
-                for contender in self.algorithms
+                {"name": spec.name, "label": spec.label}
+                | spec.algorithm.options.model_dump(mode="json", by_alias=True)
+                for spec in self.algorithms
             ],
         }
 

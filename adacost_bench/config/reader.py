@@ -13,15 +13,15 @@ from pydantic import BaseModel, Field, field_validator
 
 from adacost_bench.algorithms import ALGORITHMS
 from adacost_bench.algorithms.kinds import Rounds
+from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.base.files import shipped
 from adacost_bench.config import document
 from adacost_bench.config.cost_settings import COST_SETTINGS, Regression
 from adacost_bench.config.document import Node
-from adacost_bench.config.experiment import Contender, Experiment, Source
+from adacost_bench.config.experiment import AlgorithmSpec, Experiment, Source
 from adacost_bench.config.validation import build, choose, shown
 from adacost_bench.datasets.builtin import BUILTIN
 from adacost_bench.datasets.user_file import FileSource
-from adacost_bench.errors import InputError, suggest
-from adacost_bench.files import shipped
 from adacost_bench.splits import CrossValidation, MonthPairs, Scheme
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -89,7 +89,7 @@ def load(config: str | Path) -> Experiment:
         cost=cost,
         split=_split(keys["split"]) if "split" in keys else CrossValidation(),
         rounds=scalars.rounds,
-        algorithms=_contenders(keys["algorithms"].items(), isinstance(cost, Regression)),
+        algorithms=_specs(keys["algorithms"].items(), isinstance(cost, Regression)),
         places={source.label: entry.where for source, entry in zip(sources, entries, strict=True)},
     )
 
@@ -157,18 +157,18 @@ def _source(entry: Node, folder: Path) -> Source:
     return build(node, model, model.model_validate)
 
 
-def _contenders(entries: list[Node], regression: bool) -> tuple[Contender, ...]:
+def _specs(entries: list[Node], regression: bool) -> tuple[AlgorithmSpec, ...]:
     nodes = [_keyed(entry, "name") for entry in entries]
-    contenders = [_contender(node, regression) for node in nodes]
-    uses = Counter(contender.label for contender in contenders)
-    for index, (contender, node) in enumerate(zip(contenders, nodes, strict=True)):
-        if uses[contender.label] > 1 and "label" not in node.value:
-            contenders[index] = replace(contender, label=_telling_label(contender.name, node))
-    _check_labels(contenders, entries, "algorithm")
-    return tuple(contenders)
+    specs = [_spec(node, regression) for node in nodes]
+    uses = Counter(spec.label for spec in specs)
+    for index, (spec, node) in enumerate(zip(specs, nodes, strict=True)):
+        if uses[spec.label] > 1 and "label" not in node.value:
+            specs[index] = replace(spec, label=_telling_label(spec.name, node))
+    _check_labels(specs, entries, "algorithm")
+    return tuple(specs)
 
 
-def _contender(node: Node, regression: bool) -> Contender:
+def _spec(node: Node, regression: bool) -> AlgorithmSpec:
     algorithm = _chosen(node, "name", ALGORITHMS, "algorithm")
     name = node.value["name"].text
     if regression and not algorithm.regresses:
@@ -177,7 +177,7 @@ def _contender(node: Node, regression: bool) -> Contender:
     label = build(node, _Label, _Label.model_validate, beside=node.value.keys() - {"label"}).label
     options = type(algorithm.options)
     configured = build(node, options, algorithm.with_options, beside=("name", "label"))
-    return Contender(label or name, name, configured)
+    return AlgorithmSpec(label or name, name, configured)
 
 
 def _telling_label(name: str, node: Node) -> str:
@@ -191,7 +191,9 @@ def _telling_label(name: str, node: Node) -> str:
     return "-".join(words)
 
 
-def _check_labels(labelled: Sequence[Source | Contender], entries: list[Node], kind: str) -> None:
+def _check_labels(
+    labelled: Sequence[Source | AlgorithmSpec], entries: list[Node], kind: str
+) -> None:
     lines: dict[str, int] = {}
     for item, entry in zip(labelled, entries, strict=True):
         if item.label in lines:

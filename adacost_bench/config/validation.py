@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.config.document import Node
-from adacost_bench.errors import InputError, suggest
 
 Built = TypeVar("Built")
 

@@ -7,9 +7,9 @@ from typing import Annotated, Any, ClassVar, TypeVar
 import pandas as pd
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
+from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.datasets import download
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.errors import InputError, suggest
 
 Item = TypeVar("Item")
 OneOrMore = Annotated[
@@ -60,7 +60,7 @@ class BuiltinSet(BaseModel):
         raise NotImplementedError
 
     def _dataset(self, X: pd.DataFrame, y: Any, **facts: Any) -> Dataset:
-        return Dataset(self.label, X, y, cost_columns=X[[]], **facts)
+        return Dataset(name=self.label, X=X, y=y, cost_columns=X[[]], **facts)
 
     def _check_task(self, regression: bool) -> None:
         if regression and not self.is_regression:

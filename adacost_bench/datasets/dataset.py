@@ -2,20 +2,21 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
+from adacost_bench.base.arrays import BoolArray
+from adacost_bench.datasets.rows import Rows
+from adacost_bench.tables.schema import Schema
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    """Every array and frame has one entry a row, in one order, under a default index."""
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset(Rows):
+    """All of a source's rows, and what is known about them as a whole."""
 
     name: str
-    X: pd.DataFrame  # Features: float64 with NaN, or `category` with text categories.
-    y: np.ndarray  # Booleans, true for a positive; float64 for regression.
-    cost_columns: pd.DataFrame  # The float64 columns that cost models read. It may have none.
     amount: str | None = None  # The cost column that holds the amount; it is a feature too.
-    dates: np.ndarray | None = None  # datetime64 without a zone.
-    is_test: np.ndarray | None = None  # Booleans, where the set comes with its own test rows.
+    is_test: BoolArray | None = None  # Where the set comes with its own test rows.
+    entities: pd.DataFrame | None = None  # The id columns that `history` names, as categories.
+    schema: Schema | None = None  # How a user's file was read. None for a built-in set.
     synthetic: bool = False
     caveat: str = ""  # A sentence that every table of results on this set must carry.

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory, gettempdir
 
 import pooch
 
-from adacost_bench.errors import InputError
-from adacost_bench.files import atomic
+from adacost_bench.base.errors import InputError
+from adacost_bench.base.files import atomic
 
 logger = logging.getLogger(__name__)
 

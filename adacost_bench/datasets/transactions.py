@@ -1,4 +1,4 @@
-"""One month of synthetic card transactions, drawn from the stories in `stories.py`."""
+"""One month of synthetic card transactions, drawn from the stories in `fraud_profiles.py`."""
 
 from collections.abc import Iterable, Mapping
 
@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from adacost_bench.costs import Flags, Floats
-from adacost_bench.datasets import stories
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.datasets import fraud_profiles
 
 FIRST_MONTH = np.datetime64("2025-01")
 
@@ -42,17 +42,17 @@ class Month:
         checks = self._checks(purchase["channel"], np.asarray(purchase["amount"]))
         self.fields = purchase | checks | self._recent_use() | account
 
-    def _stories(self, is_fraud: Flags) -> np.ndarray:
-        shares = stories.fraudulent_shares(self._month)
-        fraudulent = len(stories.HONEST) + self._pick(shares)
-        by_thief = is_fraud & ~self._chance(stories.DISOWNED_SHARE)
-        return np.where(by_thief, fraudulent, self._pick(stories.honest_shares(self._month)))
+    def _stories(self, is_fraud: BoolArray) -> np.ndarray:
+        shares = fraud_profiles.fraudulent_shares(self._month)
+        fraudulent = len(fraud_profiles.HONEST) + self._pick(shares)
+        by_thief = is_fraud & ~self._chance(fraud_profiles.DISOWNED_SHARE)
+        return np.where(by_thief, fraudulent, self._pick(fraud_profiles.honest_shares(self._month)))
 
     def _times(self, story: np.ndarray) -> np.ndarray:
         start = FIRST_MONTH + np.timedelta64(self._month, "M")
         days = np.arange(start, start + np.timedelta64(1, "M"), dtype="datetime64[D]")
         at_night = self._chance(_trait("night", story))
-        hour = np.where(at_night, self._whole_numbers(6), self._pick(stories.DAYTIME_HOURS))
+        hour = np.where(at_night, self._whole_numbers(6), self._pick(fraud_profiles.DAYTIME_HOURS))
         seconds = 3600 * hour + self._whole_numbers(3600)
         return days[self._whole_numbers(len(days))] + seconds.astype("timedelta64[s]")
 
@@ -81,7 +81,9 @@ class Month:
 
     def _purchase(self, usual_amount: Floats) -> Fields:
         story = self._acted_story()
-        channel = _named(self._pick_by_story(stories.CHANNELS, story), stories.CHANNELS)
+        channel = _named(
+            self._pick_by_story(fraud_profiles.CHANNELS, story), fraud_profiles.CHANNELS
+        )
         merchant = self._merchant(story, is_cash=channel == "cash machine")
         amount = self._amount(story, merchant)
         days = self.times.astype("datetime64[D]")
@@ -95,25 +97,30 @@ class Month:
             **self._place(is_remote=channel.isin(["online", "phone"])),
         }
 
-    def _merchant(self, story: np.ndarray, is_cash: Flags) -> pd.Categorical:
+    def _merchant(self, story: np.ndarray, is_cash: BoolArray) -> pd.Categorical:
         # Each quarter, thieves favour another kind of goods that are easy to sell on.
         favourites = ("electronics", "gift cards", "travel", "clothing", "jewellery")
         favourite = favourites[self._month // 3 % len(favourites)]
-        boost = [1] * len(stories.HONEST) + [2.5] * len(stories.FRAUDULENT)
-        table = {**stories.MERCHANTS, favourite: np.multiply(stories.MERCHANTS[favourite], boost)}
+        boost = [1] * len(fraud_profiles.HONEST) + [2.5] * len(fraud_profiles.FRAUDULENT)
+        table = {
+            **fraud_profiles.MERCHANTS,
+            favourite: np.multiply(fraud_profiles.MERCHANTS[favourite], boost),
+        }
         codes = np.where(is_cash, len(table), self._pick_by_story(table, story))
         return _named(codes, [*table, "cash"])
 
     def _amount(self, story: np.ndarray, merchant: pd.Categorical) -> Floats:
-        price = np.array([stories.TYPICAL_PRICE[name] for name in merchant.categories])
-        price_level = 1.03 ** (self._month / 12) * (1 + 0.06 * stories.season(self._month, peak=11))
+        price = np.array([fraud_profiles.TYPICAL_PRICE[name] for name in merchant.categories])
+        price_level = 1.03 ** (self._month / 12) * (
+            1 + 0.06 * fraud_profiles.season(self._month, peak=11)
+        )
         median = price[merchant.codes] * price_level * self._wealth * _trait("spend", story)
         # Student's t in the exponent gives a heavier tail than the log-normal's.
         amount = np.clip(median * np.exp(0.6 * self._rng.standard_t(8, self._rows)), 0.5, 25_000)
         notes = np.minimum(20 * np.ceil(amount / 20), 1000)
         return np.where(merchant == "cash", notes, amount.round(2))
 
-    def _place(self, is_remote: Flags) -> Fields:
+    def _place(self, is_remote: BoolArray) -> Fields:
         story = self._acted_story()
         abroad = self._has("abroad", story)
         km = self._around(_trait("km", story), 1.1) + abroad * self._around(1200, 0.8)
@@ -132,7 +139,7 @@ class Month:
         new_device = self._has("new_device", story)
         stored = online & ~new_device & self._chance(0.5)
         swiped = self._has("swiped", story)
-        tap_rate = 0.35 + 0.4 * stories.progress(self._month)
+        tap_rate = 0.35 + 0.4 * fraud_profiles.progress(self._month)
         tapped = ~remote & ~swiped & ~at_machine & (amount <= 100) & self._chance(tap_rate)
         entry_mode = np.select([stored, remote, swiped, tapped], [4, 3, 2, 1], 0)
         pin_used = at_machine | (self._has("pin", story) & ~tapped)
@@ -164,13 +171,13 @@ class Month:
 
     def _acted_story(self) -> np.ndarray:
         """The story that one group of fields follows."""
-        other = self._pick(stories.honest_shares(self._month))
-        return np.where(self._chance(stories.OUT_OF_CHARACTER), other, self._story)
+        other = self._pick(fraud_profiles.honest_shares(self._month))
+        return np.where(self._chance(fraud_profiles.OUT_OF_CHARACTER), other, self._story)
 
-    def _has(self, trait: str, story: np.ndarray) -> Flags:
+    def _has(self, trait: str, story: np.ndarray) -> BoolArray:
         return self._chance(_trait(trait, story))
 
-    def _chance(self, probability: float | Floats) -> Flags:
+    def _chance(self, probability: float | Floats) -> BoolArray:
         return self._rng.random(self._rows) < probability
 
     def _around(self, median: float | Floats, spread: float) -> Floats:
@@ -191,8 +198,10 @@ class Month:
 
 
 def _trait(name: str, story: np.ndarray) -> Floats:
-    return np.array(stories.TRAITS[name], dtype=float)[story]
+    return np.array(fraud_profiles.TRAITS[name], dtype=float)[story]
 
 
-def _named(codes: ArrayLike, names: Iterable[str], known: Flags | bool = True) -> pd.Categorical:
+def _named(
+    codes: ArrayLike, names: Iterable[str], known: BoolArray | bool = True
+) -> pd.Categorical:
     return pd.Categorical.from_codes(np.where(known, np.asarray(codes, np.int8), -1), list(names))

@@ -8,10 +8,10 @@ from typing import ClassVar, Literal
 import numpy as np
 import pandas as pd
 
+from adacost_bench.base.files import shipped
 from adacost_bench.datasets.builtin_set import BuiltinSet, as_features
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.download import RemoteFile, fetch
-from adacost_bench.files import shipped
 
 _THYROID = "https://archive.ics.uci.edu/ml/machine-learning-databases/thyroid-disease"
 _DIS_COLUMNS = (

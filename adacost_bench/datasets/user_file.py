@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from pydantic import ValidationInfo, field_validator
 
+from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.datasets import leakage_checks
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.datasets.table import suspects
-from adacost_bench.datasets.table.cells import Table
-from adacost_bench.datasets.table.columns import Columns, Kind
-from adacost_bench.datasets.table.labels import matching, obvious_positives
-from adacost_bench.datasets.table.options import ReadOptions, Text, Texts
-from adacost_bench.datasets.table.text import quoted, tidy
-from adacost_bench.errors import InputError, suggest
+from adacost_bench.tables.cells import TableFile
+from adacost_bench.tables.columns import Columns, Kind
+from adacost_bench.tables.labels import matching, obvious_positives
+from adacost_bench.tables.options import ReadOptions, Text, Texts
+from adacost_bench.tables.text import quoted, tidy
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class FileSource(ReadOptions):
     def load(self, cost_columns: Sequence[str] = (), regression: bool = False) -> Dataset:
         """Read the file, and log what was read. `cost_columns` are those of a `matrix` model."""
         expected = [name for name in (self.target, self.amount, self.date) if name]
-        tables = [Table(path, self, expected) for path in (self.file, self.test_file) if path]
+        tables = [TableFile(path, self, expected) for path in (self.file, self.test_file) if path]
         roles = _Roles(self, tables[0], cost_columns)
         columns = Columns(tables, roles.kinds(regression))
         X = _features(columns, roles)
@@ -120,7 +120,7 @@ class FileSource(ReadOptions):
 class _Roles:
     """The config's column names in the file's own spelling, checked against one another."""
 
-    def __init__(self, source: FileSource, table: Table, cost_columns: Sequence[str]) -> None:
+    def __init__(self, source: FileSource, table: TableFile, cost_columns: Sequence[str]) -> None:
         self.table = table
         self._key_of: dict[str, str] = {}
         self.target = self._claim(source.target, "target")
@@ -219,11 +219,11 @@ def _describe(dataset: Dataset) -> None:
         if names:
             logger.info("%s: columns of %s: %s.", dataset.name, kind, quoted(names, 40))
     for name in X:
-        if name != dataset.amount and (why := suspects.looks_like_id(name, X[name])):
+        if name != dataset.amount and (why := leakage_checks.looks_like_id(name, X[name])):
             logger.warning(
                 "Column '%s' looks like an id: %s. If so, list it under `drop`.", name, why
             )
-        elif why := suspects.gives_away(X[name], y):
+        elif why := leakage_checks.gives_away(X[name], y):
             logger.warning(
                 "Column '%s' gives the target away: %s. If it is not known when the decision is"
                 " made, list it under `drop`.",

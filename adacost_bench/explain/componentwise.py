@@ -13,10 +13,10 @@ from matplotlib.ticker import MaxNLocator
 from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
-from adacost_bench.costs import Floats
+from adacost_bench.base.arrays import Floats
+from adacost_bench.formatting.style import GREY, PAGE_WIDTH, look, plain, styled
 from adacost_bench.learners.componentwise.base import ComponentwiseBoosting
 from adacost_bench.learners.componentwise.terms import Curve, Levels, Line, Numeric, Term
-from adacost_bench.report.style import GREY, PAGE_WIDTH, look, plain, styled
 
 _MOST_DRAWN = 60  # Features, and learners in the trace.
 _PANELS_A_PAGE = 12

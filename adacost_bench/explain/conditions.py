@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from adacost_bench.costs import Flags, Floats
-from adacost_bench.learners.features import Columns
+from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.rules import AT_LEAST, AT_MOST, RuleList
+from adacost_bench.tables.features import Columns
 
 OTHERWISE = "no other rule applies"
 
@@ -40,7 +40,7 @@ class Rule:
             for column, low, high in self.ranges
         )
 
-    def matches(self, matrix: Floats) -> Flags:
+    def matches(self, matrix: Floats) -> BoolArray:
         found = np.ones(len(matrix), bool)
         for column, low, high in self.ranges:
             found &= (matrix[:, column] >= low) & (matrix[:, column] <= high)

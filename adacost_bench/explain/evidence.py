@@ -5,14 +5,15 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from adacost_bench.algorithms import decisions
-from adacost_bench.costs import CostModel, Floats, SquaredError
+from adacost_bench.base.arrays import Floats
+from adacost_bench.costs import CostModel, SquaredError
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.explain.parts import learners_in
 from adacost_bench.explain.rules import Rulebook
 from adacost_bench.learners.componentwise.base import ComponentwiseBoosting
 from adacost_bench.learners.constant import ConstantFlag
-from adacost_bench.learners.features import Columns
 from adacost_bench.model_file import Evidence
+from adacost_bench.tables.features import Columns
 
 MOST_COLUMNS = 200
 _ROWS_A_COLUMN = 10_000  # A small table is shuffled several times over to reach this.

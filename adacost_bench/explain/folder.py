@@ -6,13 +6,13 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from adacost_bench.destination import check_destination, writing
+from adacost_bench.base.destination import check_destination, writing
+from adacost_bench.base.files import write_text
 from adacost_bench.explain import componentwise
 from adacost_bench.explain.text import MOST_FEATURES, additive, describe, ranked_features
-from adacost_bench.files import write_text
+from adacost_bench.formatting.style import GREY, PAGE_WIDTH, plain, save, styled
+from adacost_bench.formatting.text import amount
 from adacost_bench.model_file import Model
-from adacost_bench.report.style import GREY, PAGE_WIDTH, plain, save, styled
-from adacost_bench.report.wording import amount
 
 TEXT = "explanation.txt"
 _LISTED = "\nFigures, as PNG and PDF: "

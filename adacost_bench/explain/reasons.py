@@ -10,10 +10,10 @@ from math import inf, isnan, nextafter
 import numpy as np
 import pandas as pd
 
-from adacost_bench.costs import Flags, Floats
+from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.explain.conditions import range_in_words
 from adacost_bench.explain.rules import Rulebook
-from adacost_bench.learners.features import UNSEEN
+from adacost_bench.tables.features import UNSEEN
 
 NO_RULE = "no rule; flagged for its costs"
 
@@ -35,7 +35,7 @@ class Reasons:
         # For each column: the rules for passing that test it, and their least and greatest values.
         self.tests = {c: tuple(map(np.array, zip(*it, strict=True))) for c, it in tests.items()}
 
-    def of(self, X: pd.DataFrame, flagged: Flags) -> list[str]:
+    def of(self, X: pd.DataFrame, flagged: BoolArray) -> list[str]:
         """A reason for each flagged row, and nothing for the others."""
         reasons, rows = np.full(len(X), "", object), np.flatnonzero(flagged)
         matrix, size = self.book.columns.encode(X), _CELLS // len(self.words) + 1

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from adacost_bench.costs import Flags, Floats
+from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.explain.conditions import Rule
 from adacost_bench.explain.parts import learners_in
 from adacost_bench.learners.boosting.classifiers import BinaryBooster
-from adacost_bench.learners.features import Columns
 from adacost_bench.learners.rules import Ints, RuleClassifier, RuleList
 from adacost_bench.model_file import RuleEvidence
+from adacost_bench.tables.features import Columns
 
 _MOST_KEPT = 10  # Of an ensemble's rules for a flag, and of those against one.
 
@@ -63,7 +63,7 @@ class Rulebook:
             voters.append(Voter(rules, votes, np.array(numbers)))
         return cls(columns, tuple(voters), tuple(places))
 
-    def evidence(self, X: pd.DataFrame, positive: Flags) -> tuple[RuleEvidence, ...]:
+    def evidence(self, X: pd.DataFrame, positive: BoolArray) -> tuple[RuleEvidence, ...]:
         """A single list in its order, or an ensemble's rules that cast the most votes."""
         matrix = self.columns.encode(X)
         if len(self.voters) > 1:
@@ -74,7 +74,7 @@ class Rulebook:
             for at, place in enumerate(self.voters[0].places)
         )
 
-    def _leading(self, matrix: Floats, positive: Flags) -> tuple[RuleEvidence, ...]:
+    def _leading(self, matrix: Floats, positive: BoolArray) -> tuple[RuleEvidence, ...]:
         cast = np.zeros(len(self.distinct))
         for voter in self.voters:
             decided = np.bincount(voter.rules.first_matches(matrix), minlength=len(voter.places))
@@ -98,7 +98,9 @@ class Rulebook:
                 families[rule.pattern].append(place)
         return list(families.values())
 
-    def _record(self, rule: Rule, rows: Flags, positive: Flags, **more: float) -> RuleEvidence:
+    def _record(
+        self, rule: Rule, rows: BoolArray, positive: BoolArray, **more: float
+    ) -> RuleEvidence:
         counts = {"rows": int(rows.sum()), "positives": int(positive[rows].sum())}
         words = {"conditions": rule.words(self.columns), "flags": rule.flags}
         return RuleEvidence.model_validate(words | counts | more)

@@ -12,14 +12,14 @@ from adacost_bench.explain.conditions import OTHERWISE
 from adacost_bench.explain.evidence import MOST_COLUMNS
 from adacost_bench.explain.parts import learners_in
 from adacost_bench.explain.rules import Rulebook
+from adacost_bench.formatting.text import amount, counted, listed, one_line
 from adacost_bench.learners.auto import AutoClassifier
-from adacost_bench.learners.blend import Blend
+from adacost_bench.learners.auto.blend import Blend
 from adacost_bench.learners.componentwise.base import ComponentwiseBoosting
 from adacost_bench.learners.constant import ConstantFlag
 from adacost_bench.learners.targets import DecidesByCosts
 from adacost_bench.model_file import Model, RuleEvidence
-from adacost_bench.report.table import TERMINAL_WIDTH, Table, one_line, to_terminal, wrapped
-from adacost_bench.report.wording import amount, counted, listed
+from adacost_bench.report.table import TERMINAL_WIDTH, Table, to_terminal, wrapped
 
 MOST_FEATURES = 20
 

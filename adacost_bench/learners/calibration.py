@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
-from adacost_bench.costs import Flags, Floats
+from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.preparation import seeded, take
 
 Folds = list[tuple[np.ndarray, np.ndarray]]  # Rows to fit on, and rows held out.
@@ -27,12 +27,12 @@ class Sigmoid:
     intercept: float = 0.0
 
     @classmethod
-    def fit(cls, scores: Floats, second: Flags) -> Self:
-        if second.all() or not second.any():
+    def fit(cls, scores: Floats, is_class_1: BoolArray) -> Self:
+        if is_class_1.all() or not is_class_1.any():
             return cls()
         # Platt's softened targets keep the slope finite when the scores separate the classes.
-        seconds, firsts = second.sum(), (~second).sum()
-        target = np.where(second, (seconds + 1) / (seconds + 2), 1 / (firsts + 2))
+        seconds, firsts = is_class_1.sum(), (~is_class_1).sum()
+        target = np.where(is_class_1, (seconds + 1) / (seconds + 2), 1 / (firsts + 2))
         centre, spread = scores.mean(), scores.std() or 1.0
         line = LogisticRegression(C=1e6, tol=1e-8, max_iter=1000).fit(
             np.tile((scores - centre) / spread, 2)[:, None],
@@ -58,17 +58,19 @@ def raw_scores(model: BaseEstimator, rows: Any) -> Floats:
     if hasattr(model, "predict_proba"):
         counts_votes = any(hasattr(model, name) for name in _VOTE_COUNTERS)
         least = _LEAST_SHARE if counts_votes else _LEAST_PROBABILITY
-        first, second = np.log(model.predict_proba(rows).astype(np.float64) + least).T
-        return second - first
+        of_class_0, of_class_1 = np.log(model.predict_proba(rows).astype(np.float64) + least).T
+        return of_class_1 - of_class_0
     return np.where(model.predict(rows) == model.classes_[1], 1.0, -1.0)
 
 
-def stratified_folds(second: Flags, folds: int, seed: int) -> Folds:
+def stratified_folds(is_class_1: BoolArray, folds: int, seed: int) -> Folds:
     """Folds with both classes on both sides: fewer for a small class, and none for one row."""
-    folds = min(folds, int(second.sum()), int((~second).sum()))
+    folds = min(folds, int(is_class_1.sum()), int((~is_class_1).sum()))
     if folds < 2:
         return []
-    return list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(second, second))
+    return list(
+        StratifiedKFold(folds, shuffle=True, random_state=seed).split(is_class_1, is_class_1)
+    )
 
 
 def held_out_scores(

@@ -5,8 +5,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from adacost_bench.costs import Flags, Floats
-from adacost_bench.learners.features import TableEstimator
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.learners.estimator import TableEstimator
 
 
 class ConstantFlag(TableEstimator):
@@ -23,5 +23,5 @@ class ConstantFlag(TableEstimator):
     def decision_function(self, X: Any) -> Floats:
         return np.full(len(X), 1.0 if self.flag else -1.0)
 
-    def predict(self, X: Any) -> Flags:
+    def predict(self, X: Any) -> BoolArray:
         return self.decision_function(X) > 0

@@ -9,15 +9,15 @@ import pandas as pd
 from scipy.sparse import issparse
 from sklearn.utils.multiclass import check_classification_targets
 
-from adacost_bench.costs import Flags, Floats
-from adacost_bench.errors import InputError
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.errors import InputError
 from adacost_bench.learners.targets import checked_labels, checked_numbers, label_factors
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
     classes: np.ndarray
-    has: Flags  # Rows by classes.
+    has: BoolArray  # Rows by classes.
     indicator_dtype: np.dtype | None = None  # None if y had one label a row.
 
     @classmethod

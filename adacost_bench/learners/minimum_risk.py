@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state, check_scalar
 
-from adacost_bench.costs import Floats
+from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.calibration import (
     Sigmoid,
     held_out_rows,
@@ -46,15 +46,15 @@ class MinimumRiskClassifier(DecidesByCosts):
     def fit(self, X: Any, y: ArrayLike) -> Self:
         check_scalar(self.cv, "cv", (int, np.integer), min_val=2)
         frame = self._frame(X, fitting=True)
-        second = self._learn_classes(y, len(frame))
+        is_class_1 = self._learn_classes(y, len(frame))
         learner = hist_gradient_boosting() if self.estimator is None else self.estimator
         self.preparation_ = Preparation.learn(learner, frame)
-        rows, labels = self.preparation_.apply(frame), self._labels(second)
+        rows, labels = self.preparation_.apply(frame), self._labels(is_class_1)
         seed = next_seed(check_random_state(self.random_state))
-        folds = stratified_folds(second, self.cv, seed)
+        folds = stratified_folds(is_class_1, self.cv, seed)
         scores = held_out_scores(learner, rows, labels, folds, seed)
-        self.sigmoid_ = Sigmoid.fit(scores, second[held_out_rows(folds)])
-        self.estimator_ = seeded(learner, seed).fit(rows, labels) if second.any() else None
+        self.sigmoid_ = Sigmoid.fit(scores, is_class_1[held_out_rows(folds)])
+        self.estimator_ = seeded(learner, seed).fit(rows, labels) if is_class_1.any() else None
         return self
 
     def predict_proba(self, X: Any) -> Floats:

@@ -13,8 +13,8 @@ from scipy.sparse import csr_array, diags_array
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 
-from adacost_bench.costs import Flags, Floats
-from adacost_bench.errors import InputError
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.errors import InputError
 from adacost_bench.learners.boosting.base import BoosterWithBeta, last
 from adacost_bench.learners.boosting.loop import Hypothesis
 from adacost_bench.learners.boosting.weak import LEAST_WEIGHT, WeakInput
@@ -55,7 +55,9 @@ class LabelHypotheses:
 class LabelTrainer:
     """Trains the weak learner once for each label, on the rows whose cell is `used`."""
 
-    def __init__(self, learner: Any, source: WeakInput, rows: Any, has: Flags, used: Flags) -> None:
+    def __init__(
+        self, learner: Any, source: WeakInput, rows: Any, has: BoolArray, used: BoolArray
+    ) -> None:
         self.used = used
         self.trainers = {}
         for label in np.flatnonzero(used.any(axis=0)):

@@ -11,7 +11,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils import get_tags
 
-from adacost_bench.learners.features import Columns, TableEstimator
+from adacost_bench.learners.estimator import TableEstimator
+from adacost_bench.tables.features import Columns
 
 MOST_INDICATORS = 64  # For one text column. Its rarer categories share the last.
 

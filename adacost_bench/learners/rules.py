@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_random_state
 
-from adacost_bench.costs import Flags, Floats
-from adacost_bench.learners.compiled import kernel
-from adacost_bench.learners.features import Columns
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.compiled import kernel
 from adacost_bench.learners.targets import BinaryClassifier, row_weights
+from adacost_bench.tables.features import Columns
 
 Ints = NDArray[np.int64]
 
@@ -77,19 +77,19 @@ class RuleClassifier(BinaryClassifier):
 
     random_state: Any
 
-    def trainer(self, matrix: Floats, columns: Columns, second: Flags) -> RuleTrainer:
+    def trainer(self, matrix: Floats, columns: Columns, is_class_1: BoolArray) -> RuleTrainer:
         """Prepare the rows once, so that a booster can fit on them in every round."""
         raise NotImplementedError
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Only the weights' proportions matter. Rows of weight 0 are left out."""
         frame = self._frame(X, fitting=True)
-        second = self._learn_classes(y, len(frame))
+        is_class_1 = self._learn_classes(y, len(frame))
         weights = row_weights(sample_weight, len(frame))
         if not (kept := weights > 0).all():
-            frame, second, weights = frame[kept], second[kept], weights[kept]
+            frame, is_class_1, weights = frame[kept], is_class_1[kept], weights[kept]
         self.columns_, matrix = Columns.learn_and_encode(frame)
-        trainer = self.trainer(matrix, self.columns_, second)
+        trainer = self.trainer(matrix, self.columns_, is_class_1)
         seed = next_seed(check_random_state(self.random_state))
         self.rules_, _ = trainer.train(weights / weights.max(), seed)
         return self
@@ -110,8 +110,8 @@ class RuleClassifier(BinaryClassifier):
     def predict_proba(self, X: Any) -> Floats:
         """The Laplace estimates of the deciding rule."""
         votes = self.decision_function(X)
-        second = np.where(votes > 0, votes, 1 + votes)
-        return self._probabilities(second)
+        of_class_1 = np.where(votes > 0, votes, 1 + votes)
+        return self._probabilities(of_class_1)
 
 
 def next_seed(random: np.random.RandomState) -> int:
@@ -125,10 +125,12 @@ def resample(weights: Floats, seed: int) -> Ints:
     return np.sort(np.random.default_rng(seed).choice(rows, rows, p=weights / weights.sum()))
 
 
-def laplace(group: Ints, signs: Floats, second: Flags, weights: Floats) -> tuple[Floats, Floats]:
+def laplace(
+    group: Ints, signs: Floats, is_class_1: BoolArray, weights: Floats
+) -> tuple[Floats, Floats]:
     """The vote and the cover of each rule or leaf, given its sign and the rows that it decides."""
     cover = np.bincount(group, weights, len(signs)).astype(np.float64)
-    of_second = np.bincount(group, weights * second, len(signs))
+    of_second = np.bincount(group, weights * is_class_1, len(signs))
     right = np.where(signs > 0, of_second, cover - of_second)
     return signs * (right + 1) / (cover + 2), cover
 

@@ -10,9 +10,10 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from adacost_bench.costs import Costs, Flags, Floats
-from adacost_bench.errors import InputError
-from adacost_bench.learners.features import TableEstimator
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.errors import InputError
+from adacost_bench.costs import Costs
+from adacost_bench.learners.estimator import TableEstimator
 
 
 class BinaryClassifier(ClassifierMixin, TableEstimator):
@@ -25,7 +26,7 @@ class BinaryClassifier(ClassifierMixin, TableEstimator):
         tags.classifier_tags.multi_class = False
         return tags
 
-    def _learn_classes(self, y: ArrayLike | None, rows: int) -> Flags:
+    def _learn_classes(self, y: ArrayLike | None, rows: int) -> BoolArray:
         """Set `classes_`, and say which rows belong to the second."""
         labels, self.classes_ = checked_labels(y, rows)
         if len(self.classes_) > 2:
@@ -34,18 +35,18 @@ class BinaryClassifier(ClassifierMixin, TableEstimator):
                 f"Only binary classification is supported. y has {len(self.classes_)} classes.",
                 "For more, use AdaCostMHClassifier or AdaCostMRClassifier.",
             )
-        second: Flags = labels != self.classes_[0]
-        return second
+        is_class_1: BoolArray = labels != self.classes_[0]
+        return is_class_1
 
-    def _labels(self, second: Flags) -> np.ndarray:
-        """The second class where `second` is true, and the first elsewhere."""
-        return self.classes_.take(second.astype(np.intp), mode="clip")
+    def _labels(self, is_class_1: BoolArray) -> np.ndarray:
+        """The second class where `is_class_1` is true, and the first elsewhere."""
+        return self.classes_.take(is_class_1.astype(np.intp), mode="clip")
 
-    def _probabilities(self, second: Floats) -> Floats:
+    def _probabilities(self, of_class_1: Floats) -> Floats:
         """A column for each class, from the probability of the second."""
         if len(self.classes_) == 1:
-            return np.ones((len(second), 1))
-        return np.column_stack([1 - second, second])
+            return np.ones((len(of_class_1), 1))
+        return np.column_stack([1 - of_class_1, of_class_1])
 
 
 class DecidesByCosts(BinaryClassifier):

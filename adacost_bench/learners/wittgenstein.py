@@ -9,8 +9,7 @@ import pandas as pd
 import wittgenstein
 from sklearn.utils import check_scalar
 
-from adacost_bench.costs import Flags, Floats
-from adacost_bench.learners.features import Columns
+from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.rules import (
     AT_LEAST,
     AT_MOST,
@@ -20,6 +19,7 @@ from adacost_bench.learners.rules import (
     laplace,
     resample,
 )
+from adacost_bench.tables.features import Columns
 
 Test = tuple[int, int, float]  # Column, operator and value, as a `RuleList` has them.
 
@@ -37,16 +37,18 @@ class WittgensteinClassifier(RuleClassifier):
         self.bins = bins
         self.random_state = random_state
 
-    def trainer(self, matrix: Floats, columns: Columns, second: Flags) -> "WittgensteinTrainer":
+    def trainer(
+        self, matrix: Floats, columns: Columns, is_class_1: BoolArray
+    ) -> "WittgensteinTrainer":
         check_scalar(self.bins, "bins", (int, np.integer), min_val=2)
-        return WittgensteinTrainer(matrix, columns, second, self.bins)
+        return WittgensteinTrainer(matrix, columns, is_class_1, self.bins)
 
 
 class WittgensteinTrainer:
     """Hands wittgenstein codes, and reads its rules back into a `RuleList`."""
 
-    def __init__(self, matrix: Floats, columns: Columns, second: Flags, bins: int) -> None:
-        self.matrix, self.second = matrix, second
+    def __init__(self, matrix: Floats, columns: Columns, is_class_1: BoolArray, bins: int) -> None:
+        self.matrix, self.is_class_1 = matrix, is_class_1
         self.cuts = [
             _cuts(values, bins) if known is None else None
             for values, known in zip(matrix.T, columns.categories, strict=True)
@@ -61,19 +63,19 @@ class WittgensteinTrainer:
 
     def train(self, weights: Floats, seed: int) -> tuple[RuleList, Floats]:
         weights = weights * (len(weights) / weights.sum())
-        leading = self.second == self.second[0]
+        leading = self.is_class_1 == self.is_class_1[0]
         target = leading if 2 * weights[leading].sum() < len(weights) else ~leading
         drawn = resample(weights, seed)
         rules = self._induce(self.codes[drawn], target[drawn], seed)
         tests = np.array([test for rule in rules for test in rule]).reshape(-1, 3)
         column, operator = tests[:, :2].T.astype(np.int64, order="C")
         shape = column, operator, tests[:, 2].copy(), np.cumsum([0, *map(len, rules)])
-        signs = np.append(np.ones(len(rules)), -1) * (1 if target[0] == self.second[0] else -1)
+        signs = np.append(np.ones(len(rules)), -1) * (1 if target[0] == self.is_class_1[0] else -1)
         deciding = RuleList(*shape, signs, signs).first_matches(self.matrix)
-        vote, cover = laplace(deciding, signs, self.second, weights)
+        vote, cover = laplace(deciding, signs, self.is_class_1, weights)
         return RuleList(*shape, vote, cover), vote[deciding]
 
-    def _induce(self, codes: Floats, target: Flags, seed: int) -> list[list[Test]]:
+    def _induce(self, codes: Floats, target: BoolArray, seed: int) -> list[list[Test]]:
         if target.all() or not target.any():
             return []
         # A new frame has no repeated index labels, which would undo the resampling.

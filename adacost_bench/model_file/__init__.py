@@ -4,8 +4,9 @@
 `embedded` hands any others to skops, and `soundness` checks what was read before it is used.
 """
 
+from adacost_bench.model.records import Evidence, Origin, RuleEvidence
 from adacost_bench.model_file.file import FORMAT_VERSION, is_model_file, load, save
-from adacost_bench.model_file.model import Evidence, Model, Origin, RuleEvidence
+from adacost_bench.model_file.model import Model
 
 __all__ = [
     "FORMAT_VERSION",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-from adacost_bench.errors import InputError
+from adacost_bench.base.errors import InputError
 
 # What scikit-learn's classifiers hold, beyond the estimators that skops trusts already. They are
 # named in full, because a name that only starts with "sklearn." can lead to anything it imports.

@@ -7,12 +7,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from adacost_bench.datasets.table import ReadOptions
-from adacost_bench.errors import InputError
-from adacost_bench.files import atomic
+from adacost_bench.base.errors import InputError
+from adacost_bench.base.files import atomic
 from adacost_bench.model_file import embedded, soundness
 from adacost_bench.model_file.codec import decode, encode
 from adacost_bench.model_file.model import Evidence, Model, Origin
+from adacost_bench.tables import ReadOptions
 
 logger = logging.getLogger(__name__)
 

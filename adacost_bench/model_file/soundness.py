@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from adacost_bench.learners.boosting.base import Booster
+from adacost_bench.learners.boosting.base import BoostingEstimator
 from adacost_bench.learners.boosting.weak import WeakInput
 from adacost_bench.learners.componentwise.terms import MISSING, Curve, Levels, Numeric, Term
-from adacost_bench.learners.features import Columns, TableEstimator
+from adacost_bench.learners.estimator import TableEstimator
 from adacost_bench.learners.rules import AT_LEAST, RuleList
 from adacost_bench.model_file.model import Model
+from adacost_bench.tables.features import Columns
 
 _MOST_CODES = 100_000_000
 
@@ -57,7 +58,7 @@ def _check_one(part: Any, width: int) -> None:
         _check_rules(part, width)
     elif isinstance(part, Term):
         _check_term(part, width)
-    elif isinstance(part, Booster) and hasattr(part, "ensemble_"):
+    elif isinstance(part, BoostingEstimator) and hasattr(part, "ensemble_"):
         # Anything but the plain encoding could hand the rules a narrower matrix.
         if any(isinstance(it, RuleList) for it in part.ensemble_.hypotheses):
             weak = vars(part)["input_"]

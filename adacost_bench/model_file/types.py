@@ -6,7 +6,7 @@ The names are a part of the format: a class may move or be renamed, and its name
 from adacost_bench import costs
 from adacost_bench.learners import boosting
 from adacost_bench.learners.auto import AutoClassifier
-from adacost_bench.learners.blend import Blend, Member
+from adacost_bench.learners.auto.blend import Blend, Member
 from adacost_bench.learners.boosting.ensemble import Ensemble
 from adacost_bench.learners.boosting.weak import EstimatorHypothesis, WeakInput
 from adacost_bench.learners.calibration import Sigmoid
@@ -17,12 +17,12 @@ from adacost_bench.learners.componentwise import (
 )
 from adacost_bench.learners.componentwise.path import BoostingPath, Step
 from adacost_bench.learners.constant import ConstantFlag
-from adacost_bench.learners.features import Columns
 from adacost_bench.learners.minimum_risk import MinimumRiskClassifier
 from adacost_bench.learners.preparation import Preparation
 from adacost_bench.learners.ripper import RipperClassifier
 from adacost_bench.learners.rules import RuleList
 from adacost_bench.learners.wittgenstein import WittgensteinClassifier
+from adacost_bench.tables.features import Columns
 
 TYPES: dict[str, type] = {
     "cost.ratio": costs.RatioCost,

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from adacost_bench.formatting.text import fixed, listed
 from adacost_bench.paper import losses
 from adacost_bench.paper.losses import span
-from adacost_bench.report import wording
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import summarise, summarise_splits
 from adacost_bench.report.table import Bold, Row, Table, to_markdown
-from adacost_bench.report.wording import fixed
-from adacost_bench.results import Run
+from adacost_bench.store.results import Run
 
 NEARLY_ALL = 0.95
 
@@ -30,7 +29,7 @@ _QUESTIONS = {
 
 def write_up(audit: Run, fraud: Run, seeds: Sequence[Run]) -> str:
     summary = summarise(audit)
-    ratios = wording.listed(f"{ratio:g}" for ratio in summary["setting"].unique())
+    ratios = listed(f"{ratio:g}" for ratio in summary["setting"].unique())
     introduction = [
         "# Audit: what the paper leaves open",
         "`make reproduce` writes this page. Figures are mean %loss after the last round. To keep"
@@ -77,7 +76,7 @@ def _flag_nearly_all(summary: pd.DataFrame, labels: list[str]) -> list[str]:
         return []
     return [
         f"Some flag over {NEARLY_ALL:.0%} of the test rows in many of the {extreme.size().max()}"
-        f" cells: {wording.listed(counts)}. A cost outside the exponent compounds with each round,"
+        f" cells: {listed(counts)}. A cost outside the exponent compounds with each round,"
         " and vote shares are not probabilities."
     ]
 

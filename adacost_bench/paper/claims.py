@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from adacost_bench.formatting.text import listed
 from adacost_bench.paper import example, losses, published, tables
 from adacost_bench.paper.losses import span
 from adacost_bench.paper.verdicts import Claim, by_cases, by_size
 from adacost_bench.report.statistics import PairedTest, corrected_t_test
 from adacost_bench.report.summary import never_voted, summarise_splits
-from adacost_bench.report.wording import listed
-from adacost_bench.results import Run
+from adacost_bench.store.results import Run
 
 FIRST_ROUNDS = 10  # Our reading of "the first few" of 50.
 SAME_TIME = 1.1  # CPU times within this ratio count as equal.

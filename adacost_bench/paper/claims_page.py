@@ -8,7 +8,7 @@ from adacost_bench.paper import claims, example
 from adacost_bench.paper.published import Size
 from adacost_bench.paper.verdicts import RULES, Claim
 from adacost_bench.report.table import Bold, Table, to_markdown
-from adacost_bench.results import Run
+from adacost_bench.store.results import Run
 
 _INTRODUCTION = f"""\
 # What holds in the AdaCost paper

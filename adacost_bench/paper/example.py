@@ -6,7 +6,7 @@ import pandas as pd
 from adacost_bench.config import Experiment
 from adacost_bench.learners.boosting import AdaBoostClassifier, AdaCostClassifier
 from adacost_bench.learners.boosting.updates import paper_beta
-from adacost_bench.plan import make_plan
+from adacost_bench.runner.plan import make_plan
 
 ROW = (4, 1, 1, 3, 1, 5, 2, 1, 1)  # Malignant, and so of cost 1.
 COST = {True: 1, False: 0.33}

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from adacost_bench.base.files import write_text
 from adacost_bench.datasets.builtin import BUILTIN
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.explain.componentwise import describe, figures
-from adacost_bench.files import write_text
+from adacost_bench.formatting.style import save
 from adacost_bench.learners.componentwise import ComponentwiseRegressor
-from adacost_bench.report.style import save
 
 logger = logging.getLogger(__name__)
 

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from adacost_bench.formatting.text import fixed
 from adacost_bench.paper import published
 from adacost_bench.report.summary import pct_loss, summarise, summarise_rounds
-from adacost_bench.report.wording import fixed
-from adacost_bench.results import Run
+from adacost_bench.store.results import Run
 
 _CELL = ["dataset", "setting"]
 

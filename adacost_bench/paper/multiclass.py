@@ -10,12 +10,12 @@ import pandas as pd
 from sklearn.datasets import load_digits, load_wine
 from sklearn.model_selection import RepeatedStratifiedKFold
 
-from adacost_bench.costs import Floats
-from adacost_bench.files import write_text
+from adacost_bench.base.arrays import Floats
+from adacost_bench.base.files import write_text
+from adacost_bench.formatting.text import fixed
 from adacost_bench.learners.multiclass import AdaCostMHClassifier, AdaCostMRClassifier
 from adacost_bench.report.statistics import corrected_t_test, win_tie_loss
 from adacost_bench.report.table import Row, Table, to_markdown
-from adacost_bench.report.wording import fixed
 
 logger = logging.getLogger(__name__)
 

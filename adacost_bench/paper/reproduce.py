@@ -7,16 +7,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from adacost_bench import report, runner
+from adacost_bench.base.files import atomic, write_text
 from adacost_bench.config import Experiment, load, shipped_configs
 from adacost_bench.datasets.download import DataUnavailable
-from adacost_bench.files import atomic, write_text
+from adacost_bench.formatting.spreadsheet import write_csv
 from adacost_bench.paper import audit, claims_page, example, lecture, multiclass, tables
-from adacost_bench.publish import CONFIG, VERSIONS, republish
-from adacost_bench.report.spreadsheet import write_csv
+from adacost_bench.report.publish import CONFIG, VERSIONS, republish
 from adacost_bench.report.summary import summarise
 from adacost_bench.report.table import Table, to_latex, to_markdown
-from adacost_bench.results import Run
 from adacost_bench.runner.run import Progress
+from adacost_bench.store.results import Run
 
 logger = logging.getLogger(__name__)
 

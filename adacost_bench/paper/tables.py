@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import pandas as pd
 
 from adacost_bench.datasets.dataset import Dataset
+from adacost_bench.formatting.text import fixed
 from adacost_bench.paper import losses, published
 from adacost_bench.report import wording
 from adacost_bench.report.table import Bold, Row, Table
-from adacost_bench.report.wording import fixed
-from adacost_bench.results import Run
+from adacost_bench.store.results import Run
 
 
 def size_of(dataset: Dataset) -> published.Size:

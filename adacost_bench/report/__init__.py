@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from adacost_bench.files import write_text
+from adacost_bench.base.files import write_text
+from adacost_bench.formatting.spreadsheet import write_csv
 from adacost_bench.report import answer, score_tables
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.page import render_page
-from adacost_bench.report.spreadsheet import write_csv
 from adacost_bench.report.statistics_tables import statistics_tables
 from adacost_bench.report.summary import summarise
 from adacost_bench.report.table import Table, to_latex, to_markdown, to_terminal, wrapped
-from adacost_bench.results import Run
+from adacost_bench.store.results import Run
 
 __all__ = ["FILES", "clear", "terminal", "write"]
 
@@ -100,7 +100,8 @@ def _score_tables(findings: Findings) -> dict[str, Table]:
 
 def _write_figures(findings: Findings, folder: Path) -> dict[Path, str]:
     """The caption of each file written."""
-    from adacost_bench.report import figures, scatter, style
+    from adacost_bench.formatting import style
+    from adacost_bench.report import figures, scatter
 
     painters = (
         figures.final_loss,

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 
+from adacost_bench.formatting.text import amount, counted, fixed, listed
 from adacost_bench.report import wording
 from adacost_bench.report.cases import MEAN, TRIVIAL, Case, setting_text
 from adacost_bench.report.findings import Findings
@@ -11,7 +12,6 @@ from adacost_bench.report.score_tables import decides, decimals_for
 from adacost_bench.report.statistics import LEVEL
 from adacost_bench.report.statistics_tables import friedman_verdict
 from adacost_bench.report.summary import never_voted
-from adacost_bench.report.wording import amount, counted, fixed, listed
 
 _LOSS = {
     "ratio": "a cost of {} (a false alarm costs 1)",

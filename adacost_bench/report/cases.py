@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from adacost_bench.costs import Floats
-from adacost_bench.report.spreadsheet import FLOAT_FORMAT
+from adacost_bench.base.arrays import Floats
+from adacost_bench.formatting.spreadsheet import FLOAT_FORMAT
 from adacost_bench.report.summary import rounded, summarise, summarise_splits
-from adacost_bench.results import DatasetInfo, Run
+from adacost_bench.store.results import DatasetInfo, Run
 
 MEAN = "mean"
 TRIVIAL = ("flag-none", "flag-all")

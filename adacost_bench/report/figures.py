@@ -11,14 +11,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
+from adacost_bench.formatting.style import GREY, INK, look, plain
+from adacost_bench.formatting.text import fixed, listed
 from adacost_bench.report import wording
 from adacost_bench.report.cases import MEAN, TRIVIAL, Case, setting_text
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.score_tables import decimals_for
 from adacost_bench.report.sheet import LETTER_WIDTH, LONGEST_LABEL, Sheet
 from adacost_bench.report.statistics_tables import friedman_verdict
-from adacost_bench.report.style import GREY, INK, look, plain
-from adacost_bench.results import DatasetInfo, Run
+from adacost_bench.store.results import DatasetInfo, Run
 
 _MARKERS_PER_LINE = 5
 _MOST_PANELS = 24
@@ -51,7 +52,7 @@ def final_loss(findings: Findings) -> Drawing | None:
         losses = case.scores["pct_loss"].reindex(labels).to_numpy()
         panel.barh(range(len(labels)), np.nan_to_num(losses), height=0.62, color=colours)
         for row, loss in enumerate(losses):
-            text = f" {wording.fixed(loss, decimals)}"
+            text = f" {fixed(loss, decimals)}"
             panel.text(np.fmax(loss, 0), row, text, va="center", size=8)
         panel.set_yticks([])
         if n % sheet.columns == 0:
@@ -171,7 +172,7 @@ def _footnote(findings: Findings, cases: list[Case], labels: list[str] | None = 
     if any(case.setting == MEAN for case in cases):
         notes.append(f"Each panel is the {wording.setting_name(run, MEAN)}.")
     if labels and (hidden := [label for label in findings.algorithms if label not in labels]):
-        notes.append(f"Not drawn: {wording.listed(hidden)}.")
+        notes.append(f"Not drawn: {listed(hidden)}.")
     if len(findings.leading) > _MOST_PANELS:
         notes.append(f"At most {_MOST_PANELS} of {len(findings.leading)} panels are drawn.")
     return " ".join([*notes, footnote(run, (case.dataset for case in cases))]).strip()

@@ -11,7 +11,7 @@ from adacost_bench.report import statistics
 from adacost_bench.report.cases import MEAN, Case, cases_of, leading_cases, roles
 from adacost_bench.report.statistics import LEVEL, PairedTest, Ranking
 from adacost_bench.report.summary import summarise_rounds, summarise_splits
-from adacost_bench.results import Run
+from adacost_bench.store.results import Run
 
 _ROUNDING = 1e-9  # In points of %loss: a smaller difference comes from adding up in another order.
 

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator
 
+from adacost_bench.formatting.style import INK, look, plain
 from adacost_bench.report import wording
 from adacost_bench.report.cases import roles, setting_text
 from adacost_bench.report.figures import Drawing, count_rounds, footnote
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.sheet import LONGEST_LABEL, Sheet
 from adacost_bench.report.statistics import win_tie_loss
-from adacost_bench.report.style import INK, look, plain
 from adacost_bench.report.summary import pct_loss
 
 _JITTER = 0.45  # The paper's.

@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from adacost_bench.formatting.text import ABSENT, amount, fixed, listed
 from adacost_bench.report import wording
 from adacost_bench.report.cases import MEAN, Case, setting_text
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import CELL
 from adacost_bench.report.table import Bold, Row, Table
-from adacost_bench.report.wording import ABSENT, amount, dataset_name, fixed
-from adacost_bench.results import Run
+from adacost_bench.report.wording import dataset_name
+from adacost_bench.store.results import Run
 
 _PAPER_LETTERS = {"adacost": "C", "adaboost": "B", "cripper": "P"}
 _LEAST = "the least loss of the row, before rounding"
@@ -41,7 +42,7 @@ def pct_loss_table(findings: Findings) -> Table:
     names = [f"({letters[subject]}-{letters[baseline]})(%)" for baseline in baselines]
     notes = [wording.pct_loss_meaning(run)]
     if baselines:
-        legend = wording.listed(f"{letter} is {label}" for label, letter in letters.items())
+        legend = listed(f"{letter} is {label}" for label, letter in letters.items())
         notes.append(
             f"{legend}. {names[0]} is the difference in points and, in brackets, as a percentage"
             f" of {letters[baselines[0]]}."

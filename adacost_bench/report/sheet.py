@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from adacost_bench.report.style import PAGE_WIDTH, plain
+from adacost_bench.formatting.style import PAGE_WIDTH, plain
 
 LETTER_WIDTH = 0.062  # Of an average letter, with some to spare.
 LONGEST_LABEL = 36

@@ -1,12 +1,13 @@
 """The statistics as tables, each with its assumptions."""
 
+from adacost_bench.formatting.text import ABSENT, fixed, listed
 from adacost_bench.report import wording
 from adacost_bench.report.cases import Case
 from adacost_bench.report.findings import Comparison, Findings
 from adacost_bench.report.score_tables import decimals_for
 from adacost_bench.report.statistics import LEVEL, Ranking
 from adacost_bench.report.table import Bold, Row, Table
-from adacost_bench.report.wording import ABSENT, fixed, p_value
+from adacost_bench.report.wording import p_value
 
 _METHOD = (
     "A difference is the first algorithm's %loss less the second's. Intervals and p come from"
@@ -55,7 +56,7 @@ def _differences_table(findings: Findings) -> Table:
     if any(wording.has_month_pairs(case.dataset) for case in tested):
         notes.append(_MONTH_PAIRS)
     if single := [d.info.name for d in findings.datasets if d.overall.splits == 1]:
-        notes.append(f"One split allows no interval and no test: {wording.listed(single)}.")
+        notes.append(f"One split allows no interval and no test: {listed(single)}.")
     header = ["Case", "Algorithm", "Against", "Difference", "95% interval", "p", "p (Holm)"]
     return Table(
         "Paired differences in %loss",
@@ -111,6 +112,6 @@ def _ranks_table(findings: Findings, ranking: Ranking) -> Table:
         f"Nemenyi's critical difference is {ranking.critical_difference:.2f} ranks.",
     ]
     if left_out := [name for name in findings.run.datasets if name not in ranking.datasets]:
-        notes.append(f"Left out for want of a %loss: {wording.listed(left_out)}.")
+        notes.append(f"Left out for want of a %loss: {listed(left_out)}.")
     notes += wording.data_notes(findings.run)
     return Table("Mean ranks", ["Algorithm", "Mean rank"], [rows], notes)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from adacost_bench.report.spreadsheet import FLOAT_FORMAT
-from adacost_bench.results import Run
+from adacost_bench.formatting.spreadsheet import FLOAT_FORMAT
+from adacost_bench.store.results import Run
 
 CELL = ["dataset", "setting", "algorithm"]
 

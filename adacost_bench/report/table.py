@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from adacost_bench.formatting.text import one_line
+
 Row = Sequence[str]
 
 TERMINAL_WIDTH = 100
@@ -144,11 +146,6 @@ def to_html(table: Table) -> str:
     return "\n".join(lines)
 
 
-def one_line(text: str) -> str:
-    """Without line breaks, or control codes that a terminal would obey."""
-    return " ".join(_CONTROL.sub(" ", text).split())
-
-
 def wrapped(text: str) -> str:
     return textwrap.fill(one_line(text), TERMINAL_WIDTH, break_on_hyphens=False)
 
@@ -176,7 +173,6 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)
 
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_])")  # a_b needs no escape.
 _LIST_MARK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+]))(.)")
 _MINUS = re.compile(r"(?<![\w}])-(?=\d)")

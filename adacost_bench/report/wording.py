@@ -1,12 +1,11 @@
 """How the report writes names and numbers."""
 
-import math
 from collections.abc import Iterable
 
+from adacost_bench.formatting.text import fixed, listed
 from adacost_bench.report.cases import MEAN, Case
-from adacost_bench.results import DatasetInfo, Run
+from adacost_bench.store.results import DatasetInfo, Run
 
-ABSENT = "n/a"
 SETTING_NAMES = {"ratio": "R", "fraud": "overhead"}
 
 _PCT_LOSS = {
@@ -71,24 +70,6 @@ def data_notes(run: Run) -> list[str]:
         *caveats(run),
         *(f"Missing: {what}" for what in run.missing),
     ]
-
-
-def listed(names: Iterable[str], last_word: str = "and") -> str:
-    *others, last = names
-    return f"{', '.join(others)} {last_word} {last}" if others else last
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def fixed(value: float, decimals: int = 1) -> str:
-    return ABSENT if math.isnan(value) else f"{value:z,.{decimals}f}"
-
-
-def amount(value: float) -> str:
-    """Whole units from 100 up, and three significant digits below."""
-    return fixed(value, 0) if math.isnan(value) or abs(value) >= 100 else f"{value:z.3g}"
 
 
 def p_value(p: float) -> str:

@@ -12,12 +12,12 @@ from typing import Any
 import joblib
 from threadpoolctl import ThreadpoolController
 
-from adacost_bench import fingerprint
 from adacost_bench.algorithms import warm_up
-from adacost_bench.errors import InputError
-from adacost_bench.plan import Data, Job
-from adacost_bench.results import Result
-from adacost_bench.scoring import evaluate
+from adacost_bench.base.errors import InputError
+from adacost_bench.runner import fingerprint
+from adacost_bench.runner.plan import Data, Job
+from adacost_bench.runner.scoring import evaluate
+from adacost_bench.store.results import Result
 
 
 @dataclass(frozen=True)

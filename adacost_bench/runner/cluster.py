@@ -9,9 +9,9 @@ from typing import Any
 
 from joblib import ParallelBackendBase
 
-from adacost_bench.errors import InputError
-from adacost_bench.plan import Data, Job
+from adacost_bench.base.errors import InputError
 from adacost_bench.runner.attempt import Attempt, Keep, dispatch, failed
+from adacost_bench.runner.plan import Data, Job
 
 logger = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import joblib
 
-from adacost_bench import lifeline
-from adacost_bench.plan import Data, Job
+from adacost_bench.base import processes
 from adacost_bench.runner.attempt import Attempt, Keep, dispatch
+from adacost_bench.runner.plan import Data, Job
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ class _Pool:
                 sent[index:] = [job]
                 yield job
 
-        setup = {"initializer": lifeline.follow, "initargs": (os.getpid(),)}
+        setup = {"initializer": processes.exit_with_parent, "initargs": (os.getpid(),)}
         with joblib.parallel_config("loky", inner_max_num_threads=1), warnings.catch_warnings():
             # loky takes the growing share of mapped data for a leak, and replaces the worker.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")

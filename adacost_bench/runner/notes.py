@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from adacost_bench.report.summary import never_voted, summarise_splits
-from adacost_bench.results import Run
 from adacost_bench.runner.attempt import Attempt
 from adacost_bench.store import Manifest
+from adacost_bench.store.results import Run
 
 logger = logging.getLogger(__name__)
 

@@ -13,16 +13,16 @@ from pathlib import Path
 import joblib
 
 from adacost_bench.algorithms import warm_up
+from adacost_bench.base.files import write_text
 from adacost_bench.config import Experiment
-from adacost_bench.files import write_text
-from adacost_bench.plan import Data, Job, Plan, make_plan
-from adacost_bench.publish import is_published, publish
-from adacost_bench.results import DatasetInfo, Run
+from adacost_bench.report.publish import is_published, publish
 from adacost_bench.runner import notes
 from adacost_bench.runner.attempt import Attempt, Keep
 from adacost_bench.runner.cluster import connect, run_on_cluster
 from adacost_bench.runner.local import run_locally
+from adacost_bench.runner.plan import Data, Job, Plan, make_plan
 from adacost_bench.store import Entry, Folder, Manifest, open_run
+from adacost_bench.store.results import DatasetInfo, Run
 
 logger = logging.getLogger(__name__)
 
@@ -173,7 +173,7 @@ def _manifest(experiment: Experiment, plan: Plan, out: Path) -> Manifest:
         name=experiment.name,
         cost_model=experiment.cost.model,
         datasets={name: _info(name, data) for name, data in plan.data.items()},
-        algorithms={contender.label: contender.name for contender in experiment.algorithms},
+        algorithms={spec.label: spec.name for spec in experiment.algorithms},
         config=experiment.resolved(out),
         versions=_versions(),
         jobs=[

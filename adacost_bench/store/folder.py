@@ -13,11 +13,11 @@ from tempfile import mkdtemp
 
 from filelock import FileLock, Timeout
 
-from adacost_bench.errors import InputError
-from adacost_bench.files import PARTIAL_SUFFIX, write_text
-from adacost_bench.results import DatasetInfo, Result
+from adacost_bench.base.errors import InputError
+from adacost_bench.base.files import PARTIAL_SUFFIX, write_text
 from adacost_bench.store import records
 from adacost_bench.store.manifest import Entry, Manifest
+from adacost_bench.store.results import DatasetInfo, Result
 
 logger = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from adacost_bench.results import DatasetInfo
+from adacost_bench.store.results import DatasetInfo
 
 _SETTING_NAMES = {"ratio": "ratio", "fraud": "overhead"}
 
@@ -30,6 +30,8 @@ class Manifest:
     jobs: list[Entry]
     unavailable: list[str] = field(default_factory=list)  # Why, for each data set not at hand.
     failures: dict[str, str] = field(default_factory=dict)  # Why, by the job's key.
+    cost_blind: list[str] = field(default_factory=list)  # Labels that never see the costs.
+    policies: dict[str, str] = field(default_factory=dict)  # How each label decides, in words.
 
     def name_of(self, dataset: str, algorithm: str, settings: list[float | None]) -> str:
         """Such as "adacost on crx, ratio 5"."""

@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from adacost_bench.errors import InputError
-from adacost_bench.files import write_text
+from adacost_bench.base.errors import InputError
+from adacost_bench.base.files import write_text
 
 FORMAT = 1
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from adacost_bench.results import Result, Run
 from adacost_bench.store.folder import Folder
 from adacost_bench.store.manifest import Entry, Manifest
+from adacost_bench.store.results import Result, Run
 
 _BY_ROUND = ("loss", "excess", "flagged", "errors", "training_cost", "bound")
 _TYPES = {"train_rows": int, "test_rows": int, "skipped_rounds": int, "choice": "str"}
@@ -44,6 +44,8 @@ def open_run(path: str | Path) -> Run:
         manifest.config,
         manifest.versions,
         missing,
+        manifest.cost_blind,
+        manifest.policies,
     )
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
+from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.builtin import BUILTIN
-from adacost_bench.errors import InputError
 
 
 def chosen(name, **options):

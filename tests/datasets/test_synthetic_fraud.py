@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import roc_auc_score
 
+from adacost_bench.base.files import shipped
 from adacost_bench.datasets.synthetic_fraud import SyntheticFraud, example_transactions
-from adacost_bench.files import shipped
 
 ROWS = 5000
 

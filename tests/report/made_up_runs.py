@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from adacost_bench.results import DatasetInfo, Result, Run
+from adacost_bench.store.results import DatasetInfo, Result, Run
 
 PAPER = {"cripper": 1, "adaboost": 5, "adacost": 5}
 _BY_ROUND = ("loss", "excess", "flagged", "errors", "training_cost", "bound")

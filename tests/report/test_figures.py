@@ -4,9 +4,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from report.made_up_runs import info, random_run, result, run_of
 
+from adacost_bench.formatting.style import look, plain, save, styled
 from adacost_bench.report import figures, scatter
 from adacost_bench.report.findings import Findings
-from adacost_bench.report.style import look, plain, save, styled
 
 MONTHLY = info("a", split="2 pairs of months, 2 months apart", synthetic=True)
 PAINTERS = [

@@ -8,7 +8,7 @@ import pytest
 from report.made_up_runs import PAPER, info, random_run, result, run_of
 
 from adacost_bench import report
-from adacost_bench.report import style
+from adacost_bench.formatting import style
 
 NAME = "=<b>$a_b$ 卡"
 FULL = random_run(

@@ -19,9 +19,9 @@ from runner import toy
 
 import adacost_bench
 from adacost_bench import config, runner
-from adacost_bench.errors import InputError
-from adacost_bench.plan import make_plan
+from adacost_bench.base.errors import InputError
 from adacost_bench.runner import attempt, cluster
+from adacost_bench.runner.plan import make_plan
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="Sends POSIX signals.")
 

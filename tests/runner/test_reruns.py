@@ -9,8 +9,9 @@ import pytest
 import sklearn
 from runner import toy
 
-from adacost_bench import config, fingerprint, runner
-from adacost_bench.plan import make_plan
+from adacost_bench import config, runner
+from adacost_bench.runner import fingerprint
+from adacost_bench.runner.plan import make_plan
 
 
 def ratios(*values):
@@ -171,8 +172,8 @@ def key_after(tmp_path, monkeypatch):
         forget()
         monkeypatch.setattr(fingerprint, "_source_file", source_file)
         experiment = config.load(toy.write_config(tmp_path, algorithms=algorithm))
-        (contender,) = experiment.algorithms
-        return fingerprint.of_learner(contender.algorithm, experiment.estimator(contender, 0))
+        (spec,) = experiment.algorithms
+        return fingerprint.of_learner(spec.algorithm, experiment.estimator(spec, 0))
 
     yield key_after
     forget()
@@ -183,7 +184,7 @@ def key_after(tmp_path, monkeypatch):
     [
         ("adacost", "learners.ripper.grow", True),
         ("adacost", "learners.boosting.loop", True),
-        ("adacost", "scoring", True),
+        ("adacost", "runner.scoring", True),
         ("adacost", "costs", True),
         ("adacost", "learners.componentwise", False),
         ("adacost", "learners.minimum_risk", False),

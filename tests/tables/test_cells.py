@@ -5,8 +5,8 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from adacost_bench.datasets.table import cells
-from adacost_bench.errors import InputError
+from adacost_bench.base.errors import InputError
+from adacost_bench.tables import cells
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from adacost_bench.datasets.table import TableStream, cells, delimited, stream
-from adacost_bench.datasets.table.block import Block
+from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.user_file import FileSource
-from adacost_bench.errors import InputError
+from adacost_bench.tables import TableStream, cells, delimited, stream
+from adacost_bench.tables.block import Block
 
 ROWS = st.lists(
     st.tuples(

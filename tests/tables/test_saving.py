@@ -10,8 +10,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from adacost_bench.datasets.table import limits
-from adacost_bench.errors import InputError
+from adacost_bench.base.errors import InputError
+from adacost_bench.tables import limits
 
 CLEAN = """time,amount,shop,age,y
 2024-01-31 23:30:00,1234.5,Café,31,yes

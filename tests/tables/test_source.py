@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.user_file import FileSource
-from adacost_bench.errors import InputError
 
 TABLE = "Amt,Fee,2024,y\n10,1,5,1\n20,2,6,0\n"
 

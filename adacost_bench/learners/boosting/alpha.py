@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import brentq
 
-from adacost_bench.costs import Floats
+from adacost_bench.base.arrays import Floats
 
 AlphaRule = Callable[[Floats, Floats], float]
 

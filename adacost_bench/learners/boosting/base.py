@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 import numpy as np
 from sklearn.utils import check_scalar
 
-from adacost_bench.costs import Flags, Floats
-from adacost_bench.errors import InputError, suggest
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.learners.boosting.alpha import ALPHA_RULES
 from adacost_bench.learners.boosting.ensemble import Ensemble
 from adacost_bench.learners.boosting.loop import WeakLearner, boost
 from adacost_bench.learners.boosting.updates import AdaBoost, AdaCost, Beta, Examples
-from adacost_bench.learners.features import TableEstimator
+from adacost_bench.learners.estimator import TableEstimator
 
 Stage = TypeVar("Stage")
 
@@ -25,7 +25,7 @@ _CHOICES = {
 }
 
 
-class Booster(TableEstimator):
+class BoostingEstimator(TableEstimator):
     """Runs the loop, and shows its record with an entry for each round."""
 
     def __init__(
@@ -73,12 +73,12 @@ class Booster(TableEstimator):
         return AdaBoost()
 
     def _boost(
-        self, learn: WeakLearner, cost: Floats, second: Flags, share: Floats | float = 1.0
+        self, learn: WeakLearner, cost: Floats, is_class_1: BoolArray, share: Floats | float = 1.0
     ) -> None:
         """`share` is how much each example counts, costs apart. β does not see it."""
         self._check_arguments()
         update, rule = self._update(), ALPHA_RULES[self.alpha]
-        examples = Examples.of(cost, second)
+        examples = Examples.of(cost, is_class_1)
         update.check(examples, rule)
         start = share * (examples.cost if self.start == "costs" else np.ones(len(cost)))
         reverse = self.negative_alpha == "reverse"
@@ -93,7 +93,7 @@ class Booster(TableEstimator):
                 raise InputError(f"{name}={value!r} is not known.", suggest(str(value), choices))
 
 
-class BoosterWithBeta(Booster):
+class BoosterWithBeta(BoostingEstimator):
     """AdaCost's update and its parameters, for two classes or for many."""
 
     def __init__(

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from adacost_bench.costs import Costs, Floats
-from adacost_bench.errors import InputError
-from adacost_bench.learners.boosting.base import Booster, BoosterWithBeta, last
+from adacost_bench.base.arrays import Floats
+from adacost_bench.base.errors import InputError
+from adacost_bench.costs import Costs
+from adacost_bench.learners.boosting.base import BoosterWithBeta, BoostingEstimator, last
 from adacost_bench.learners.boosting.loop import Hypothesis
 from adacost_bench.learners.boosting.updates import AdaBoost
 from adacost_bench.learners.boosting.weak import WeakInput
@@ -19,25 +20,25 @@ from adacost_bench.learners.targets import BinaryClassifier, DecidesByCosts, cos
 Cost = ArrayLike | Mapping[Any, float] | None
 
 
-class BinaryBooster(BinaryClassifier, Booster):
+class BinaryBooster(BinaryClassifier, BoostingEstimator):
     """Fitting and voting for two classes. A subclass chooses the update."""
 
     def fit(self, X: Any, y: ArrayLike, cost: Cost = None) -> Self:
         """`cost` is one factor for each row, or {label: factor}. Rows of cost 0 are left out."""
         frame = self._frame(X, fitting=True)
-        second = self._learn_classes(y, len(frame))
-        factors = cost_factors(cost, self._labels(second))
+        is_class_1 = self._learn_classes(y, len(frame))
+        factors = cost_factors(cost, self._labels(is_class_1))
         if not (kept := factors > 0).all():
-            frame, second, factors = frame[kept], second[kept], factors[kept]
+            frame, is_class_1, factors = frame[kept], is_class_1[kept], factors[kept]
         self.input_, rows = WeakInput.learn(self.estimator, frame)
-        trainer = self.input_.trainer(self.estimator, rows, second, self.classes_)
-        random, signs = check_random_state(self.random_state), np.where(second, 1.0, -1.0)
+        trainer = self.input_.trainer(self.estimator, rows, is_class_1, self.classes_)
+        random, signs = check_random_state(self.random_state), np.where(is_class_1, 1.0, -1.0)
 
         def learn(D: Floats) -> tuple[Hypothesis, Floats]:
             hypothesis, votes = trainer.train(D, next_seed(random))
             return hypothesis, signs * votes
 
-        self._boost(learn, factors, second)
+        self._boost(learn, factors, is_class_1)
         # A tied vote goes to the class of the greater total cost, whatever its label.
         self.tie_ = float(np.sign((signs * factors).sum()) or signs[0]) * np.finfo(float).tiny
         return self

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import softmax
 
-from adacost_bench.costs import Floats
+from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.boosting.alpha import AlphaRule
 from adacost_bench.learners.boosting.loop import Hypothesis, Round
 

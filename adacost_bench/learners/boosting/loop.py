@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from adacost_bench.costs import Floats
+from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.boosting.alpha import AlphaRule
 from adacost_bench.learners.boosting.updates import AdaBoost, Examples
 

@@ -9,8 +9,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from adacost_bench.costs import Flags, Floats
-from adacost_bench.errors import InputError
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.errors import InputError
 from adacost_bench.learners.boosting.alpha import AlphaRule, estimate
 
 Beta = Callable[[Floats, Floats], Floats]  # From sign(y h(x)) and the cost c, as in the paper.
@@ -27,13 +27,19 @@ class Examples:
 
     cost: Floats  # The paper's c: each cost over the largest.
     ratio: Floats  # Each cost over the mean cost of the cheaper class: R and 1 under a cost ratio.
-    costlier: Flags  # In the class of the higher mean cost or, if they are level, the rarer one.
+    costlier: (
+        BoolArray  # In the class of the higher mean cost or, if they are level, the rarer one.
+    )
 
     @classmethod
-    def of(cls, cost: Floats, second: Flags) -> Self:
+    def of(cls, cost: Floats, is_class_1: BoolArray) -> Self:
         c = cost / cost.max()
         # The first row's class comes first, so that the spelling of the labels settles no tie.
-        classes = [rows for rows in (second == second[0], second != second[0]) if rows.any()]
+        classes = [
+            rows
+            for rows in (is_class_1 == is_class_1[0], is_class_1 != is_class_1[0])
+            if rows.any()
+        ]
         costlier = max(classes, key=lambda rows: (c[rows].mean(), -rows.sum()))
         return cls(c, c / min(c[rows].mean() for rows in classes), costlier)
 

@@ -11,13 +11,13 @@ from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from adacost_bench.costs import Flags, Floats
-from adacost_bench.errors import InputError
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.errors import InputError
 from adacost_bench.learners.boosting.loop import Hypothesis
-from adacost_bench.learners.features import Columns
 from adacost_bench.learners.preparation import Preparation, seeded, take
 from adacost_bench.learners.ripper import RipperClassifier
 from adacost_bench.learners.rules import RuleClassifier, laplace, resample
+from adacost_bench.tables.features import Columns
 
 # Long runs round some weights to 0, and many learners fail on a class without weight.
 LEAST_WEIGHT = 1e-100
@@ -54,12 +54,12 @@ class WeakInput:
         return self.preparation.apply(frame) if self.preparation else self.columns.encode(frame)
 
     def trainer(
-        self, learner: BaseEstimator | None, rows: Any, second: Flags, classes: np.ndarray
+        self, learner: BaseEstimator | None, rows: Any, is_class_1: BoolArray, classes: np.ndarray
     ) -> Trainer:
         learner = RipperClassifier() if learner is None else learner
         if isinstance(learner, RuleClassifier):
-            return learner.trainer(rows, self.columns, second)
-        return EstimatorTrainer(learner, rows, second, classes)
+            return learner.trainer(rows, self.columns, is_class_1)
+        return EstimatorTrainer(learner, rows, is_class_1, classes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,12 +78,12 @@ class EstimatorHypothesis:
 
 class EstimatorTrainer:
     def __init__(
-        self, learner: BaseEstimator, rows: Any, second: Flags, classes: np.ndarray
+        self, learner: BaseEstimator, rows: Any, is_class_1: BoolArray, classes: np.ndarray
     ) -> None:
-        self.learner, self.rows, self.second, self.classes = learner, rows, second, classes
+        self.learner, self.rows, self.is_class_1, self.classes = learner, rows, is_class_1, classes
         # scikit-learn refuses numbers and booleans that are held as objects.
-        self.labels = np.array(classes.tolist())[second.astype(np.intp)]
-        self.previous = np.zeros(len(second))
+        self.labels = np.array(classes.tolist())[is_class_1.astype(np.intp)]
+        self.previous = np.zeros(len(is_class_1))
 
     def train(self, weights: Floats, seed: int) -> tuple[EstimatorHypothesis, Floats]:
         weights = np.maximum(weights * (len(weights) / weights.sum()), LEAST_WEIGHT)
@@ -113,8 +113,8 @@ class EstimatorTrainer:
         of_first, of_second = _last_step(model)[1].tree_.value[:, 0].T
         # A tree breaks a tie by the labels' spelling; the first row's class does not depend on it.
         tied = np.isclose(of_first, of_second, rtol=1e-12, atol=0)
-        signs = np.where(np.where(tied, self.second[0], of_second > of_first), 1.0, -1.0)
-        return laplace(_leaves(model, self.rows), signs, self.second, weights)[0]
+        signs = np.where(np.where(tied, self.is_class_1[0], of_second > of_first), 1.0, -1.0)
+        return laplace(_leaves(model, self.rows), signs, self.is_class_1, weights)[0]
 
 
 def _last_step(model: BaseEstimator) -> tuple[str, BaseEstimator]:

@@ -12,14 +12,15 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from adacost_bench.costs import Floats
-from adacost_bench.errors import InputError, suggest
-from adacost_bench.learners.componentwise.boosting import Booster
+from adacost_bench.base.arrays import Floats
+from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.learners.componentwise.boosting import BoostingLoop
 from adacost_bench.learners.componentwise.design import Design, Recipe
 from adacost_bench.learners.componentwise.losses import Loss
 from adacost_bench.learners.componentwise.path import BoostingPath
-from adacost_bench.learners.features import Columns, TableEstimator
+from adacost_bench.learners.estimator import TableEstimator
 from adacost_bench.learners.targets import row_weights
+from adacost_bench.tables.features import Columns
 
 _CHOICES = {
     "numeric": ("linear", "spline"),
@@ -150,7 +151,9 @@ class ComponentwiseBoosting(TableEstimator):
         design = Design(recipe.candidates(self.columns_, matrix, weights), matrix, weights)
         # Under squared loss a gradient step is a Newton step already.
         newton = self.step == "newton" and is_classifier(self)
-        return Booster(self._loss, float(self.learning_rate), newton).run(design, y, iterations)
+        return BoostingLoop(self._loss, float(self.learning_rate), newton).run(
+            design, y, iterations
+        )
 
     def _validation_risk(self, matrix: Floats, y: Floats, weights: Floats) -> Floats:
         """The mean loss on held-out rows at iterations 0 to n_estimators, if any are held out."""

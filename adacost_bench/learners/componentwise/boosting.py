@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from adacost_bench.costs import Flags, Floats
+from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.componentwise.design import Design
 from adacost_bench.learners.componentwise.losses import Loss, Squared
 from adacost_bench.learners.componentwise.path import BoostingPath, Step
@@ -17,7 +17,7 @@ _CACHED_VALUES = 500_000  # Fewer than this are read from the processor's cache 
 
 
 @dataclass(frozen=True)
-class Booster:
+class BoostingLoop:
     loss: Loss
     learning_rate: float
     newton: bool
@@ -52,7 +52,7 @@ class RowResiduals:
     length. So it cannot have changed by more than the distance that they have moved since.
     """
 
-    def __init__(self, design: Design, y: Floats, offset: float, booster: Booster) -> None:
+    def __init__(self, design: Design, y: Floats, offset: float, booster: BoostingLoop) -> None:
         self.design, self._y, self._booster = design, y, booster
         self._scores = np.full(len(y), offset)
         self._residual, self.risk = booster.loss.assess(y, self._scores, design.weights)
@@ -73,7 +73,7 @@ class RowResiduals:
         self._moved[contenders] = 0.0
         return self._read_gains()
 
-    def _contenders(self) -> Flags:
+    def _contenders(self) -> BoolArray:
         assured = (self._roots - self._moved).max()
         return self._roots + self._moved >= assured * (1 - _TIE)
 

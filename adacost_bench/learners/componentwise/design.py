@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy import sparse
 
-from adacost_bench.costs import Floats
+from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.componentwise import kernels, smoothers
 from adacost_bench.learners.componentwise.smoothers import Smoother
 from adacost_bench.learners.componentwise.terms import (
@@ -19,7 +19,7 @@ from adacost_bench.learners.componentwise.terms import (
     Term,
     category_codes,
 )
-from adacost_bench.learners.features import Columns
+from adacost_bench.tables.features import Columns
 
 DEFAULT_DF = 4.0
 _BREAKS = 22  # The two ends and 20 inner knots.

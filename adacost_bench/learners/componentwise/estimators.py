@@ -9,8 +9,8 @@ from scipy.special import expit
 from sklearn.base import RegressorMixin
 from sklearn.utils import assert_all_finite, column_or_1d
 
-from adacost_bench.costs import Floats
-from adacost_bench.errors import InputError
+from adacost_bench.base.arrays import Floats
+from adacost_bench.base.errors import InputError
 from adacost_bench.learners.componentwise.base import ComponentwiseBoosting
 from adacost_bench.learners.componentwise.losses import Binomial, Squared
 from adacost_bench.learners.targets import BinaryClassifier

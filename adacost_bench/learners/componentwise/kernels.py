@@ -5,8 +5,8 @@ One float64 a row, its position, stands for the row of X. What it means depends 
 
 import numpy as np
 
-from adacost_bench.costs import Floats
-from adacost_bench.learners.compiled import kernel
+from adacost_bench.base.arrays import Floats
+from adacost_bench.base.compiled import kernel
 
 LINE = 0  # The row is (1, position).
 LEVEL = 1  # The row has a one in column `position`, and is all zeros if that is negative.

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from adacost_bench.costs import Floats
+from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.componentwise import kernels
 
 _LEAST_SHARE = 1e-12  # Keeps the log-odds finite where the rows are of one class.

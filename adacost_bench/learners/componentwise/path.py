@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adacost_bench.costs import Floats
+from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.componentwise.terms import Term
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adacost_bench.costs import Floats
+from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.componentwise.design import Design
 
 _CHUNK = 1024

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from adacost_bench.costs import Floats
+from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.componentwise import kernels
 
 MISSING = -2  # The category code of a missing value. It lies below features.UNSEEN.

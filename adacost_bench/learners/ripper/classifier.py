@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
-from adacost_bench.costs import Flags, Floats
-from adacost_bench.learners.features import Columns
+from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.ripper.induce import induce
 from adacost_bench.learners.ripper.rowsets import STEP, WORD, Sample
 from adacost_bench.learners.ripper.table import (
@@ -24,6 +23,7 @@ from adacost_bench.learners.rules import (
     RuleList,
     laplace,
 )
+from adacost_bench.tables.features import Columns
 
 
 class RipperClassifier(RuleClassifier):
@@ -42,27 +42,29 @@ class RipperClassifier(RuleClassifier):
         self.optimisations = optimisations
         self.random_state = random_state
 
-    def trainer(self, matrix: Floats, columns: Columns, second: Flags) -> "RipperTrainer":
+    def trainer(self, matrix: Floats, columns: Columns, is_class_1: BoolArray) -> "RipperTrainer":
         check_scalar(self.optimisations, "optimisations", (int, np.integer), min_val=0)
-        return RipperTrainer(matrix, columns, second, int(self.optimisations))
+        return RipperTrainer(matrix, columns, is_class_1, int(self.optimisations))
 
 
 class RipperTrainer:
     """Encodes the rows once, and then learns a rule list for any weights."""
 
-    def __init__(self, matrix: Floats, columns: Columns, second: Flags, optimisations: int) -> None:
-        self.second, self.optimisations = second, optimisations
+    def __init__(
+        self, matrix: Floats, columns: Columns, is_class_1: BoolArray, optimisations: int
+    ) -> None:
+        self.is_class_1, self.optimisations = is_class_1, optimisations
         attributes = [
             number_attribute(values) if known is None else category_attribute(values, len(known))
             for values, known in zip(matrix.T, columns.categories, strict=True)
         ]
         # The first row's class comes first, so that the spelling of the labels changes nothing.
-        self.leading = second == second[0]
+        self.leading = is_class_1 == is_class_1[0]
         leaders, followers = np.flatnonzero(self.leading), np.flatnonzero(~self.leading)
         border = -(-len(leaders) // WORD)
         words = border + -(-len(followers) // WORD)
         self.spans = np.array([[0, border], [border, words]])
-        self.bits = np.empty(len(second), np.int64)
+        self.bits = np.empty(len(is_class_1), np.int64)
         self.bits[leaders] = np.arange(len(leaders))
         self.bits[followers] = border * WORD + np.arange(len(followers))
         numeric = np.array([known is None for known in columns.categories])
@@ -77,7 +79,7 @@ class RipperTrainer:
         deciding = first_matches[self.bits]
         signs = np.append(np.ones(len(rules)), -1) * (1 if rules_predict_second else -1)
         scaled = sample.weights[self.bits].astype(np.float64) * STEP
-        vote, cover = laplace(deciding, signs, self.second, scaled)
+        vote, cover = laplace(deciding, signs, self.is_class_1, scaled)
         return RuleList(*self._decode(rules), vote, cover), vote[deciding]
 
     def sample(self, weights: Floats, seed: int) -> tuple[Sample, bool]:
@@ -89,7 +91,7 @@ class RipperTrainer:
         leaders_are_lighter = 2 * by_bit[: self.spans[0, 1] * WORD].sum() < by_bit.sum()
         spans = self.spans if leaders_are_lighter else self.spans[::-1].copy()
         sample = Sample(by_bit, spans, np.array([seed], np.uint64))
-        return sample, bool(self.second[0] == leaders_are_lighter)
+        return sample, bool(self.is_class_1[0] == leaders_are_lighter)
 
     def _decode(self, rules: list[Rule]) -> tuple[Ints, Ints, Floats, Ints]:
         """From ranges of codes back to tests on the values themselves."""

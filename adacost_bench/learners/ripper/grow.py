@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adacost_bench.learners.compiled import kernel
+from adacost_bench.base.compiled import kernel
 from adacost_bench.learners.ripper.histograms import histogram, less
 from adacost_bench.learners.ripper.rowsets import (
     NEGATIVE,
@@ -14,14 +14,14 @@ from adacost_bench.learners.ripper.rowsets import (
     weigh,
     without,
 )
-from adacost_bench.learners.ripper.table import Rule, Table, passing
+from adacost_bench.learners.ripper.table import BinnedTable, Rule, passing
 from adacost_bench.learners.rules import Ints
 
 LEAST_POSITIVE_WEIGHT = 1.0
 
 
 @kernel
-def grow(table: Table, sample: Sample, rule: Rule, rows: Rows, cells: Ints) -> Rule:
+def grow(table: BinnedTable, sample: Sample, rule: Rule, rows: Rows, cells: Ints) -> Rule:
     """Add tests to a rule. `rows` are the grow rows that it covers, and `cells` their histogram."""
     while True:
         test, positive_weight = best_test(table, cells)
@@ -37,7 +37,7 @@ def grow(table: Table, sample: Sample, rule: Rule, rows: Rows, cells: Ints) -> R
 
 
 @kernel
-def best_test(table: Table, cells: Ints) -> tuple[Ints, float]:
+def best_test(table: BinnedTable, cells: Ints) -> tuple[Ints, float]:
     """The test of the largest gain and the positive weight that passes it: 0 if nothing gains."""
     positives, negatives, first_cell = cells[POSITIVE], cells[NEGATIVE], table.first_cell
     p, n = positives[: first_cell[1]].sum(), negatives[: first_cell[1]].sum()
@@ -89,7 +89,7 @@ def _extended(rule: Rule, test: Ints) -> Rule:
 
 
 @kernel
-def prune(table: Table, sample: Sample, rule: Rule, rows: Rows, by_errors: np.bool_) -> Rule:
+def prune(table: BinnedTable, sample: Sample, rule: Rule, rows: Rows, by_errors: np.bool_) -> Rule:
     """The prefix that does best on `rows`, and the shortest of equals. It may be empty.
 
     Best is the fewest errors (fp + fn, which differs from n - p by a constant), or else the

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adacost_bench.learners.compiled import kernel
+from adacost_bench.base.compiled import kernel
 from adacost_bench.learners.ripper.rowsets import (
     NEGATIVE,
     ONE,
@@ -12,13 +12,13 @@ from adacost_bench.learners.ripper.rowsets import (
     Sample,
     lowest,
 )
-from adacost_bench.learners.ripper.table import PACK_CELLS, Table
+from adacost_bench.learners.ripper.table import PACK_CELLS, BinnedTable
 from adacost_bench.learners.rules import Ints
 
 
 @kernel
-def histogram(table: Table, sample: Sample, rows: Rows) -> Ints:
-    """A line for each class, with the cells that `Table.first_cell` lays out."""
+def histogram(table: BinnedTable, sample: Sample, rows: Rows) -> Ints:
+    """A line for each class, with the cells that `BinnedTable.first_cell` lays out."""
     weights, codes = sample.weights, table.pack_codes
     cells = np.zeros((2, table.first_cell[-1]), np.int64)
     joint = np.zeros((2, PACK_CELLS), np.int64)
@@ -43,7 +43,7 @@ def histogram(table: Table, sample: Sample, rows: Rows) -> Ints:
 
 
 @kernel
-def less(table: Table, sample: Sample, cells: Ints, rows: Rows) -> Ints:
+def less(table: BinnedTable, sample: Sample, cells: Ints, rows: Rows) -> Ints:
     """A histogram without some of its rows."""
     rest = histogram(table, sample, rows)
     for side in (POSITIVE, NEGATIVE):
@@ -53,7 +53,7 @@ def less(table: Table, sample: Sample, cells: Ints, rows: Rows) -> Ints:
 
 
 @kernel
-def _counters(table: Table, pack: int, cells: Ints, joint: Ints) -> Ints:
+def _counters(table: BinnedTable, pack: int, cells: Ints, joint: Ints) -> Ints:
     """Where a pack is counted: a lone attribute in its own cells, and several in `joint`."""
     first = table.first_packed[pack]
     if table.first_packed[pack + 1] == first + 1:
@@ -63,7 +63,7 @@ def _counters(table: Table, pack: int, cells: Ints, joint: Ints) -> Ints:
 
 
 @kernel
-def _unpack(table: Table, pack: int, cells: Ints, joint: Ints) -> None:
+def _unpack(table: BinnedTable, pack: int, cells: Ints, joint: Ints) -> None:
     """Sum out one digit after another, folding what is left onto the start of `joint`."""
     attributes = table.packed[table.first_packed[pack] : table.first_packed[pack + 1]]
     if len(attributes) == 1:

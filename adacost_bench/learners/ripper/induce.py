@@ -6,7 +6,7 @@ covers. Description lengths are therefore worked out from the few rows that a ch
 
 import numpy as np
 
-from adacost_bench.learners.compiled import kernel
+from adacost_bench.base.compiled import kernel
 from adacost_bench.learners.ripper.grow import grow, prune
 from adacost_bench.learners.ripper.histograms import histogram, less
 from adacost_bench.learners.ripper.length import exception_bits, rule_bits
@@ -24,14 +24,14 @@ from adacost_bench.learners.ripper.rowsets import (
     weigh,
     without,
 )
-from adacost_bench.learners.ripper.table import Rule, Table, covered
+from adacost_bench.learners.ripper.table import BinnedTable, Rule, covered
 from adacost_bench.learners.rules import Ints
 
 MOST_SURPLUS_BITS = 64
 
 
 @kernel
-def induce(table: Table, sample: Sample, optimisations: int) -> tuple[list[Rule], Ints]:
+def induce(table: BinnedTable, sample: Sample, optimisations: int) -> tuple[list[Rule], Ints]:
     """The rules, and for each bit the first rule that covers it (or how many rules there are)."""
     rules = [np.empty((0, 3), np.int64) for _ in range(0)]
     build(table, sample, rules, table.rows)
@@ -42,7 +42,7 @@ def induce(table: Table, sample: Sample, optimisations: int) -> tuple[list[Rule]
 
 
 @kernel
-def build(table: Table, sample: Sample, rules: list[Rule], left: Rows) -> None:
+def build(table: BinnedTable, sample: Sample, rules: list[Rule], left: Rows) -> None:
     """Add rules for the rows that are `left` uncovered, for as long as that pays."""
     total, left_cells = weigh(sample, table.rows), histogram(table, sample, left)
     cover = minus(total, weigh(sample, left))
@@ -67,7 +67,7 @@ def build(table: Table, sample: Sample, rules: list[Rule], left: Rows) -> None:
 
 
 @kernel
-def revise(table: Table, sample: Sample, rules: list[Rule]) -> Rows:
+def revise(table: BinnedTable, sample: Sample, rules: list[Rule]) -> Rows:
     """Let a replacement and a revision challenge each rule. Returns the rows left uncovered."""
     after = [table.rows]  # Last rule first: the rows that no later rule covers.
     for rule in rules[::-1]:
@@ -98,7 +98,7 @@ def revise(table: Table, sample: Sample, rules: list[Rule]) -> Rows:
 
 
 @kernel
-def simplify(table: Table, sample: Sample, rules: list[Rule]) -> list[Rule]:
+def simplify(table: BinnedTable, sample: Sample, rules: list[Rule]) -> list[Rule]:
     """From the last rule to the first, delete each that does not shorten the description."""
     before = [table.rows]  # For each index, the rows that no earlier rule covers.
     for rule in rules:
@@ -117,21 +117,21 @@ def simplify(table: Table, sample: Sample, rules: list[Rule]) -> list[Rule]:
 
 
 @kernel
-def _length(table: Table, rule: Rule, cover: Weights, total: Weights) -> float:
+def _length(table: BinnedTable, rule: Rule, cover: Weights, total: Weights) -> float:
     """A list's description length, less the bits of all its rules but this one."""
     return rule_bits(len(rule), table.possible_tests) + exception_bits(cover, total)
 
 
 @kernel
 def _grow_from_nothing(
-    table: Table, sample: Sample, left: Rows, left_cells: Ints, held_out: Rows
+    table: BinnedTable, sample: Sample, left: Rows, left_cells: Ints, held_out: Rows
 ) -> Rule:
     cells = less(table, sample, left_cells, held_out)  # A third of the rows, not two.
     return grow(table, sample, np.empty((0, 3), np.int64), without(left, held_out), cells)
 
 
 @kernel
-def _first_matches(table: Table, rules: list[Rule]) -> Ints:
+def _first_matches(table: BinnedTable, rules: list[Rule]) -> Ints:
     first = np.full(len(table.rows) * WORD, len(rules))
     for index in range(len(rules) - 1, -1, -1):
         for position, word in enumerate(covered(table, rules[index], table.rows)):

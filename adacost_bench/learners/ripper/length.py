@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from adacost_bench.learners.compiled import kernel
+from adacost_bench.base.compiled import kernel
 from adacost_bench.learners.ripper.rowsets import Weights
 
 REDUNDANCY = 0.5  # Cohen's allowance for tests that say the same thing.

@@ -7,7 +7,7 @@ from numba.core.cgutils import false_bit
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from adacost_bench.learners.compiled import kernel
+from adacost_bench.base.compiled import kernel
 from adacost_bench.learners.rules import Ints
 
 Rows = NDArray[np.uint64]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from adacost_bench.costs import Flags, Floats
-from adacost_bench.learners.compiled import kernel
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.compiled import kernel
 from adacost_bench.learners.ripper.rowsets import ALL, NONE, ONE, WORD, Rows, both, without
 from adacost_bench.learners.rules import Ints
 
@@ -28,9 +28,9 @@ class Attribute(NamedTuple):
     possible_tests: int
 
 
-class Table(NamedTuple):
+class BinnedTable(NamedTuple):
     rows: Rows  # Every bit that stands for a row; the others pad a class to whole words.
-    numeric: Flags
+    numeric: BoolArray
     possible_tests: int
     # Bit b of attribute a's codes is planes[first_plane[a] + b], so a test takes 64 rows at once.
     planes: Rows
@@ -84,7 +84,9 @@ def category_attribute(values: Floats, categories: int) -> Attribute:
     return Attribute(codes.astype(Code), kept, kept, categories)
 
 
-def make_table(attributes: list[Attribute], numeric: Flags, bits: Ints, words: int) -> Table:
+def make_table(
+    attributes: list[Attribute], numeric: BoolArray, bits: Ints, words: int
+) -> BinnedTable:
     """Lay the attributes out so that row i is bit `bits[i]` of `words` words."""
     codes = np.zeros((len(attributes), words * WORD), Code)
     for line, attribute in zip(codes, attributes, strict=True):
@@ -97,7 +99,7 @@ def make_table(attributes: list[Attribute], numeric: Flags, bits: Ints, words: i
     packs = _pack(radix.tolist())
     packed = np.array([attribute for pack in packs for attribute in pack])
     first_packed = _starts([len(pack) for pack in packs])
-    return Table(
+    return BinnedTable(
         rows=np.packbits(is_row, bitorder="little").view("<u8"),
         numeric=numeric,
         possible_tests=sum(attribute.possible_tests for attribute in attributes),
@@ -155,7 +157,7 @@ def _pack_codes(
 
 
 @kernel
-def passing(table: Table, test: Ints, rows: Rows) -> Rows:
+def passing(table: BinnedTable, test: Ints, rows: Rows) -> Rows:
     """Those of `rows` that pass one test."""
     attribute, low, high = test[0], test[1], test[2]
     planes = table.planes[table.first_plane[attribute] : table.first_plane[attribute + 1]]
@@ -181,7 +183,7 @@ def _at_least(planes: Rows, code: int) -> Rows:
 
 
 @kernel
-def covered(table: Table, rule: Rule, rows: Rows) -> Rows:
+def covered(table: BinnedTable, rule: Rule, rows: Rows) -> Rows:
     """Those of `rows` that pass every test of a rule."""
     for test in rule:
         rows = passing(table, test, rows)

@@ -1,0 +1,1 @@
+"""What every other part needs: errors, array types, atomic files and compiled kernels."""

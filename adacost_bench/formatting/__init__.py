@@ -1,0 +1,1 @@
+"""How numbers, names, CSV files and figures look, wherever they are shown."""

@@ -1,0 +1,116 @@
+"""The look that all figures share, and how a figure is saved."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+from adacost_bench.base.files import atomic
+
+INK = "#222222"
+GREY = "#777777"
+PAGE_WIDTH = 7.0  # Inches: the text of a two-column paper.
+
+# Both come with matplotlib, so every machine draws the same letters. The first suits a paper's
+# text and is several times quicker to embed in a PDF; the second has more alphabets.
+_FONTS = ["STIXGeneral", "DejaVu Sans"]
+_DENSE = 300  # A PDF with more points than this in one scatter is slow to open.
+_NO_TIMESTAMP: dict[str, dict[str, None]] = {
+    "png": {"Software": None},
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+}
+
+# Okabe and Ito's colours without the yellow, which fades on paper. The three lengths share no
+# factor, so 7 × 5 × 9 series go by before a look comes round again.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
+_MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", "*")
+
+_SETTINGS: dict[Any, Any] = {
+    "font.family": _FONTS,
+    "font.size": 9,
+    "mathtext.fontset": "stix",
+    "axes.titlesize": 9.5,
+    "axes.titley": 1.0,  # Left to itself, matplotlib measures every tick label to place a title.
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "axes.prop_cycle": cycler(color=_COLOURS),
+    "figure.titlesize": 11,
+    "figure.labelsize": 9,
+    "figure.dpi": 150,
+    "grid.color": "#e4e4e4",
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "text.color": INK,
+    "text.hinting": "no_hinting",  # Hinting squeezes the spaces out of small text.
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Draw and save inside this block. The user's own matplotlibrc has no say in it."""
+    with mpl.rc_context():
+        mpl.rcdefaults()
+        mpl.rcParams.update(_SETTINGS)
+        yield
+
+
+def plain(text: str, most: int | None = None) -> str:
+    """Text that matplotlib draws as it is, on one line, in `most` characters if that is given.
+
+    A character that the fonts lack is shown by its code, so that different names stay different.
+    """
+    drawable = _drawable()
+    line = "".join(c if ord(c) in drawable else ascii(c)[1:-1] for c in " ".join(text.split()))
+    if most is not None and len(line) > most:
+        # Labels of variants tend to differ at the end, so the middle gives way.
+        line = f"{line[: most // 2]}…{line[len(line) - (most - 1) // 2 :]}"
+    if line.startswith("_"):  # A legend would leave it out.
+        line = "\N{ZERO WIDTH SPACE}" + line
+    return line.replace("$", r"\$")
+
+
+def look(index: int) -> dict[str, Any]:
+    """The `color`, `linestyle` and `marker` of a series: keyword arguments for `Axes.plot`."""
+    return {
+        "color": _COLOURS[index % len(_COLOURS)],
+        "linestyle": _DASHES[index % len(_DASHES)],
+        "marker": _MARKERS[index % len(_MARKERS)],
+    }
+
+
+def save(figure: Figure, stem: Path) -> list[Path]:
+    """Write `stem`.png and `stem`.pdf. Equal figures give equal bytes."""
+    for axes in figure.axes:
+        for points in axes.collections:
+            if len(points.get_offsets()) > _DENSE:  # type: ignore[arg-type]
+                points.set_rasterized(True)
+    paths = [stem.with_name(f"{stem.name}.{kind}") for kind in _NO_TIMESTAMP]
+    with styled():
+        for path, (kind, metadata) in zip(paths, _NO_TIMESTAMP.items(), strict=True):
+            with atomic(path) as partial:
+                figure.savefig(partial, format=kind, metadata=metadata)
+    return paths
+
+
+@cache
+def _drawable() -> frozenset[int]:
+    paths = (font_manager.findfont(font_manager.FontProperties(family=[name])) for name in _FONTS)
+    return frozenset(code for path in paths for code in font_manager.get_font(path).get_charmap())

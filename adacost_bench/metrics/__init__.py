@@ -1,0 +1,1 @@
+"""A model's answers for some rows, measured against their labels."""

@@ -1,0 +1,1 @@
+"""One model from a table to its flags. `fitting` makes one, and `model` uses it."""

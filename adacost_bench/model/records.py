@@ -1,0 +1,43 @@
+"""What a saved model says about its own training."""
+
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Origin(_Record):
+    """What a model was trained on, and how."""
+
+    algorithm: str  # Its label in the config.
+    dataset: str
+    rows: PositiveInt
+    positives: NonNegativeInt | None  # None for regression.
+    target: str  # In the user's words, such as "is_fraud = yes"; for regression, the column.
+    period: tuple[str, str] | None = None  # The first and the last day.
+    synthetic: bool = False
+    caveat: str = ""
+    seed: int = 0
+
+
+class RuleEvidence(_Record):
+    """A rule in words, and how it fared on the training rows."""
+
+    conditions: str
+    flags: bool  # Whether it speaks for a flag or against one.
+    rows: NonNegativeInt
+    positives: NonNegativeInt
+    rounds: PositiveInt = 1  # How many rounds of an ensemble found it, with these limits or others.
+    share: float = 1.0  # Of the votes that an ensemble's rules cast for its side.
+
+
+class Evidence(_Record):
+    """What `explain` says that only the training rows could tell."""
+
+    rules: tuple[RuleEvidence, ...] = ()
+    importances: dict[str, float] = {}  # The rise in loss when a column is shuffled.
+    trials: dict[str, float] = {}  # As in `FitFacts`, and so are the next two.
+    shares: dict[str, float] = {}
+    choice: str = ""
+    sampled_rows: NonNegativeInt = 0  # How many rows that was measured on.

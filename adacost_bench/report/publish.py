@@ -1,0 +1,60 @@
+"""The files that people read, from a stored run: the report, the config and the versions."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from adacost_bench import report
+from adacost_bench.base.files import write_text
+from adacost_bench.store import Folder, open_run
+from adacost_bench.store.results import Run
+
+CONFIG = "resolved-config.yaml"
+VERSIONS = "versions.txt"
+
+
+def republish(path: Path) -> Run:
+    """Write a folder's report again from its stored results."""
+    folder = Folder(path)
+    folder.manifest()  # Refuses a folder with no run before anything is made in it.
+    with folder.writing():
+        run = open_run(path)
+        publish(run, folder)
+    return run
+
+
+def publish(run: Run, folder: Folder) -> None:
+    """Write everything aside first, so that a failure leaves the last report whole."""
+    staging = folder.scratch()
+    write_text(staging / CONFIG, config_text(run.config))
+    write_text(staging / VERSIONS, "".join(f"{name} {it}\n" for name, it in run.versions.items()))
+    files = [] if run.table.empty else report.write(run, staging)
+    folder.publish(staging, [staging / CONFIG, staging / VERSIONS, *files], _edition(run))
+
+
+def is_published(run: Run, folder: Folder) -> bool:
+    """Whether `publish` would only write the same again. Drawing the figures takes seconds."""
+    return folder.is_current(_edition(run))
+
+
+def _edition(run: Run) -> str:
+    sources = sorted(filter(Path.is_file, Path(report.__file__).parent.iterdir()))
+    code = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    return repr([code, run.missing])
+
+
+def config_text(config: dict[str, Any]) -> str:
+    text = yaml.dump(config, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    return f"# The config with every default. It runs as it is.\n{text}"
+
+
+class _Dumper(yaml.SafeDumper):
+    def text(self, value: str) -> Any:
+        # PyYAML would leave `1e3` bare, which YAML 1.2 reads as a number.
+        style = None if value[:1].isalpha() and value.isprintable() else '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", value, style)
+
+
+_Dumper.add_representer(str, _Dumper.text)

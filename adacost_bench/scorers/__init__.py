@@ -1,0 +1,1 @@
+"""What a fitted learner leaves behind: plain arrays that give scores, with no scikit-learn."""

@@ -1,0 +1,67 @@
+"""What a fit scored, and a whole run as one long table."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Result:
+    """One algorithm on one split under one cost setting. Lists have an entry for each round.
+
+    An algorithm without rounds has one entry. All figures are of test rows, unless they say not.
+    """
+
+    setting: float | None
+    train_rows: int
+    test_rows: int
+    reference_excess: float  # The denominator of %loss.
+    loss_flag_none: float | None  # None for regression, as are `flagged` and `errors`.
+    loss_flag_all: float | None
+    loss: list[float]
+    excess: list[float]
+    flagged: list[int] | None
+    errors: list[int] | None
+    cpu_seconds: float  # Of fitting. A fit that serves several settings is shared among them.
+    skipped_rounds: int = 0
+    training_cost: list[float] | None = None  # Boosters only, as is `bound`.
+    bound: list[float] | None = None
+    choice: str = ""  # What an algorithm that chooses for itself chose.
+
+
+@dataclass(frozen=True)
+class DatasetInfo:
+    name: str
+    rows: int
+    positives: int | None  # None for regression.
+    features: int
+    split: str  # In words, such as "10-fold cross-validation".
+    repeats: int = 1  # How many times the splits test each row.
+    synthetic: bool = False
+    caveat: str = ""
+    cost_model: str = ""  # This data set's own. Empty in format 1, where the run has only one.
+    split_kind: str = ""  # The config's `kind`, or "test-file". Empty in format 1.
+    warnings: tuple[str, ...] = ()  # All that was said about the data while it was read and split.
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """All that a report needs to know.
+
+    `table` has a row for each data set, setting, algorithm, split and round, in the config's
+    order. Its columns are `dataset`, `algorithm` (the label), `split` (a name such as "fold 3"),
+    `round` (from 1), `final` (true in a result's last round) and the fields of `Result`, with NaN
+    for None. It holds only the cells (data set, setting, algorithm) that have all their splits.
+    """
+
+    name: str
+    cost_model: str  # "ratio", "fraud", "matrix" or "squared-error"
+    datasets: dict[str, DatasetInfo]
+    algorithms: dict[str, str]  # From label to the algorithm's name, in the config's order.
+    table: pd.DataFrame
+    config: dict[str, Any] = field(default_factory=dict)  # As resolved, with every default.
+    versions: dict[str, str] = field(default_factory=dict)
+    missing: list[str] = field(default_factory=list)  # In words: what `table` lacks, and why.
+    cost_blind: list[str] = field(default_factory=list)  # Labels that never see the costs.
+    policies: dict[str, str] = field(default_factory=dict)  # How each label decides, in words.

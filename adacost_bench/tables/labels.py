@@ -1,0 +1,35 @@
+"""Which of a target's labels are the positive ones."""
+
+import re
+from collections.abc import Sequence
+
+from adacost_bench.tables.text import fold
+
+_OBVIOUS = ({"1", "0"}, {"1", "-1"}, {"true", "false"}, {"yes", "no"}, {"y", "n"}, {"t", "f"})
+_YES = {"1", "true", "yes", "y", "t"}
+_NO = {"0", "false", "no", "n", "f"}
+
+
+def label_key(label: str) -> str:
+    """The same for "Yes" and "yes ", and for "1", "1.0" and "+1"."""
+    whole = re.fullmatch(r"\+?(-?\d+)(?:[.,]0{1,2})?", fold(label))
+    return whole[1] if whole else fold(label)
+
+
+def obvious_positives(labels: Sequence[str]) -> list[str]:
+    """The positive ones among 0/1, -1/1, true/false or yes/no, and otherwise none."""
+    if set(map(label_key, labels)) not in _OBVIOUS:
+        return []
+    return [label for label in labels if label_key(label) in _YES]
+
+
+def matching(wanted: str, labels: Sequence[str]) -> list[str]:
+    """The labels that a config's word means. YAML and spreadsheets turn yes into true or 1."""
+    key = label_key(wanted)
+    if wanted in labels and sum(fold(label) == fold(wanted) for label in labels) > 1:
+        return [wanted]  # They were kept apart on purpose.
+    if found := [label for label in labels if label_key(label) == key]:
+        return found
+    if not (positives := obvious_positives(labels)) or key not in _YES | _NO:
+        return []
+    return [label for label in labels if (label in positives) == (key in _YES)]

@@ -1,0 +1,156 @@
+import csv
+import gzip
+import tracemalloc
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from adacost_bench import model_file
+from adacost_bench.service import prediction
+from adacost_bench.tables import cells, stream
+
+HEADER = "amount,km,shop,noise\n"
+
+
+@pytest.fixture
+def predict(train, command):
+    train()
+
+    def run(content, options="", status=0):
+        Path("new.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return command(f"predict model.json new.csv --out out.csv {options}", status)
+
+    return run
+
+
+def rows(separator=",", encoding="utf-8"):
+    with Path("out.csv").open(newline="", encoding=encoding) as file:
+        return list(csv.reader(file, delimiter=separator))
+
+
+def flags(**options):
+    return [row[-1] for row in rows(**options)[1:]]
+
+
+def test_rows_come_out_as_they_came(predict):
+    given = [
+        ["Note", " SHOP", "Km ", "noise", "amount"],
+        ['a "b", c\nd', "Web ", "090", "", "$50.00"],
+        ["e\rf", "store", "90", "-0.50", "50"],
+        ["-1,234.5", "web", "90", "NA", "10"],  # No flag can pay at the overhead.
+    ]
+    text = "".join(
+        ",".join(f'"{c.replace(chr(34), chr(34) * 2)}"' for c in r) + "\n" for r in given
+    )
+    assert "3 rows, 1 flagged" in predict(text).stderr
+    assert [row[:-2] for row in rows()] == given
+    assert rows()[0][-2:] == ["score", "flag"]
+    assert flags() == ["1", "0", "0"]
+
+
+def test_formulas_are_defused(predict):
+    notes = ["=1+1", "@SUM(A1)", "-2+3", " +A1", "-5", "'=safe", "a=b"]
+    predict(f"=name,{HEADER}" + "".join(f"{note},50,0,web,0\n" for note in notes))
+    expected = ["'=name", "'=1+1", "'@SUM(A1)", "'-2+3", "' +A1", "-5", "'=safe", "a=b"]
+    assert [row[0] for row in rows()] == expected
+
+
+def test_a_european_file_stays_one(predict):
+    text = "amount;km;shop;noise;café\n1.234,50;90;web;0,5;é\n"
+    assert "Set --encoding" in predict(text.encode("cp1252"), status=2).stderr
+    predict(text.encode("cp1252"), "--encoding cp1252")
+    _, row = rows(";", "cp1252")
+    assert row[:5] == ["1.234,50", "90", "web", "0,5", "é"]
+    assert row[5].startswith("0,9")
+    predict(text.encode("utf-8-sig"))
+    assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbfamount;")
+
+
+def test_reading_options_are_kept_and_can_be_overridden(predict, train):
+    train(keys="decimal: '.'")
+    text = "amount;km;shop;noise\n1.234;90;web;0\n"
+    predict(text)
+    assert flags(separator=";") == ["0"]
+    predict(text, "--decimal ,")
+    assert flags(separator=";") == ["1"]
+    assert "--encoding: 'nope' is not an encoding" in predict(text, "--encoding nope", 2).stderr
+
+
+def test_workbooks_parquet_and_gzip(predict, command, cards):
+    with pd.ExcelWriter("new.xlsx") as book:
+        cards[:5].to_excel(book, sheet_name="old", index=False)
+        cards.to_excel(book, sheet_name="new", index=False)
+    cards.to_parquet("new.parquet")
+    expected = ((cards.fraud == "Yes") & (cards.amount > 10)).tolist()
+    assert "Set --sheet" in command("predict model.json new.xlsx --out out.csv", 2).stderr
+    for table in "new.xlsx --sheet new", "new.parquet":
+        command(f"predict model.json {table} --out out.csv.gz")
+        with gzip.open("out.csv.gz") as file:
+            assert pd.read_csv(file).flag.tolist() == expected
+
+
+def test_missing_columns_are_all_named(predict):
+    assert "needs: 'amount', 'shop'" in predict("km,noise\n1,2\n", status=2).stderr
+
+
+def test_an_unseen_category_is_scored_and_told_of(predict):
+    said = predict(f"{HEADER}50,90,kiosk,0\n50,90,,0\n50,90,web,0\n").stderr
+    assert "such as 'kiosk', in 1 of 3 rows" in said
+    assert flags() == ["0", "0", "1"]
+
+
+@pytest.mark.parametrize(
+    ("amount", "said"), [("", "amount is missing"), ("-5", "is negative"), ("lots", "'lots'")]
+)
+def test_a_bad_amount_is_refused_by_line_and_nothing_is_lost(amount, said, predict):
+    Path("out.csv").write_text("yesterday")
+    refusal = predict(f"{HEADER}50,90,web,0\n\n{amount},90,web,0\n", status=2).stderr
+    assert "new.csv, line 4, column 'amount'" in refusal
+    assert said in refusal
+    assert "`" not in refusal
+    assert Path("out.csv").read_text() == "yesterday"
+    assert not list(Path().glob(".*"))
+
+
+def test_cost_columns_decide_and_are_required(predict, train, cards):
+    cards.assign(loss=30.0).to_csv("cards.csv", index=False)
+    train(cost="{model: matrix, fn: loss, fp: 5}")
+    predict(f"loss,{HEADER}30,1,90,web,0\n-3,1,90,web,0\n")
+    assert flags() == ["1", "0"]
+    assert "needs: 'loss'" in predict(f"{HEADER}1,90,web,0\n", status=2).stderr
+    assert "line 2, column 'loss'" in predict(f"loss,{HEADER},1,90,web,0\n", status=2).stderr
+
+
+def test_a_table_that_has_a_score_keeps_it(predict):
+    said = predict(f"Score,model_score,{HEADER}700,1,50,90,web,0\n").stderr
+    assert "the model's is 'model_model_score'" in said
+    assert rows()[0][-2:] == ["model_model_score", "flag"]
+    assert rows()[1][:2] == ["700", "1"]
+
+
+def test_a_header_alone(predict):
+    predict(HEADER, "--reasons")
+    assert Path("out.csv").read_text() == "amount,km,shop,noise,score,flag,reason\n"
+
+
+@pytest.mark.parametrize("out", ["cards.csv", "link.csv", "model.json", "out.xlsx", "."])
+def test_inputs_are_never_written_over(out, predict, command):
+    Path("link.csv").symlink_to("cards.csv")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert "--out" in command(f"predict model.json cards.csv --out {out}", 2).stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_memory_does_not_grow_with_the_table(predict, cards, monkeypatch):
+    monkeypatch.setattr(cells, "CHUNK_CELLS", 1400)
+    monkeypatch.setattr(stream, "_CELLS_A_CHUNK", 1400)
+    model, peaks = model_file.load(Path("model.json")), []
+    for copies in 2, 10:
+        pd.concat([cards.assign(note="x" * 5000)] * copies).to_csv("new.csv", index=False)
+        tracemalloc.start()
+        prediction.predict(model, Path("new.csv"), Path("out.csv"))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.5 * peaks[0]
+    assert flags() == flags()[:400] * 10

@@ -1,0 +1,99 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from adacost_bench import model_file
+from adacost_bench.algorithms.kinds import Weighted
+from adacost_bench.base.files import shipped
+from adacost_bench.costs import FraudCost, RatioCost
+
+MODEL = Path("model.json")
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ("", "several algorithms. Give --algorithm one of: cripper, flag-none."),
+        ("--algorithm auto", "no algorithm 'auto'. Give --algorithm one of: cripper, flag-none."),
+        ("--algorithm cripper", "several data sets. Give --dataset one of: crx, wpbc."),
+        ("--algorithm cripper --dataset crx", "Give --setting one of: 2, 4.5."),
+        ("--algorithm cripper --dataset crx --setting 3", "no cost setting '3'"),
+    ],
+)
+def test_a_needed_choice_is_listed(options, said, command):
+    Path("c.yaml").write_text(
+        "datasets: [crx, wpbc]\ncost: {model: ratio, ratio: [2, 4.5]}\n"
+        "algorithms: [cripper, flag-none]"
+    )
+    assert said in command(f"train c.yaml --out model.json {options}", 2).stderr
+    assert not MODEL.exists()
+
+
+def test_a_built_in_set(command):
+    Path("c.yaml").write_text(
+        "datasets: [crx, wpbc]\ncost: {model: ratio, ratio: [1, 4.5]}\nalgorithms: cripper"
+    )
+    command("train c.yaml --dataset crx --setting 1 --out model.json")
+    Path("crx.csv").write_bytes((shipped("data") / "crx.csv").read_bytes())
+    command("predict model.json crx.csv --out out.csv")
+    out = pd.read_csv("out.csv")
+    assert (out.flag == (out["class"] == "+")).mean() > 0.85
+    assert model_file.load(MODEL).cost_model == RatioCost(1)
+    assert "class = +" in command("explain model.json").stdout
+
+
+def test_all_rows_and_their_dates_are_used(train, cards, monkeypatch):
+    seen, fit = [], Weighted.fit
+    monkeypatch.setattr(Weighted, "fit", lambda *it: seen.append(it[2]) or fit(*it))
+    dated = cards.assign(day=pd.date_range("2024-01-01", periods=400))
+    dated[:300].to_csv("cards.csv", index=False)
+    dated[300:].to_csv("later.csv", index=False)
+    train(keys="date: day, test_file: later.csv")
+    model = model_file.load(MODEL)
+    assert len(seen[0].dates) == len(seen[0].X) == model.origin.rows == 400
+    assert model.origin.period == ("2024-01-01", "2025-02-03")
+    assert model.cost_model == FraudCost(10, "amount")
+
+
+def test_training_again_gives_the_same_bytes(train):
+    train("adacost")
+    first = MODEL.read_bytes()
+    train("adacost")
+    assert MODEL.read_bytes() == first
+
+
+@pytest.mark.parametrize(
+    ("out", "said"),
+    [
+        ("cards.csv", "is not a model"),
+        ("cards.yaml", "is not a model"),
+        (".", "not an ordinary file"),
+        ("cards.csv/model.json", "cannot be written"),
+    ],
+)
+def test_the_destination_is_checked_before_the_fit(out, said, train, command):
+    train()
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    refusal = command(f"train cards.yaml --out {out}", 2).stderr
+    assert said in refusal
+    assert "Training" not in refusal
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_learner_that_rejects_its_options(train):
+    refusal = train("{name: min-risk, learner: {name: logistic, C: -1}}", status=2).stderr
+    assert "min-risk cannot be fitted" in refusal
+
+
+def test_a_setting_where_there_is_none(train):
+    refusal = train(cost="{model: matrix, fn: 5, fp: 1}", more="--setting 5", status=2).stderr
+    assert "Drop --setting" in refusal
+
+
+def test_the_example_replaces_no_other_file(command):
+    command("example")
+    command("example")
+    Path("example-transactions.csv").write_text("mine")
+    assert "Another file" in command("example", 2).stderr
+    assert Path("example-transactions.csv").read_text() == "mine"
