@@ -1,0 +1,112 @@
+"""Splits of the training rows, on which a learner calibrates, stops early or chooses."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.model_selection import StratifiedKFold
+from sklearn.utils import check_consistent_length
+
+from adacost_bench.base.arrays import BoolArray, Indices
+from adacost_bench.base.errors import InputError
+
+Folds = list[tuple[Indices, Indices]]  # Rows to fit on, and rows held out.
+
+# A fold in time order gives up rows only while it keeps this share of its rarer class.
+_ENOUGH_LEFT = 1 / 3
+
+
+def inner_folds(
+    is_class_1: BoolArray,
+    count: int,
+    seed: int,
+    dates: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    label_delay: Any = None,
+) -> Folds:
+    """At most `count` folds, each with both classes to fit on. There may be none.
+
+    With dates, blocks of the later half are held out from the rows before them, the latest block
+    first. Without, or where time separates the classes, the folds are random and stratified.
+    No group and no timestamp is on both sides of a fold in time order, and no group in any fold.
+    """
+    check_consistent_length(is_class_1, dates, groups)
+    codes = None if groups is None else _group_codes(groups)
+    if dates is not None:
+        folds = _in_time_order(is_class_1, count, _times(dates), codes, label_delay)
+        if rarer_count(is_class_1[held_out_rows(folds)]):
+            return folds
+    count = min(count, rarer_count(is_class_1))
+    if count < 2:
+        return []
+    if codes is None:
+        splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
+        return list(splitter.split(is_class_1, is_class_1))
+    return _by_group(is_class_1, count, seed, codes)
+
+
+def held_out_rows(folds: Folds) -> Indices:
+    """The rows that the folds hold out, one fold after another."""
+    return np.concatenate([np.empty(0, np.intp), *(held_out for _, held_out in folds)])
+
+
+def rarer_count(is_class_1: BoolArray) -> int:
+    """The number of rows in the smaller class."""
+    return int(min(is_class_1.sum(), (~is_class_1).sum()))
+
+
+def _in_time_order(
+    is_class_1: BoolArray, count: int, times: np.ndarray, groups: Indices | None, label_delay: Any
+) -> Folds:
+    # Only the later half is held out: a fit on less would favour the simplest learners.
+    places = len(times) - len(times) * np.arange(1, count + 1) // (2 * count)
+    starts = np.unique(np.sort(times)[places[places < len(times)]])
+    block = np.searchsorted(starts, times, side="right") - 1
+    folds = []
+    for index, start in reversed(list(enumerate(starts))):
+        earlier, held_out = block < index, block == index
+        enough = max(1, _ENOUGH_LEFT * rarer_count(is_class_1[earlier]))
+        if groups is not None:
+            earlier &= ~np.isin(groups, groups[held_out])
+        if label_delay is not None:
+            labelled = earlier & (times + _duration(label_delay, times) <= start)
+            if rarer_count(is_class_1[labelled]) >= enough:
+                earlier = labelled
+        if rarer_count(is_class_1[earlier]) >= enough:
+            folds.append((np.flatnonzero(earlier), np.flatnonzero(held_out)))
+    return folds
+
+
+def _by_group(is_class_1: BoolArray, count: int, seed: int, groups: Indices) -> Folds:
+    """Deals the groups out in turn, those with most of the rarer class first.
+
+    scikit-learn's StratifiedGroupKFold loops over the groups in Python, which takes minutes for
+    a million customers.
+    """
+    rarer_rows = np.bincount(groups, is_class_1 == (is_class_1.mean() <= 0.5))
+    shuffled = np.random.default_rng(seed).permutation(len(rarer_rows))
+    fold = (np.argsort(np.lexsort((shuffled, -rarer_rows))) % count)[groups]
+    folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(count)]
+    return [(fit, held) for fit, held in folds if len(held) and rarer_count(is_class_1[fit])]
+
+
+def _times(dates: ArrayLike) -> np.ndarray:
+    index = pd.Index(dates)
+    if index.hasnans:
+        raise InputError("dates has a missing value.", "Give every row a date.")
+    if isinstance(index, pd.DatetimeIndex):
+        index = index.tz_localize(None) if index.tz is None else index.tz_convert(None)
+    return index.to_numpy()
+
+
+def _duration(label_delay: Any, times: np.ndarray) -> Any:
+    """Dates may be plain numbers, and then the delay is one too."""
+    return pd.Timedelta(label_delay).to_timedelta64() if times.dtype.kind == "M" else label_delay
+
+
+def _group_codes(groups: ArrayLike) -> Indices:
+    """From 0. A row without a group is a group of its own."""
+    codes, distinct = pd.factorize(pd.Index(groups))
+    codes[codes < 0] = len(distinct) + np.arange((codes < 0).sum())
+    return codes
