@@ -1,4 +1,4 @@
-"""A component-wise model as text and figures, from the fitted estimator alone."""
+"""A component-wise model as text and figures."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -11,12 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from sklearn.base import is_classifier
-from sklearn.utils.validation import check_is_fitted
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.formatting.style import GREY, PAGE_WIDTH, look, plain, styled
 from adacost_bench.learners.componentwise.base import ComponentwiseBoosting
-from adacost_bench.learners.componentwise.terms import Curve, Levels, Line, Numeric, Term
+from adacost_bench.scorers.componentwise import ComponentwiseScorer
+from adacost_bench.scorers.terms import Curve, Levels, Line, Numeric, Term
 
 _MOST_DRAWN = 60  # Features, and learners in the trace.
 _PANELS_A_PAGE = 12
@@ -40,48 +40,58 @@ class _Part:
 
 
 def describe(model: ComponentwiseBoosting) -> str:
+    """A fitted estimator in words."""
+    return describe_scorer(model.scorer(), _unit(model))
+
+
+def figures(model: ComponentwiseBoosting) -> dict[str, Figure]:
+    """A fitted estimator's figures, by name."""
+    return scorer_figures(model.scorer(), _unit(model))
+
+
+def describe_scorer(scorer: ComponentwiseScorer, unit: str) -> str:
     """The intercept, then each feature's importance and effect, the most important first."""
-    check_is_fitted(model)
-    chosen = f" (chosen by {model.stopping})" if len(model.validation_risk_) else ""
+    chosen = f" (chosen by {scorer.stopping})" if len(scorer.validation_risks) else ""
     lines = [
-        f"Component-wise boosting: {model.n_estimators_} iterations{chosen}"
-        f" at rate {model.learning_rate:g}.",
-        f"The training risk fell from {model.risk_[0]:.6g} to {model.risk_[-1]:.6g}.",
-        f"The {_unit(model)} is the intercept plus one effect for each feature.",
+        f"Component-wise boosting: {scorer.iterations} iterations{chosen}"
+        f" at rate {scorer.learning_rate:g}.",
+        f"The training risk fell from {scorer.risks[0]:.6g} to {scorer.risks[-1]:.6g}.",
+        f"The {unit} is the intercept plus one effect for each feature.",
         "",
-        f"Intercept: {model.intercept_:.6g}",
+        f"Intercept: {scorer.path.intercept(scorer.iterations):.6g}",
     ]
+    importances = scorer.importances()
     parts_of: dict[int, list[_Part]] = {}
-    for part in _parts(model):
+    for part in _parts(scorer):
         parts_of.setdefault(part.term.column, []).append(part)
     for column, parts in parts_of.items():
-        name, importance = model.columns_.names[column], model.feature_importances_[column]
+        name, importance = scorer.columns.names[column], importances[column]
         lines += ["", f"{_printable(name)} (importance {importance:.1%})"]
         lines += [f"  {line}" for part in parts for line in _effect_in_words(part)]
-    if unused := [n for column, n in enumerate(model.columns_.names) if column not in parts_of]:
+    if unused := [n for column, n in enumerate(scorer.columns.names) if column not in parts_of]:
         lines += ["", f"Never selected: {', '.join(map(_printable, unused))}"]
     return "\n".join(lines)
 
 
-def figures(model: ComponentwiseBoosting) -> dict[str, Figure]:
+def scorer_figures(scorer: ComponentwiseScorer, unit: str) -> dict[str, Figure]:
     """`selection`, `risk`, `paths` and `effects`. Further pages are `paths-2` and so on."""
-    check_is_fitted(model)
     with styled():
-        drawn = {"selection": _selection(model)} if model.selected_ else {}
-        drawn["risk"] = _risk(model)
-        drawn.update(_pages(model, "paths", "Coefficient paths", _draw_path))
-        title = f"Effects on the {plain(_unit(model), 50)} as they grow"
-        drawn.update(_pages(model, "effects", title, _draw_effect))
+        drawn = {"selection": _selection(scorer)} if scorer.iterations else {}
+        drawn["risk"] = _risk(scorer)
+        drawn.update(_pages(scorer, "paths", "Coefficient paths", _draw_path))
+        title = f"Effects on the {plain(unit, 50)} as they grow"
+        drawn.update(_pages(scorer, "effects", title, _draw_effect))
     return drawn
 
 
-def _parts(model: ComponentwiseBoosting) -> list[_Part]:
-    terms, thetas = model.path_.terms, model.path_.thetas(model.n_estimators_)
-    falls = model.path_.falls(model.risk_)
+def _parts(scorer: ComponentwiseScorer) -> list[_Part]:
+    terms, thetas = scorer.path.terms, scorer.path.thetas(scorer.iterations)
+    falls = scorer.path.falls(scorer.risks)
     shares = (falls / (falls.sum() or 1.0)).tolist()
     parts = map(_Part, range(len(terms)), terms, thetas, shares)
     used = [part for part in parts if part.term.column >= 0 and part.theta.any()]
-    return sorted(used, key=lambda part: -model.feature_importances_[part.term.column])
+    importances = scorer.importances()
+    return sorted(used, key=lambda part: -importances[part.term.column])
 
 
 def _unit(model: ComponentwiseBoosting) -> str:
@@ -128,12 +138,12 @@ def _numeric_effect(term: Numeric, theta: Floats, values: Floats) -> Floats:
     return term.evaluate(term.positions(values), theta) - theta[0] * isinstance(term, Line)
 
 
-def _selection(model: ComponentwiseBoosting) -> Figure:
-    counts = Counter(model.selected_)
+def _selection(scorer: ComponentwiseScorer) -> Figure:
+    counts = Counter(scorer.path.selected())
     shown = dict(counts.most_common(_MOST_DRAWN))
     names = [name for name in counts if name in shown]  # In order of entry.
     figure = Figure((PAGE_WIDTH, 1.0 + 0.16 * len(names)), layout="constrained")
-    axes, selected = figure.subplots(), np.array(model.selected_, dtype=object)
+    axes, selected = figure.subplots(), np.array(scorer.path.selected(), dtype=object)
     iterations = [np.flatnonzero(selected == name) + 1 for name in names]
     axes.eventplot(iterations, lineoffsets=range(len(names)), linelengths=0.7, linewidths=1.2)
     axes.set_yticks(range(len(names)), [f"{plain(name, 32)} ({counts[name]})" for name in names])
@@ -145,30 +155,30 @@ def _selection(model: ComponentwiseBoosting) -> Figure:
     return figure
 
 
-def _risk(model: ComponentwiseBoosting) -> Figure:
-    loss = "log loss" if is_classifier(model) else "squared error"
-    curves = {f"Training risk (sum of {loss})": model.risk_}
-    if len(model.validation_risk_):
-        curves[f"Held-out risk (mean {loss})"] = model.validation_risk_
+def _risk(scorer: ComponentwiseScorer) -> Figure:
+    loss = "log loss" if scorer.classifies else "squared error"
+    curves = {f"Training risk (sum of {loss})": scorer.risks}
+    if len(scorer.validation_risks):
+        curves[f"Held-out risk (mean {loss})"] = scorer.validation_risks
     figure = Figure((PAGE_WIDTH, 2.6), layout="constrained")
     for place, (title, risks) in enumerate(curves.items(), start=1):
         axes = figure.add_subplot(1, len(curves), place, title=title, xlabel="Iteration")
-        axes.plot(risks, marker="o", markevery=[model.n_estimators_])
+        axes.plot(risks, marker="o", markevery=[scorer.iterations])
         axes.xaxis.set_major_locator(_ticks(8, whole=True))
         axes.grid(axis="y")
     if len(curves) > 1:
-        axes.axvline(model.n_estimators_, color=GREY, linestyle=":", label="Chosen")
+        axes.axvline(scorer.iterations, color=GREY, linestyle=":", label="Chosen")
         axes.legend()
     return figure
 
 
 def _pages(
-    model: ComponentwiseBoosting,
+    scorer: ComponentwiseScorer,
     name: str,
     title: str,
-    draw: Callable[[Axes, ComponentwiseBoosting, _Part], None],
+    draw: Callable[[Axes, ComponentwiseScorer, _Part], None],
 ) -> Iterator[tuple[str, Figure]]:
-    parts = _parts(model)
+    parts = _parts(scorer)
     for page, start in enumerate(range(0, min(len(parts), _MOST_DRAWN), _PANELS_A_PAGE), start=1):
         own = parts[start : start + _PANELS_A_PAGE]
         across = min(len(own), 2 if len(parts) <= 6 else 3)
@@ -177,7 +187,7 @@ def _pages(
         for place, part in enumerate(own, start=1):
             axes = figure.add_subplot(down, across, place)
             axes.set_title(f"{plain(part.term.name, 54 // across)} ({part.importance:.1%})", size=8)
-            draw(axes, model, part)
+            draw(axes, scorer, part)
         which = f", {start + 1} to {start + len(own)} of {len(parts)}" if own != parts else ""
         figure.suptitle(f"{title}{which} (importance in brackets)")
         if draw is _draw_effect:
@@ -186,20 +196,20 @@ def _pages(
         yield name if page == 1 else f"{name}-{page}", figure
 
 
-def _draw_path(axes: Axes, model: ComponentwiseBoosting, part: _Part) -> None:
+def _draw_path(axes: Axes, scorer: ComponentwiseScorer, part: _Part) -> None:
     term = part.term
     if isinstance(term, Levels):
         levels = part.largest_levels(_LEVEL_PATHS)
         labels = [plain(term.labels[level], 12) for level in levels]
         some = f", top {len(levels)}" if len(levels) < np.count_nonzero(part.theta) else ""
-        paths, meaning = _history(model, part, lambda theta: theta[levels]), f"Effect{some}"
+        paths, meaning = _history(scorer, part, lambda theta: theta[levels]), f"Effect{some}"
     elif isinstance(term, Curve):
         values = _along(term, 4)
         labels, meaning = [f"at {value:.4g}" for value in values], "Effect"
-        paths = _history(model, part, lambda theta: _numeric_effect(term, theta, values))
+        paths = _history(scorer, part, lambda theta: _numeric_effect(term, theta, values))
     else:
         labels, meaning = [], "Slope" if isinstance(term, Line) else "Effect"
-        paths = _history(model, part, lambda theta: term.in_own_units(theta)[-1:])
+        paths = _history(scorer, part, lambda theta: term.in_own_units(theta)[-1:])
     axes.axhline(0, color=GREY, linewidth=0.5)
     lines = [
         axes.plot(path, **look(index), markevery=[-1])[0] for index, path in enumerate(paths.T)
@@ -214,21 +224,21 @@ def _draw_path(axes: Axes, model: ComponentwiseBoosting, part: _Part) -> None:
         )
 
 
-def _history(model: ComponentwiseBoosting, part: _Part, read: Callable[[Floats], Floats]) -> Floats:
+def _history(scorer: ComponentwiseScorer, part: _Part, read: Callable[[Floats], Floats]) -> Floats:
     """What `read` makes of the part's coefficients at iterations 0, 1, 2 and so on."""
     theta = np.zeros(part.term.size)
     rows = [np.array(read(theta))]
-    for step in model.path_.steps:
+    for step in scorer.path.steps:
         rows.append(np.array(read(step.add_to(theta))) if step.term == part.index else rows[-1])
     return np.array(rows)
 
 
-def _draw_effect(axes: Axes, model: ComponentwiseBoosting, part: _Part) -> None:
+def _draw_effect(axes: Axes, scorer: ComponentwiseScorer, part: _Part) -> None:
     term = part.term
     if isinstance(term, Numeric):
         values = _along(term, 200)
-        effects = _history(model, part, lambda theta: _numeric_effect(term, theta, values))
-        for iteration, style in _stages(model):
+        effects = _history(scorer, part, lambda theta: _numeric_effect(term, theta, values))
+        for iteration, style in _stages(scorer):
             axes.plot(values, effects[iteration], **style, markevery=[0, -1])
         axes.axhline(0, color=GREY, linewidth=0.5, zorder=0)
         axes.xaxis.set_major_locator(_ticks(4))
@@ -236,8 +246,8 @@ def _draw_effect(axes: Axes, model: ComponentwiseBoosting, part: _Part) -> None:
         return
     levels = part.largest_levels(_LEVELS_DRAWN)
     labels = term.labels if isinstance(term, Levels) else ("missing",)
-    effects = _history(model, part, lambda theta: theta[levels])
-    for iteration, style in _stages(model):
+    effects = _history(scorer, part, lambda theta: theta[levels])
+    for iteration, style in _stages(scorer):
         style["linestyle"] = ""
         axes.plot(effects[iteration], range(len(levels)), **style)
     axes.axvline(0, color=GREY, linewidth=0.5, zorder=0)
@@ -260,9 +270,9 @@ def _spread_long_tail(axes: Axes, term: Numeric) -> None:
         axes.set(xlim=ticks[[0, -1]], xlabel="Quantile scale")
 
 
-def _stages(model: ComponentwiseBoosting) -> Iterator[tuple[int, dict]]:
+def _stages(scorer: ComponentwiseScorer) -> Iterator[tuple[int, dict]]:
     """A few iterations up to the last, drawn ever darker."""
-    iterations = sorted({ceil(model.n_estimators_ * share) for share in (0.1, 0.25, 0.5, 1)})
+    iterations = sorted({ceil(scorer.iterations * share) for share in (0.1, 0.25, 0.5, 1)})
     for age, iteration in reversed(list(enumerate(reversed(iterations)))):
         colour = colormaps["Blues"](1 - 0.19 * age)
         yield iteration, look(age) | {"color": colour, "label": f"Iteration {iteration}"}

@@ -17,9 +17,9 @@ from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.learners.componentwise.boosting import BoostingLoop
 from adacost_bench.learners.componentwise.design import Design, Recipe
 from adacost_bench.learners.componentwise.losses import Loss
-from adacost_bench.learners.componentwise.path import BoostingPath
 from adacost_bench.learners.estimator import TableEstimator
 from adacost_bench.learners.targets import row_weights
+from adacost_bench.scorers.componentwise import BoostingPath, ComponentwiseScorer
 from adacost_bench.tables.features import Columns
 
 _CHOICES = {
@@ -29,6 +29,7 @@ _CHOICES = {
     "knots": ("auto", "uniform", "quantile"),
     "step": ("gradient", "newton"),
     "stopping": (None, "cv", "holdout"),
+    "extrapolation": ("auto", "flat", "linear"),
 }
 
 
@@ -54,6 +55,7 @@ class ComponentwiseBoosting(TableEstimator):
         cv: Any = 5,
         validation_fraction: float = 0.2,
         random_state: int | np.random.RandomState | None = None,
+        extrapolation: str = "auto",
     ) -> None:
         self.n_estimators = n_estimators
         self.learning_rate = learning_rate
@@ -69,6 +71,7 @@ class ComponentwiseBoosting(TableEstimator):
         self.cv = cv
         self.validation_fraction = validation_fraction
         self.random_state = random_state
+        self.extrapolation = extrapolation
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Only the ratios of the weights matter, and a row of weight zero is ignored."""
@@ -82,15 +85,27 @@ class ComponentwiseBoosting(TableEstimator):
         self.path_, self.risk_ = self._boost(*data, self.n_estimators_)
         self.offset_, self.intercept_ = self.path_.offset, self.global_intercept()
         self.selected_ = self.path_.selected()
-        self.feature_importances_ = self._importances()
+        self.feature_importances_ = self.scorer().importances()
         return self
+
+    def scorer(self) -> ComponentwiseScorer:
+        check_is_fitted(self)
+        return ComponentwiseScorer(
+            self.columns_,
+            self.path_,
+            is_classifier(self),
+            float(self.learning_rate),
+            self.risk_,
+            self.validation_risk_,
+            self.stopping,
+        )
 
     def coefficients(self, iteration: int | None = None) -> dict[str, Floats]:
         """Each learner's coefficients, in the features' units. Zeros if it was never selected."""
-        thetas = self._thetas(iteration)
+        iteration = self._iteration(iteration)
         return {
             name: values
-            for term, theta in zip(self.path_.terms, thetas, strict=True)
+            for term, theta in zip(self.path_.terms, self.path_.thetas(iteration), strict=True)
             for names in [term.learners]
             for name, values in zip(
                 names, term.in_own_units(theta).reshape(len(names), -1), strict=True
@@ -99,17 +114,15 @@ class ComponentwiseBoosting(TableEstimator):
 
     def global_intercept(self, iteration: int | None = None) -> float:
         """The offset plus every learner's constant. It goes with slopes on uncentred features."""
-        pairs = zip(self._thetas(iteration), self.path_.terms, strict=True)
-        return self.path_.offset + sum(term.constant(theta) for theta, term in pairs)
+        iteration = self._iteration(iteration)
+        return self.path_.intercept(iteration)
 
     def effects(self, X: Any, iteration: int | None = None) -> pd.DataFrame:
         """What each feature adds to each row's score, on top of `global_intercept`."""
         frame = self._frame(X)
         matrix, effects = self.columns_.encode(frame), np.zeros(frame.shape)
-        for term, theta in zip(self.path_.terms, self._thetas(iteration), strict=True):
-            if term.column >= 0:
-                values = term.evaluate(term.positions(matrix[:, term.column]), theta)
-                effects[:, term.column] += values - term.constant(theta)
+        for columns, values in self.path_.effects(matrix, self._iteration(iteration)).items():
+            effects[:, columns] += values[:, None] / len(columns)
         return pd.DataFrame(effects, index=frame.index, columns=frame.columns)
 
     def check_arguments(self) -> None:
@@ -147,7 +160,8 @@ class ComponentwiseBoosting(TableEstimator):
         if not (kept := weights > 0).all():
             matrix, y, weights = np.asfortranarray(matrix[kept]), y[kept], weights[kept]
         weights = weights / weights.mean()
-        recipe = Recipe(**{name: getattr(self, name) for name in Recipe.__dataclass_fields__})
+        options = self.get_params(deep=False) | {"classifies": is_classifier(self)}
+        recipe = Recipe(**{name: options[name] for name in Recipe.__dataclass_fields__})
         design = Design(recipe.candidates(self.columns_, matrix, weights), matrix, weights)
         # Under squared loss a gradient step is a Newton step already.
         newton = self.step == "newton" and is_classifier(self)
@@ -191,11 +205,6 @@ class ComponentwiseBoosting(TableEstimator):
         for test in tests:
             yield np.sort(rows[~test]), np.sort(rows[test])
 
-    def _importances(self) -> Floats:
-        sums = np.zeros(self.n_features_in_)
-        np.add.at(sums, [term.column for term in self.path_.terms], self.path_.falls(self.risk_))
-        return sums / (sums.sum() or 1.0)
-
     def _iteration(self, iteration: int | None) -> int:
         check_is_fitted(self)
         if iteration is None:
@@ -206,10 +215,6 @@ class ComponentwiseBoosting(TableEstimator):
                 f"Give a whole number from 0 to {self.n_estimators_}.",
             )
         return int(iteration)
-
-    def _thetas(self, iteration: int | None) -> list[Floats]:
-        iteration = self._iteration(iteration)
-        return self.path_.thetas(iteration)
 
     def _scores(self, X: Any, iteration: int | None) -> Floats:
         frame = self._frame(X)

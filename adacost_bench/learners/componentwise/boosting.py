@@ -8,8 +8,8 @@ import numpy as np
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.componentwise.design import Design
 from adacost_bench.learners.componentwise.losses import Loss, Squared
-from adacost_bench.learners.componentwise.path import BoostingPath, Step
 from adacost_bench.learners.componentwise.sketch import Sketch
+from adacost_bench.scorers.componentwise import BoostingPath, Step
 
 _TIE = 1e-11  # Gains this close, relatively, differ by rounding alone.
 _LARGEST_GRAM = 2500  # Coefficients; 50 MB.
@@ -88,7 +88,7 @@ class RowResiduals:
 
     def take(self, step: Step) -> Step:
         term, weights = self.design.terms[step.term], self.design.weights
-        change = term.evaluate(self.design.positions[step.term], step.add_to(np.zeros(term.size)))
+        change = self.design.evaluate(step.term, step.add_to(np.zeros(term.size)))
         if self._booster.newton:
             stretch = self._newton_stretch(change)
             step, change = Step(step.term, step.start, stretch * step.change), stretch * change

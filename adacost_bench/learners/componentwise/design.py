@@ -10,7 +10,8 @@ from scipy import sparse
 from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.componentwise import kernels, smoothers
 from adacost_bench.learners.componentwise.smoothers import Smoother
-from adacost_bench.learners.componentwise.terms import (
+from adacost_bench.scorers.terms import (
+    LINE,
     MISSING,
     Curve,
     Gap,
@@ -40,6 +41,8 @@ class Recipe:
     df: float | None
     knots: str
     max_levels: int | None
+    extrapolation: str
+    classifies: bool
 
     def candidates(self, columns: Columns, matrix: Floats, weights: Floats) -> list[Candidate]:
         found: list[Candidate] = []
@@ -63,15 +66,21 @@ class Recipe:
         if ends[0] < ends[1]:
             mean = float(np.average(present, weights=weights[~missing]))
             if self.numeric == "spline" and len(distinct := np.unique(present)) > 2:
-                curve = Curve(name, column, mean, self._breaks(distinct))
+                # Where classes separate, a curve overshoots and its tangent points back again.
+                flat = self.classifies if self.extrapolation == "auto" else self._flat
+                curve = Curve(name, column, mean, self._breaks(distinct), flat=flat)
                 df = self.df or DEFAULT_DF
                 yield curve, smoothers.spline(curve.positions(values), curve.size, weights, df)
             else:
-                line = Line(name, column, mean, ends, self.intercept == "each")
+                line = Line(name, column, mean, ends, self.intercept == "each", flat=self._flat)
                 squares = weights.sum() * line.has_intercept, weights @ line.positions(values) ** 2
                 yield line, smoothers.orthogonal(np.array(squares))
         if missing.any():
             yield Gap(f"{name}=(missing)", column), _mean_of(weights[missing])
+
+    @property
+    def _flat(self) -> bool:
+        return self.extrapolation == "flat"
 
     def _breaks(self, distinct: Floats) -> Floats:
         least, low, high, most = np.quantile(distinct, [0, 0.05, 0.95, 1])
@@ -121,10 +130,10 @@ class Design:
         self.weights = weights
         self.positions = np.empty((len(self.terms), len(matrix)))
         for positions, term in zip(self.positions, self.terms, strict=True):
-            positions[:] = term.positions(matrix[:, term.column])
+            positions[:] = term.read(matrix)
         self.bounds = np.cumsum([0, *(term.size for term in self.terms)])
         self._shapes = np.array([term.shape for term in self.terms])
-        self.lines = np.flatnonzero(self._shapes == kernels.LINE)
+        self.lines = np.flatnonzero(self._shapes == LINE)
         self._smoothers = [smoother for _, smoother in candidates]
         self._gain = _block_diagonal([smoother.gain for smoother in self._smoothers], self.bounds)
         counts = [len(term.learners) for term in self.terms]
@@ -134,6 +143,12 @@ class Design:
 
     def span(self, term: int) -> slice:
         return slice(self.bounds[term], self.bounds[term + 1])
+
+    def evaluate(self, term: int, theta: Floats) -> Floats:
+        """The term's values on the training rows."""
+        out = np.empty(len(self.weights))
+        kernels.evaluate(self.terms[term].shape, self.positions[term], theta, out)
+        return out
 
     def project(self, residual: Floats, wanted: np.ndarray, projection: Floats) -> None:
         """Bring the wanted terms' part of `projection` up to date."""
@@ -159,7 +174,7 @@ class Design:
         """X'WX across all terms."""
         gram = np.zeros((self.bounds[-1], self.bounds[-1]))
         shapes, positions = self._shapes, self.positions
-        lines, rest = self.lines, np.flatnonzero(shapes != kernels.LINE)
+        lines, rest = self.lines, np.flatnonzero(shapes != LINE)
         constants, slopes = self.bounds[lines], self.bounds[lines] + 1
         if len(lines):
             self.project(np.ones(len(self.weights)), rest, gram[constants[0]])

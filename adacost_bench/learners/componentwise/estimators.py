@@ -1,6 +1,7 @@
 """Component-wise boosting with squared loss and with binomial loss."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.learners.componentwise.base import ComponentwiseBoosting
 from adacost_bench.learners.componentwise.losses import Binomial, Squared
 from adacost_bench.learners.targets import BinaryClassifier
+from adacost_bench.scorers.componentwise import BoostingPath, ComponentwiseScorer
 
 
 class ComponentwiseRegressor(RegressorMixin, ComponentwiseBoosting):
@@ -37,6 +39,8 @@ class ComponentwiseRegressor(RegressorMixin, ComponentwiseBoosting):
     cv : The number of folds, or a scikit-learn splitter.
     validation_fraction : The share of rows in the hold-out.
     random_state : Seeds the folds or the hold-out. Nothing else is random.
+    extrapolation : Beyond the training range, "flat" holds every effect constant and "linear"
+        continues it. "auto" is "linear", except that the classifier's splines are flat.
 
     Attributes
     ----------
@@ -81,6 +85,14 @@ class ComponentwiseClassifier(BinaryClassifier, ComponentwiseBoosting):
     """
 
     _loss = Binomial()
+
+    def scorer(self) -> ComponentwiseScorer:
+        scorer = super().scorer()
+        if self.classes_.tolist() != [True]:
+            return scorer
+        # An only class is fitted as the first, and a scorer speaks of the positive one.
+        steps = tuple(replace(step, change=-step.change) for step in self.path_.steps)
+        return replace(scorer, path=BoostingPath(-self.offset_, self.path_.terms, steps))
 
     def decision_function(self, X: Any, iteration: int | None = None) -> Floats:
         return self._scores(X, iteration)

@@ -7,10 +7,7 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.compiled import kernel
-
-LINE = 0  # The row is (1, position).
-LEVEL = 1  # The row has a one in column `position`, and is all zeros if that is negative.
-CURVE = 2  # The row holds cubic B-splines whose knots lie at the whole numbers.
+from adacost_bench.scorers.terms import LEVEL, LINE
 
 Row = tuple[int, int, tuple[float, float, float, float]]
 

@@ -7,6 +7,7 @@ from scipy.optimize import brentq
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.componentwise import kernels
+from adacost_bench.scorers.terms import CURVE
 
 # Beyond these, relative to the data, a penalty is as good as none or as good as infinite.
 _LOG_PENALTIES = (np.log(1e-8), np.log(1e12))
@@ -49,7 +50,7 @@ def binary_ridge(counts: Floats, df: float) -> Floats:
 def spline(positions: Floats, size: int, weights: Floats, df: float) -> Smoother:
     """B-splines with a penalty on second differences."""
     gram = np.zeros((size, size))
-    kernels.cross(kernels.CURVE, positions, kernels.CURVE, positions, weights, gram)
+    kernels.cross(CURVE, positions, CURVE, positions, weights, gram)
     differences = np.diff(np.eye(size), 2, axis=0)
     roughness = differences.T @ differences
     # Find the basis in which both matrices are diagonal. X'WX alone is often singular.

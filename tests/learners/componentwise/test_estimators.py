@@ -12,6 +12,7 @@ from sklearn.model_selection import KFold
 from adacost_bench.base.errors import InputError
 from adacost_bench.learners.componentwise import ComponentwiseClassifier as Classifier
 from adacost_bench.learners.componentwise import ComponentwiseRegressor as Regressor
+from adacost_bench.tables.features import Features
 
 VARIANTS = [{}, {"numeric": "spline"}, {"categorical": "binary", "intercept": "separate"}]
 
@@ -111,6 +112,35 @@ def test_constant_columns_get_no_learner(table, options):
 def test_a_line_continues_outside_the_training_range(numeric):
     model = one_step(np.arange(30), 3 * np.arange(30), numeric=numeric)
     assert_allclose(at(model, [-100, 1000]), [-300, 3000])
+    model = one_step(np.arange(30), 3 * np.arange(30), numeric=numeric, extrapolation="flat")
+    assert_allclose(at(model, [-100, 1000]), [0, 87], atol=1e-8)
+
+
+@pytest.mark.parametrize("step", ["gradient", "newton"])
+def test_a_classifiers_spline_does_not_turn_round_outside_the_range(step):
+    X = pd.DataFrame({"x": np.arange(101.0)})
+    model = Classifier(200, 0.2, "spline", step=step).fit(X, X.x > 50)
+    assert at(model, [-100, 0, 100, 200, 1000]).tolist() == [False, False, True, True, True]
+
+
+@pytest.mark.parametrize("options", VARIANTS)
+def test_the_scorer_gives_the_estimators_scores_on_rows_encoded_apart(table, options):
+    X, y = table
+    model = Classifier(20, 1, **options).fit(X, y > 5)
+    rows = X[X.shop != "a"]
+    scorer, features = model.scorer(), Features.of(rows)
+    assert_array_equal(scorer.scores(features), model.decision_function(rows))
+    assert_allclose(list(scorer.staged_scores(features))[6], model.decision_function(rows, 7))
+    parts = scorer.contributions(features)
+    assert {("age",), ("shop",)} <= set(parts.terms)
+    assert_allclose(parts.baseline + sum(parts.terms.values()), scorer.scores(features))
+
+
+@pytest.mark.parametrize("label", [False, True])
+def test_a_scorer_of_one_class_and_no_steps_has_one_stage_that_votes_for_it(table, label):
+    X, _ = table
+    (scores,) = Classifier(0).fit(X, [label] * len(X)).scorer().staged_scores(Features.of(X))
+    assert set(scores > 0) == {label}
 
 
 @pytest.mark.parametrize("options", [*VARIANTS, {"ridge": 5}, {"stopping": "cv"}])
