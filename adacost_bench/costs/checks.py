@@ -1,0 +1,46 @@
+"""Warnings about costs that leave a model little to decide.
+
+Each is a clause that follows "On <data set>, ", and is empty if there is nothing to say.
+"""
+
+import numpy as np
+import pandas as pd
+
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.costs.base import CostModel
+
+_FEWEST_ROWS = 10  # Among fewer, one row with half of the cost is no surprise.
+
+
+def degenerate_cost_warning(model: CostModel, cost_columns: pd.DataFrame) -> str:
+    """Where the costs alone settle the answer, or reward a wrong one."""
+    costs, rows = model.costs(cost_columns), len(cost_columns)
+    gain = np.broadcast_to(costs.fn - costs.tp, rows)  # From flagging a positive.
+    harm = np.broadcast_to(costs.fp - costs.tn, rows)  # From flagging a negative.
+    if backwards := int(((gain < 0) & (harm < 0)).sum()):
+        return (
+            f"a wrong answer costs less than a right one in {backwards:,} of {rows:,} rows. "
+            "fn and fp are the costs of mistakes, and a gain is a negative cost."
+        )
+    return model.settled_rows_warning((gain <= 0) & (harm >= 0), (gain >= 0) & (harm <= 0))
+
+
+def dominant_row_warning(
+    model: CostModel, cost_columns: pd.DataFrame, y: BoolArray, weights: Floats | None = None
+) -> str:
+    """Where one row holds most of the cost, so that cost-weighted learners see little else."""
+    factors = model.costs(cost_columns).training_factors(y)
+    if weights is not None:
+        factors = factors * weights
+    row = int(factors.argmax())
+    if len(y) < _FEWEST_ROWS or factors[row] <= factors.sum() / 2:
+        return ""
+    values = ", ".join(
+        f"'{name}' is {cost_columns[name].iloc[row]:,.10g}" for name in model.columns
+    )
+    return (
+        f"row {row + 1:,}{f' ({values})' if values else ''} holds "
+        f"{factors[row] / factors.sum():.0%} of the cost of all possible mistakes. Learners that "
+        "weigh rows by cost, such as the paper's boosters, will fit little else, and that row "
+        "decides the money lost. Check it for an error."
+    )
