@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from adacost_bench.base.arrays import BoolArray
 from adacost_bench.costs import CostModel
@@ -12,6 +13,10 @@ from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.features import Features
 from adacost_bench.tables.schema import Schema
 
+if TYPE_CHECKING:
+    from adacost_bench.history import History
+    from adacost_bench.model.profile import Profile
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -21,6 +26,8 @@ class Model:
     cost_model: CostModel
     origin: Origin | None = None  # Only `train` records it, and the evidence.
     evidence: Evidence = field(default_factory=Evidence)
+    history: "History | None" = None
+    profile: "Profile | None" = None  # Only `train` records it.
 
     def score(self, rows: Rows) -> ScoredRows:
         """A classifier's scores for rows that have been read, ready for its policy."""

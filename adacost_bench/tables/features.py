@@ -12,7 +12,11 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.base.stored import stored
 
 UNSEEN = -1  # The code of a category that the training rows did not have.
+OTHER = "(other)"  # In a column of ids or free text, the one category of all rare and new texts.
+MANY_CATEGORIES = 500  # Past this, only the common ones are kept.
 
+_COMMON_ROWS = 5
+_MOST_KEPT = 5_000
 _KINDS_OF_NUMBER = {"integer", "floating", "mixed-integer-float", "decimal"}
 _NOT_FEATURES = "mMc"  # numpy's kinds for durations, dates and complex numbers.
 
@@ -30,7 +34,9 @@ class Columns:
         return cls.learn_and_encode(frame)[0]
 
     @classmethod
-    def learn_and_encode(cls, frame: pd.DataFrame) -> tuple[Self, Floats]:
+    def learn_and_encode(
+        cls, frame: pd.DataFrame, *, every_text: bool = False
+    ) -> tuple[Self, Floats]:
         """The columns of the training rows, and those rows as `encode` gives them."""
         matrix = np.empty(frame.shape, order="F")
         categories: list[tuple[str, ...] | None] = []
@@ -40,7 +46,7 @@ class Columns:
                 matrix[:, index] = _numbers(column)
             else:
                 codes, texts = _factorise(column)
-                categories.append(known := _present(codes, texts))
+                categories.append(known := _kept(codes, texts, every_text))
                 _recode(codes, texts, known, out=matrix[:, index])
         return cls(tuple(map(str, frame.columns.tolist())), tuple(categories)), matrix
 
@@ -64,7 +70,8 @@ class Features:
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self:
-        return cls(*Columns.learn_and_encode(frame))
+        """For scoring. It keeps every text, so a learner should not store its `columns`."""
+        return cls(*Columns.learn_and_encode(frame, every_text=True))
 
     def __len__(self) -> int:
         return len(self.matrix)
@@ -110,10 +117,19 @@ def _not_a_feature(column: pd.Series) -> InputError:
     )
 
 
-def _present(codes: np.ndarray, texts: list[str]) -> tuple[str, ...]:
+def learn_categories(column: pd.Series) -> tuple[str, ...]:
+    return _kept(*_factorise(column), every_text=False)
+
+
+def _kept(codes: np.ndarray, texts: list[str], every_text: bool) -> tuple[str, ...]:
+    counts = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
     # A categorical dtype may list categories that only test rows have.
-    present = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
-    return tuple(sorted({text for text, count in zip(texts, present, strict=True) if count}))
+    present = np.flatnonzero(counts)
+    if every_text or len(present) <= MANY_CATEGORIES:
+        return tuple(sorted({texts[code] for code in present.tolist()}))
+    common = sorted((-counts[code], texts[code]) for code in np.flatnonzero(counts >= _COMMON_ROWS))
+    kept = {text for _, text in common[:_MOST_KEPT]}
+    return tuple(sorted(kept | {OTHER} if len(kept) < len(present) else kept))
 
 
 def _factorise(column: pd.Series) -> tuple[np.ndarray, list[str]]:
@@ -137,7 +153,8 @@ def _text(value: object) -> str:
 
 def _recode(codes: np.ndarray, texts: list[str], known: tuple[str, ...], out: Floats) -> None:
     position = {text: code for code, text in enumerate(known)}
-    recoded = np.array([*(position.get(text, UNSEEN) for text in texts), np.nan])
+    other = position.get(OTHER, UNSEEN)
+    recoded = np.array([*(position.get(text, other) for text in texts), np.nan])
     recoded.take(codes, out=out, mode="wrap")  # The default mode would write to a copy first.
 
 

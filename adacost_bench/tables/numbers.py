@@ -13,6 +13,7 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.chunk import Chunk
 from adacost_bench.tables.formats import StoredNumber
+from adacost_bench.tables.schema import NumberColumn
 from adacost_bench.tables.text import fold, missing_words, tidy
 
 MARKS = {".": "point", ",": "comma"}
@@ -107,6 +108,11 @@ class NumberReader:
             if votes:
                 return max(MARKS, key=votes.__getitem__)
         return None
+
+    def learnt(self, place: int, name: str) -> NumberColumn:
+        """How a column has been read, once all of it has."""
+        decimal = self._table.options.decimal or self._marks.get(place)
+        return NumberColumn(name, decimal, self._units.get(place, ""))
 
     def read(self, chunk: Chunk, place: int, *, refuse_codes: bool = False) -> Floats:
         numbers = chunk.plain_numbers(place, self._table.options.decimal or self._marks.get(place))

@@ -1,25 +1,113 @@
 """How each column was read in training, so that prediction never has to guess."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from adacost_bench.base.stored import stored
-from adacost_bench.tables.features import Columns
+from adacost_bench.tables.features import Columns, learn_categories
+from adacost_bench.tables.options import ReadOptions
+
+
+@stored("schema.numbers")
+@dataclass(frozen=True)
+class NumberColumn:
+    name: str
+    decimal: str | None = None  # "." or ",". None if training showed neither.
+    unit: str | None = None  # Such as "%" or "$", and "" for plain numbers. None if not recorded.
+    fractions: bool = False  # Whether all training values lay between -1 and 1.
+
+    def trained_on(self, values: pd.Series) -> Self:
+        numbers = values.to_numpy(np.float64, na_value=np.nan)
+        return replace(self, fractions=not (np.abs(numbers) > 1).any())
+
+
+@stored("schema.text")
+@dataclass(frozen=True)
+class TextColumn:
+    name: str
+    categories: tuple[str, ...] = ()  # A column of entities' ids keeps none.
+    keep_case: bool = False
+
+    def trained_on(self, values: pd.Series) -> Self:
+        return replace(self, categories=learn_categories(values))
+
+
+@stored("schema.dates")
+@dataclass(frozen=True)
+class DateColumn:
+    name: str
+    format: str | None = None  # As `date_format` takes it.
+
+
+@stored("schema.labels")
+@dataclass(frozen=True)
+class LabelColumn:
+    name: str
+    positive: tuple[str, ...]
+    negative: tuple[str, ...]
+    keep_case: bool = False
+
+
+FeatureColumn = NumberColumn | TextColumn
 
 
 @stored("schema")
 @dataclass(frozen=True)
 class Schema:
-    features: Columns
-    cost_columns: tuple[str, ...] = ()
+    """The table's own columns. History features are no part of it."""
+
+    features: tuple[FeatureColumn, ...]
+    costs: tuple[NumberColumn, ...] = ()  # Under their names in `Rows.cost_columns`.
+    reading: dict[str, Any] = field(default_factory=dict)  # The `ReadOptions` that were set.
+    amount: str | None = None  # The cost column that holds the amount.
+    date: DateColumn | None = None
+    entities: tuple[TextColumn, ...] = ()  # Under their names in `Dataset.entities`.
+    target: LabelColumn | NumberColumn | None = None
+    weight: NumberColumn | None = None
+    negatives_kept: float | None = None
+    label_delay_seconds: float | None = None
 
     @classmethod
     def of(cls, X: pd.DataFrame, cost_columns: pd.DataFrame) -> Self:
-        """For rows that come from no user's file."""
-        return cls(Columns.learn(X), tuple(cost_columns))
+        """For rows that come from no user's file. `trained_on` adds the categories."""
+        features = tuple(
+            NumberColumn(str(name), unit="") if dtype.kind in "iuf" else TextColumn(str(name))
+            for name, dtype in X.dtypes.items()
+        )
+        return cls(features, tuple(NumberColumn(name, unit="") for name in cost_columns))
+
+    @classmethod
+    def of_format_1(
+        cls, columns: Columns, cost_columns: tuple[str, ...], options: ReadOptions
+    ) -> Self:
+        """Such a file has no record of decimal marks, units, dates or the target."""
+        features = tuple(
+            NumberColumn(name) if categories is None else TextColumn(name, categories)
+            for name, categories in zip(columns.names, columns.categories, strict=True)
+        )
+        return cls(features, tuple(map(NumberColumn, cost_columns))).with_options(options)
+
+    def with_options(self, options: ReadOptions) -> Self:
+        keys = set(ReadOptions.model_fields)
+        return replace(self, reading=options.model_dump(include=keys, exclude_defaults=True))
 
     def trained_on(self, X: pd.DataFrame) -> Self:
-        """With the categories of these training rows. History features are no part of a schema."""
-        return replace(self, features=Columns.learn(X[list(self.features.names)]))
+        """With the categories of these training rows."""
+        features = tuple(column.trained_on(X[column.name]) for column in self.features)
+        return replace(self, features=features)
+
+    @property
+    def columns(self) -> Columns:
+        """The features' names and categories."""
+        return Columns(
+            tuple(column.name for column in self.features),
+            tuple(c.categories if isinstance(c, TextColumn) else None for c in self.features),
+        )
+
+    @property
+    def label_delay(self) -> np.timedelta64 | None:
+        seconds = self.label_delay_seconds
+        return None if seconds is None else np.timedelta64(round(seconds * 1e6), "us")
