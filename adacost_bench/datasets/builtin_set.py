@@ -8,6 +8,8 @@ import pandas as pd
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.costs import CostSettings
+from adacost_bench.costs.formula import columns_of
 from adacost_bench.datasets import download
 from adacost_bench.datasets.dataset import Dataset
 
@@ -26,6 +28,8 @@ class BuiltinSet(BaseModel):
     about: ClassVar[str]
     is_regression: ClassVar[bool] = False
     downloads: ClassVar[tuple[download.RemoteFile, ...]] = ()
+    own_cost: ClassVar[CostSettings | None] = None  # Used where a config gives no `cost`.
+    never_features: ClassVar[tuple[str, ...]] = ()  # Columns that only a cost may read.
 
     name: str
     label: str = ""
@@ -43,14 +47,21 @@ class BuiltinSet(BaseModel):
         return download.at_hand(self.downloads)
 
     def load(self, cost_columns: Sequence[str] = (), regression: bool = False) -> Dataset:
-        """The set without `drop`. Cost columns stop being features, but for the amount."""
+        """The set without `drop`. `cost_columns` are the config's cost texts.
+
+        A column that a text names stops being a feature, except for the amount. The columns of a
+        formula stay features.
+        """
         self._check_task(regression)
         whole = self._whole()
-        self._check_names([*self.drop, *cost_columns], whole.X)
+        names = whole.X.columns
+        read = [it for text in cost_columns for it in columns_of(text, names.__contains__, names)]
+        self._check_names([*self.drop, *read], whole.X)
         amount = [whole.amount] if whole.amount else []
-        costs = whole.X[list(dict.fromkeys([*amount, *cost_columns]))]
+        costs = whole.X[list(dict.fromkeys([*amount, *read]))]
         self._check_costs(costs)
-        X = whole.X.drop(columns=[*self.drop, *costs.columns.difference(amount)])
+        named = names.intersection(cost_columns).difference(amount)
+        X = whole.X.drop(columns=[*self.drop, *self.never_features, *named])
         if X.columns.empty:
             raise InputError("No feature is left.", "Drop fewer columns.", self.label)
         return replace(whole, X=X, cost_columns=costs)

@@ -124,3 +124,9 @@ def test_bad_options_are_refused_before_anything_is_generated(name, options, mes
 def test_options_survive_being_written_out(kind):
     builtin = kind(drop="a")
     assert kind.model_validate(builtin.model_dump(mode="json")) == builtin
+
+
+def test_the_columns_of_a_formula_stay_features():
+    dataset = chosen("crx").load(cost_columns=["A3 * A8", "A15", "`A11`"])
+    assert list(dataset.cost_columns) == ["A3", "A8", "A15", "A11"]
+    assert set(dataset.cost_columns) - set(dataset.X) == {"A15"}
