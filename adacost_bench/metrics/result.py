@@ -4,9 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from adacost_bench.base.arrays import BoolArray, Indices
+from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.datasets.rows import Rows
+from adacost_bench.metrics import METRICS
+from adacost_bench.metrics.daily import by_day
+from adacost_bench.metrics.metric import Decisions
 from adacost_bench.model.model import Model
+from adacost_bench.store.answers import Answers
 from adacost_bench.store.results import Result
 from adacost_bench.tables.features import Features
 
@@ -15,42 +19,96 @@ def result_of(
     model: Model, rows: Rows, places: Indices, training_mean: float, **facts: Any
 ) -> Result:
     """`places` are the rows' numbers in their table, and `facts` the fields that the fit knows."""
+    weights = np.ones(len(rows)) if rows.weights is None else np.asarray(rows.weights)
     if model.policy is None:
-        figures = _squared_errors(model, rows, training_mean)
+        figures, answers = _squared_errors(model, rows, weights, training_mean)
     else:
-        figures = _losses(model, rows)
-    return Result(setting=model.cost_model.setting, test_rows=len(places), **figures, **facts)
+        figures, answers = _losses(model, rows, weights)
+    figures["totals"]["test_weight"] = float(weights.sum())
+    return Result(
+        setting=model.cost_model.setting,
+        test_rows=len(places),
+        answers=Answers(np.asarray(places), rows.y, weights=rows.weights, **answers),
+        **figures,
+        **facts,
+    )
 
 
-def _losses(model: Model, rows: Rows) -> dict[str, Any]:
+def _losses(model: Model, rows: Rows, weights: Floats) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The fields of the `Result`, and those of its `Answers`."""
+    assert model.policy is not None
     scored, positive = model.score(rows), rows.y
-    costs = scored.costs
-    factors = costs.factors(positive)
-    nothing = np.zeros_like(positive)
-    if_passed, if_flagged = costs.losses(positive, nothing), costs.losses(positive, ~nothing)
-
-    def loss(flags: BoolArray) -> float:
-        return float(np.where(flags, if_flagged, if_passed).sum())
+    costs, nothing = scored.costs, np.zeros_like(positive)
+    factors = weights * costs.factors(positive)
+    if_passed, if_flagged = (weights * costs.losses(positive, it) for it in (nothing, ~nothing))
 
     rounds: dict[str, list[float]] = {"loss": [], "excess": [], "flagged": [], "errors": []}
     for flags in model.staged_flags(rows, scored):
         wrong = flags != positive
-        rounds["loss"].append(loss(flags))
+        rounds["loss"].append(float(np.where(flags, if_flagged, if_passed).sum()))
         rounds["excess"].append(float(factors[wrong].sum()))
-        rounds["flagged"].append(int(flags.sum()))
-        rounds["errors"].append(int(wrong.sum()))
-    return rounds | {
-        "reference_excess": model.cost_model.reference_excess(costs, positive),
-        "loss_flag_none": loss(nothing),
-        "loss_flag_all": loss(costs.allow(~nothing)),
+        rounds["flagged"].append(float(weights @ flags))
+        rounds["errors"].append(float(weights @ wrong))
+
+    last = Decisions(
+        positive, scored.scores, scored.are_probabilities, flags, weights, if_passed, if_flagged
+    )
+    flag_all = last.losses_of(costs.allow(~nothing))
+    figures = rounds | {
+        "reference_excess": model.cost_model.reference_excess(costs, positive, rows.weights),
+        "loss_flag_none": float(if_passed.sum()),
+        "loss_flag_all": float(flag_all.sum()),
+        "totals": _totals(last, flag_all),
     }
+    answers = {
+        "scores": scored.scores,
+        "flags": flags,
+        "are_probabilities": scored.are_probabilities,
+        "mistake_costs": factors[wrong],
+    }
+    if rows.dates is not None:
+        wanted = model.policy.without_budget.flags(scored)
+        answers |= by_day(last, rows.dates, wanted, scored.expected_savings)
+    return figures, answers
 
 
-def _squared_errors(model: Model, rows: Rows, training_mean: float) -> dict[str, Any]:
-    stages = model.scorer.staged_scores(Features.of(rows.X))
-    loss = [float(np.square(rows.y - predicted).sum()) for predicted in stages]
+def _totals(decisions: Decisions, flag_all: Floats) -> dict[str, float]:
+    """Those of the metrics, and what the intervals of a report need."""
+    totals = {
+        "least_loss": float(np.minimum(decisions.if_passed, flag_all).sum()),
+        "most_loss": float(np.maximum(decisions.if_passed, flag_all).sum()),
+        "savings_variance": _ratio_variance(
+            decisions.losses, min(decisions.if_passed, flag_all, key=np.sum)
+        ),
+    }
+    for metric in METRICS.values():
+        totals |= metric.totals_of(decisions)
+    return totals
+
+
+def _ratio_variance(losses: Floats, baseline: Floats) -> float:
+    """Of Σ losses / Σ baseline over samples of rows, by the delta method."""
+    whole = baseline.sum()
+    if whole <= 0:
+        return 0.0
+    return float(np.square((losses - baseline * losses.sum() / whole) / whole).sum())
+
+
+def _squared_errors(
+    model: Model, rows: Rows, weights: Floats, training_mean: float
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    loss = []
+    for predicted in model.scorer.staged_scores(Features.of(rows.X)):
+        squares = weights * np.square(rows.y - predicted)
+        loss.append(float(squares.sum()))
     if not np.isfinite(loss).all():
         raise ArithmeticError("The model's predictions, or their squared errors, are not finite.")
-    reference = float(np.square(rows.y - training_mean).sum())
-    no_decisions = dict.fromkeys(("loss_flag_none", "loss_flag_all", "flagged", "errors"))
-    return no_decisions | {"loss": loss, "excess": loss, "reference_excess": reference}
+    reference = weights * np.square(rows.y - training_mean)
+    figures = {
+        **dict.fromkeys(("loss_flag_none", "loss_flag_all", "flagged", "errors")),
+        "loss": loss,
+        "excess": loss,
+        "reference_excess": float(reference.sum()),
+        "totals": {"least_loss": 0.0, "savings_variance": _ratio_variance(squares, reference)},
+    }
+    return figures, {"scores": predicted}

@@ -4,22 +4,25 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.formatting.spreadsheet import FLOAT_FORMAT
+from adacost_bench.metrics import METRICS, TOTALS
+from adacost_bench.metrics.metric import share
 from adacost_bench.store.results import Run
 
 CELL = ["dataset", "setting", "algorithm"]
 
 _SCORES = ["pct_loss", "loss", "savings", "flagged", "error_rate"]
 _TRIVIAL = ["loss_flag_none", "loss_flag_all"]
-_SUMMED = ["test_rows", "reference_excess", "excess", "loss", "flagged", "errors", *_TRIVIAL]
+_SUMMED = ["test_weight", "reference_excess", "excess", "loss", "flagged", "errors", *_TRIVIAL]
 _TRAINING = ["training_cost", "bound"]
 
 
 def summarise(run: Run) -> pd.DataFrame:
     """A row for each data set, setting and algorithm, after the last round."""
-    cells = _scored(_total(_final_rows(run), CELL, _SUMMED), run, per_repeat=True)
-    figures = [*_SCORES, *_TRIVIAL]
+    totals = _total(_final_rows(run), CELL, [*_SUMMED, *TOTALS])
+    cells = _scored(_with_metrics(totals), run, per_repeat=True)
+    figures = [*_SCORES, *_TRIVIAL, *METRICS]
     cells[figures] = cells[figures].map(rounded).astype(float)
-    return cells[[*CELL, *figures, "synthetic"]]
+    return cells[[*CELL, *_SCORES, *_TRIVIAL, "synthetic", *METRICS]]
 
 
 def summarise_rounds(run: Run) -> pd.DataFrame:
@@ -31,10 +34,11 @@ def summarise_rounds(run: Run) -> pd.DataFrame:
 
 def summarise_splits(run: Run) -> pd.DataFrame:
     """A row for each data set, setting, algorithm and split, after the last round."""
-    splits = _scored(_final_rows(run), run, per_repeat=False).rename(columns={"round": "rounds"})
+    splits = _scored(_with_metrics(_final_rows(run)), run, per_repeat=False)
+    splits = splits.rename(columns={"round": "rounds"})
     sums = ["excess", "reference_excess", *_TRIVIAL, "train_rows", "test_rows"]
     fit = ["rounds", "skipped_rounds", "cpu_seconds", "choice"]
-    return splits[[*CELL, "split", *_SCORES, *sums, *fit, "synthetic"]]
+    return splits[[*CELL, "split", *_SCORES, *sums, *fit, "synthetic", *METRICS]]
 
 
 def never_voted(splits: pd.DataFrame) -> pd.Series:
@@ -43,7 +47,7 @@ def never_voted(splits: pd.DataFrame) -> pd.Series:
 
 
 def pct_loss(rows: pd.DataFrame) -> pd.Series:
-    return 100 * _share(rows["excess"], rows["reference_excess"])
+    return 100 * share(rows["excess"], rows["reference_excess"])
 
 
 def rounded(value: float) -> float:
@@ -55,11 +59,12 @@ def _rows(run: Run) -> pd.DataFrame:
     """The long table with known types, which an empty table or a column of None lacks."""
     types = {
         **dict.fromkeys(["dataset", "algorithm", "split", "choice"], "str"),
-        **dict.fromkeys(["setting", "cpu_seconds", *_SUMMED, *_TRAINING], "float64"),
+        **dict.fromkeys(["setting", "cpu_seconds", *_SUMMED, *_TRAINING, *TOTALS], "float64"),
         **dict.fromkeys(["round", "train_rows", "test_rows", "skipped_rounds"], "int64"),
         "final": "bool",
     }
-    return run.table.reindex(columns=list(types)).astype(types).reset_index(drop=True)
+    rows = run.table.reindex(columns=list(types)).astype(types).reset_index(drop=True)
+    return rows.fillna({"test_weight": rows["test_rows"]})  # Format 1 has no weights.
 
 
 def _final_rows(run: Run) -> pd.DataFrame:
@@ -82,19 +87,18 @@ def _total(rows: pd.DataFrame, keys: list[str], columns: list[str]) -> pd.DataFr
     return rows.groupby(keys, sort=False, dropna=False)[columns].sum(skipna=False).reset_index()
 
 
+def _with_metrics(sums: pd.DataFrame) -> pd.DataFrame:
+    return sums.assign(**{name: metric.of(sums) for name, metric in METRICS.items()})
+
+
 def _scored(sums: pd.DataFrame, run: Run, per_repeat: bool) -> pd.DataFrame:
     infos = [run.datasets[name] for name in sums["dataset"].tolist()]
     repeats = np.array([info.repeats if per_repeat else 1 for info in infos])
     return sums.assign(
         pct_loss=pct_loss(sums),
-        savings=1 - _share(sums["loss"], sums[_TRIVIAL].min(axis=1)),
-        flagged=_share(sums["flagged"], sums["test_rows"]),
-        error_rate=_share(sums["errors"], sums["test_rows"]),
+        savings=1 - share(sums["loss"], sums[_TRIVIAL].min(axis=1)),
+        flagged=share(sums["flagged"], sums["test_weight"]),
+        error_rate=share(sums["errors"], sums["test_weight"]),
         synthetic=np.array([info.synthetic for info in infos], dtype=bool),
         **{column: sums[column] / repeats for column in ["loss", *_TRIVIAL]},
     )
-
-
-def _share(part: pd.Series, whole: pd.Series) -> pd.Series:
-    """Empty where the whole is not positive: a share of a gain would have the wrong sign."""
-    return part / whole.where(whole > 0)

@@ -16,14 +16,13 @@ from filelock import FileLock, Timeout
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.files import PARTIAL_SUFFIX, write_text
 from adacost_bench.store import records
-from adacost_bench.store.manifest import Entry, Manifest
-from adacost_bench.store.results import DatasetInfo, Result
+from adacost_bench.store.jobs import PATTERNS, JobFiles
+from adacost_bench.store.manifest import Manifest
+from adacost_bench.store.results import Result
 
 logger = logging.getLogger(__name__)
 
 STORE = "adacost-store"
-
-_JOB_FILES = "[0-9a-f]" * 32 + ".json"
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,8 @@ class Folder:
     def failure_log(self) -> Path:
         return self._store / "failures.txt"
 
-    def _job(self, key: str) -> Path:
-        return self._store / "jobs" / f"{key}.json"
+    def job(self, key: str) -> JobFiles:
+        return JobFiles(self._store / "jobs", key)
 
     def check_writable(self) -> None:
         """Refuse a folder that a run could not use, without touching it."""
@@ -102,26 +101,21 @@ class Folder:
             partial.unlink()
 
     def save_results(self, key: str, results: list[Result]) -> None:
-        records.write(self._job(key), {"key": key, "results": [vars(it) for it in results]})
+        self.job(key).save(results)
 
     def results(self, key: str) -> list[Result] | None:
-        """None for a job that has not finished, or whose file is damaged."""
-        try:
-            content = records.read(self._job(key))
-            if content["key"] == key:
-                return [Result(**result) for result in content["results"]]
-        except FileNotFoundError:
-            return None
-        # The manifest vouches for the folder's format, so another one here is damage too.
-        except (OSError, records.Damaged, records.NewerFormat):
-            pass
-        logger.warning("%s is damaged, so its job counts as not done.", self._job(key))
-        return None
+        """None for a job that has not finished, or whose files are damaged."""
+        return self.job(key).results()
+
+    def copy_job(self, key: str, other: "Folder") -> bool:
+        """Take a job from the other folder, if it has finished there."""
+        if other.results(key) is None:
+            return False
+        self.job(key).copy_from(other.job(key))
+        return True
 
     def save_manifest(self, manifest: Manifest) -> None:
-        datasets = {name: vars(info) for name, info in manifest.datasets.items()}
-        jobs = [vars(entry) for entry in manifest.jobs]
-        records.write(self._manifest, vars(manifest) | {"datasets": datasets, "jobs": jobs})
+        records.write(self._manifest, manifest.to_record())
 
     def manifest(self) -> Manifest:
         try:
@@ -138,9 +132,7 @@ class Folder:
                 "Run the config into this folder again. Finished jobs are kept.",
                 str(self._manifest),
             ) from error
-        datasets = {name: DatasetInfo(**info) for name, info in content["datasets"].items()}
-        jobs = [Entry(**entry) for entry in content["jobs"]]
-        return Manifest(**content | {"datasets": datasets, "jobs": jobs})
+        return Manifest.from_record(content)
 
     def publish(self, staging: Path, files: Iterable[Path], edition: str) -> None:
         """Move files from a scratch folder into this one, in place of those published before.
@@ -171,7 +163,8 @@ class Folder:
     def clear(self) -> None:
         """Remove every job and published file, and nothing that anyone else wrote or edited."""
         self._remove(self._published())
-        for path in (self._ledger, self._manifest, *(self._store / "jobs").glob(_JOB_FILES)):
+        jobs = [path for pattern in PATTERNS for path in (self._store / "jobs").glob(pattern)]
+        for path in (self._ledger, self._manifest, *jobs):
             path.unlink(missing_ok=True)
 
     def _published(self) -> dict[str, str]:

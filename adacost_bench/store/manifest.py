@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from adacost_bench.costs import COST_MODELS
 from adacost_bench.store.results import DatasetInfo
-
-_SETTING_NAMES = {"ratio": "ratio", "fraud": "overhead"}
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,32 @@ class Manifest:
     cost_blind: list[str] = field(default_factory=list)  # Labels that never see the costs.
     policies: dict[str, str] = field(default_factory=dict)  # How each label decides, in words.
 
+    def to_record(self) -> dict[str, Any]:
+        datasets = {name: vars(info) for name, info in self.datasets.items()}
+        return vars(self) | {"datasets": datasets, "jobs": [vars(job) for job in self.jobs]}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Manifest":
+        jobs = [Entry(**entry) for entry in record["jobs"]]
+        datasets = {
+            name: _with_format_2_fields(info, record) for name, info in record["datasets"].items()
+        }
+        return cls(**record | {"datasets": datasets, "jobs": jobs})
+
     def name_of(self, dataset: str, algorithm: str, settings: list[float | None]) -> str:
         """Such as "adacost on crx, ratio 5"."""
         values = ", ".join(f"{setting:g}" for setting in settings if setting is not None)
-        at = f", {_SETTING_NAMES.get(self.cost_model, 'setting')} {values}" if values else ""
+        cost_model = COST_MODELS[self.datasets[dataset].cost_model or self.cost_model]
+        at = f", {cost_model.wording.setting_key} {values}" if values else ""
         return f"{algorithm} on {dataset}{at}"
+
+
+def _with_format_2_fields(info: dict[str, Any], manifest: dict[str, Any]) -> DatasetInfo:
+    """In format 1, a run has one cost model, and one kind of split except for test files."""
+    if not info.get("split_kind"):
+        splits = {job["split"] for job in manifest["jobs"] if job["dataset"] == info["name"]}
+        kind = "test-file" if splits == {"test file"} else manifest["config"]["split"]["kind"]
+        info = info | {"split_kind": kind}
+    cost_model = info.get("cost_model") or manifest["cost_model"]
+    warnings = tuple(info.get("warnings", ()))
+    return DatasetInfo(**info | {"cost_model": cost_model, "warnings": warnings})

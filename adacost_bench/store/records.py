@@ -1,4 +1,4 @@
-"""The store's one kind of file: JSON that carries its format version and its checksum."""
+"""A file of JSON that carries its format version and its checksum."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ from typing import Any
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.files import write_text
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Damaged(Exception):

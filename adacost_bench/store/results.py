@@ -1,9 +1,14 @@
 """What a fit scored, and a whole run as one long table."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
+
+from adacost_bench.store.answers import Answers
+
+Cell = tuple[str, float | None, str]  # A data set, a cost setting and an algorithm's label.
 
 
 @dataclass(frozen=True)
@@ -11,6 +16,7 @@ class Result:
     """One algorithm on one split under one cost setting. Lists have an entry for each round.
 
     An algorithm without rounds has one entry. All figures are of test rows, unless they say not.
+    A row with a weight counts that many times, except in `train_rows` and `test_rows`.
     """
 
     setting: float | None
@@ -21,13 +27,16 @@ class Result:
     loss_flag_all: float | None
     loss: list[float]
     excess: list[float]
-    flagged: list[int] | None
-    errors: list[int] | None
+    flagged: list[float] | None
+    errors: list[float] | None
     cpu_seconds: float  # Of fitting. A fit that serves several settings is shared among them.
     skipped_rounds: int = 0
     training_cost: list[float] | None = None  # Boosters only, as is `bound`.
     bound: list[float] | None = None
     choice: str = ""  # What an algorithm that chooses for itself chose.
+    # Format 1 has none of what follows.
+    totals: dict[str, float] = field(default_factory=dict)  # Sums that the metrics are made of.
+    answers: Answers | None = field(default=None, compare=False)  # Left out by `Folder.results`.
 
 
 @dataclass(frozen=True)
@@ -40,8 +49,8 @@ class DatasetInfo:
     repeats: int = 1  # How many times the splits test each row.
     synthetic: bool = False
     caveat: str = ""
-    cost_model: str = ""  # This data set's own. Empty in format 1, where the run has only one.
-    split_kind: str = ""  # The config's `kind`, or "test-file". Empty in format 1.
+    cost_model: str = ""  # This data set's own.
+    split_kind: str = ""  # The config's `kind`, or "test-file".
     warnings: tuple[str, ...] = ()  # All that was said about the data while it was read and split.
 
 
@@ -51,8 +60,8 @@ class Run:
 
     `table` has a row for each data set, setting, algorithm, split and round, in the config's
     order. Its columns are `dataset`, `algorithm` (the label), `split` (a name such as "fold 3"),
-    `round` (from 1), `final` (true in a result's last round) and the fields of `Result`, with NaN
-    for None. It holds only the cells (data set, setting, algorithm) that have all their splits.
+    `round` (from 1), `final` (true in a result's last round), the figures of `Result` with NaN
+    for None, and each of its `totals`. It holds only the cells that have all their splits.
     """
 
     name: str
@@ -65,3 +74,9 @@ class Run:
     missing: list[str] = field(default_factory=list)  # In words: what `table` lacks, and why.
     cost_blind: list[str] = field(default_factory=list)  # Labels that never see the costs.
     policies: dict[str, str] = field(default_factory=dict)  # How each label decides, in words.
+    # For each cell and split, what reads its answers from the folder. Format 1 has none.
+    readers: dict[Cell, dict[str, Callable[[], Answers]]] = field(default_factory=dict)
+
+    def answers(self, cell: Cell) -> Iterator[tuple[str, Answers]]:
+        """Each split's name and answers, read one at a time."""
+        return ((split, read()) for split, read in self.readers.get(cell, {}).items())

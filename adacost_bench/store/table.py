@@ -1,16 +1,19 @@
 """A folder's results as one long table. It needs no config, data or learner."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from adacost_bench.store.answers import Answers
 from adacost_bench.store.folder import Folder
 from adacost_bench.store.manifest import Entry, Manifest
-from adacost_bench.store.results import Result, Run
+from adacost_bench.store.results import Cell, Result, Run
 
 _BY_ROUND = ("loss", "excess", "flagged", "errors", "training_cost", "bound")
 _TYPES = {"train_rows": int, "test_rows": int, "skipped_rounds": int, "choice": "str"}
@@ -29,37 +32,43 @@ def open_run(path: str | Path) -> Run:
     folder = Folder(Path(path))
     manifest = folder.manifest()
     scored, missing = [], list(manifest.unavailable)
+    readers: dict[Cell, dict[str, Callable[[], Answers]]] = defaultdict(dict)
     for (dataset, setting, algorithm), cell in _cells(folder, manifest).items():
         if cell.lacking:
             name = manifest.name_of(dataset, algorithm, [setting])
             missing.append(f"{name}: {_why(cell, manifest)}")
-        else:
-            scored.extend(cell.done)
+            continue
+        scored.extend(cell.done)
+        for entry, result in cell.done:
+            if result.totals:  # They came with the answers, in format 2.
+                read = partial(folder.job(entry.key).answers, setting)
+                readers[dataset, setting, algorithm][entry.split] = read
     return Run(
         manifest.name,
         manifest.cost_model,
         manifest.datasets,
         manifest.algorithms,
-        _long_table(scored),
+        long_table(scored),
         manifest.config,
         manifest.versions,
         missing,
         manifest.cost_blind,
         manifest.policies,
+        dict(readers),
     )
 
 
-def _cells(folder: Folder, manifest: Manifest) -> dict[tuple[str, float | None, str], _Cell]:
+def _cells(folder: Folder, manifest: Manifest) -> dict[Cell, _Cell]:
     """In the config's order of data sets, then settings, then algorithms."""
     nested: dict[tuple[str, float | None], dict[str, _Cell]] = defaultdict(dict)
     for entry in manifest.jobs:
-        results = folder.results(entry.key)
-        for index, setting in enumerate(entry.settings):
+        results = {result.setting: result for result in folder.results(entry.key) or ()}
+        for setting in entry.settings:
             cell = nested[entry.dataset, setting].setdefault(entry.algorithm, _Cell())
-            if results is None:
-                cell.lacking.append(entry)
+            if setting in results:
+                cell.done.append((entry, results[setting]))
             else:
-                cell.done.append((entry, results[index]))
+                cell.lacking.append(entry)
     return {(*at, label): cell for at, cells in nested.items() for label, cell in cells.items()}
 
 
@@ -71,7 +80,8 @@ def _why(cell: _Cell, manifest: Manifest) -> str:
     return f"no result for {share}. Run the config again to finish them."
 
 
-def _long_table(scored: list[tuple[Entry, Result]]) -> pd.DataFrame:
+def long_table(scored: list[tuple[Entry, Result]]) -> pd.DataFrame:
+    """`Run.table`, from each result and its place in the experiment."""
     rounds = np.array([len(result.loss) for _, result in scored], dtype=int)
 
     def repeated(values: list[object], dtype: object) -> pd.Series:
@@ -83,11 +93,13 @@ def _long_table(scored: list[tuple[Entry, Result]]) -> pd.DataFrame:
     }
     columns["round"] = np.arange(rounds.sum()) - np.repeat(rounds.cumsum() - rounds, rounds) + 1
     columns["final"] = columns["round"] == np.repeat(rounds, rounds)
-    for name in (it.name for it in fields(Result)):
+    for name in (it.name for it in fields(Result) if it.name not in ("totals", "answers")):
         values = [getattr(result, name) for _, result in scored]
         if name in _BY_ROUND:
             lists = (it or [np.nan] * length for it, length in zip(values, rounds, strict=True))
             columns[name] = np.fromiter(chain.from_iterable(lists), float)
         else:
             columns[name] = repeated(values, _TYPES.get(name, float))
+    for name in dict.fromkeys(chain.from_iterable(result.totals for _, result in scored)):
+        columns[name] = repeated([result.totals.get(name) for _, result in scored], float)
     return pd.DataFrame(columns)

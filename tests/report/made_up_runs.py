@@ -1,14 +1,14 @@
 """Runs built by hand, with no fitting."""
 
-from dataclasses import asdict
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
+from adacost_bench.store import Entry, Folder, Manifest
 from adacost_bench.store.results import DatasetInfo, Result, Run
+from adacost_bench.store.table import long_table
 
 PAPER = {"cripper": 1, "adaboost": 5, "adacost": 5}
-_BY_ROUND = ("loss", "excess", "flagged", "errors", "training_cost", "bound")
 
 
 def result(excess, setting=2.0, **changes):
@@ -32,24 +32,44 @@ def result(excess, setting=2.0, **changes):
 
 def info(name, **changes):
     fields = {"rows": 1000, "positives": 200, "features": 7, "split": "10-fold cross-validation"}
-    return DatasetInfo(name, **fields | changes)
+    return DatasetInfo(name, **fields | {"split_kind": "cv"} | changes)
+
+
+def _manifest(cells, cost_model, infos, names):
+    """The manifest, and each job's entry and result."""
+    places = [
+        (dataset, label, f"fold {split}", one)
+        for dataset, label, results in cells
+        for split, one in enumerate(results, 1)
+    ]
+    jobs = [(Entry(f"{n:032x}", *at, [one.setting]), one) for n, (*at, one) in enumerate(places)]
+    positives = None if cost_model == "squared-error" else 200
+    datasets = {name: info(name, positives=positives) for name, _, _ in cells}
+    datasets |= {one.name: one for one in infos}
+    datasets = {k: replace(v, cost_model=v.cost_model or cost_model) for k, v in datasets.items()}
+    algorithms = {label: label for _, label, _ in cells} | (names or {})
+    return Manifest("trial", cost_model, datasets, algorithms, {}, {}, [e for e, _ in jobs]), jobs
 
 
 def run_of(cells, cost_model="ratio", infos=(), names=None, **changes):
     """From (data set, label, a Result for each split)."""
-    rows = []
-    for dataset, label, results in cells:
-        for split, one in enumerate(results, 1):
-            fields = asdict(one)
-            for n in range(len(one.loss)):
-                at_round = {key: fields[key] and fields[key][n] for key in _BY_ROUND}
-                where = {"dataset": dataset, "algorithm": label, "split": f"fold {split}"}
-                final = n + 1 == len(one.loss)
-                rows.append(where | {"round": n + 1, "final": final} | fields | at_round)
-    datasets = {name: info(name) for name, _, _ in cells} | {one.name: one for one in infos}
-    algorithms = {label: label for _, label, _ in cells} | (names or {})
-    table = pd.DataFrame([{k: np.nan if v is None else v for k, v in r.items()} for r in rows])
-    return Run("trial", cost_model, datasets, algorithms, table, **changes)
+    manifest, jobs = _manifest(cells, cost_model, infos, names)
+    readers = {}
+    for entry, one in jobs:
+        if one.answers:
+            cell = readers.setdefault((entry.dataset, one.setting, entry.algorithm), {})
+            cell[entry.split] = lambda answers=one.answers: answers
+    parts = manifest.datasets, manifest.algorithms, long_table(jobs)
+    return Run("trial", cost_model, *parts, readers=readers, **changes)
+
+
+def stored_run(path, cells, cost_model="fraud"):
+    manifest, jobs = _manifest(cells, cost_model, (), None)
+    folder = Folder(path)
+    with folder.writing():
+        folder.save_manifest(manifest)
+        for entry, one in jobs:
+            folder.save_results(entry.key, [one])
 
 
 def random_run(algorithms=PAPER, datasets=("a", "b"), settings=(2, 3), splits=3, **changes):

@@ -1,0 +1,96 @@
+"""What a model answered for each test row, and the compact bytes in which that is stored."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from adacost_bench.base.arrays import BoolArray, Floats, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """Stored numbers have single precision, which is about seven significant digits."""
+
+    # An entry for each test row.
+    places: Indices  # Its number in its table, from 0.
+    target: np.ndarray  # Booleans, or numbers for regression.
+    scores: Floats
+    flags: BoolArray | None = None  # None for regression.
+    weights: Floats | None = None  # Only figures read them, so they are stored to three digits.
+    are_probabilities: bool = False
+    # An entry for each row that was decided wrongly: its cost factor times its weight.
+    mistake_costs: Floats | None = None
+    # For dated rows, an entry for each day that has any.
+    days: np.ndarray | None = None
+    daily_loss: Floats | None = None
+    daily_loss_flag_none: Floats | None = None
+    daily_flags: Floats | None = None
+    # For dated rows, what all days together save under each of `metrics.daily.CAPACITIES`, up
+    # to the first that no day would use up.
+    saved_by_capacity: Floats | None = None
+
+    @property
+    def excess(self) -> Floats:
+        """What each row lost beyond the right answer."""
+        if self.flags is None:
+            squares = np.square(self.target - self.scores)
+            return squares if self.weights is None else squares * self.weights
+        excess = np.zeros(len(self.flags))
+        excess[self.flags != self.target] = self.mistake_costs
+        return excess
+
+
+def to_bytes(answers: Answers) -> bytes:
+    """A line of JSON and then the arrays, laid out so that they compress well."""
+    arrays = {name: it for name, it in vars(answers).items() if isinstance(it, np.ndarray)}
+    header: dict[str, Any] = {"are_probabilities": answers.are_probabilities, "arrays": []}
+    if answers.weights is not None:
+        header["weight_unit"] = unit = float(answers.weights.max(initial=0) / _LARGEST_WEIGHT) or 1
+        arrays["weights"] = (answers.weights / unit).astype("<f2")
+    parts = []
+    for name, values in arrays.items():
+        kind, part = _encode(values)
+        header["arrays"].append([name, kind, len(values), len(part)])
+        parts.append(part)
+    return b"\n".join([json.dumps(header, separators=(",", ":")).encode(), b"".join(parts)])
+
+
+def from_bytes(content: bytes) -> Answers:
+    line, _, body = content.partition(b"\n")
+    header, start = json.loads(line), 0
+    arrays: dict[str, Any] = {}
+    for name, kind, length, size in header["arrays"]:
+        arrays[name] = _decode(kind, length, np.frombuffer(body, np.uint8, size, start))
+        start += size
+    if "weights" in arrays:
+        arrays["weights"] *= header["weight_unit"]
+    return Answers(**arrays, are_probabilities=header["are_probabilities"])
+
+
+_LARGEST_WEIGHT = 2.0**15  # Near the top of half precision's range.
+
+
+def _encode(values: np.ndarray) -> tuple[str, bytes]:
+    if values.dtype == bool:
+        return "bits", np.packbits(values).tobytes()
+    if values.dtype.kind == "f":
+        kind = "<f2" if values.itemsize == 2 else "<f4"
+        with np.errstate(over="ignore"):
+            numbers = values.astype(kind)
+    else:
+        kind = "days" if values.dtype.kind == "M" else "steps"
+        numbers = np.diff(values.astype(np.int64), prepend=0).astype("<i4")
+    # All first bytes, then all second bytes and so on: the high bytes of neighbours are alike.
+    return kind, numbers.view(np.uint8).reshape(-1, numbers.itemsize).T.tobytes()
+
+
+def _decode(kind: str, length: int, content: np.ndarray) -> np.ndarray:
+    if kind == "bits":
+        return np.unpackbits(content, count=length).astype(bool)
+    stored = np.dtype(kind if kind in ("<f2", "<f4") else "<i4")
+    numbers = content.reshape(stored.itemsize, length).T.ravel().view(stored)
+    if stored.kind == "f":
+        return numbers.astype(np.float64)
+    return numbers.cumsum(dtype=np.int64).astype("datetime64[D]" if kind == "days" else np.intp)
