@@ -35,6 +35,13 @@ class Costs:
         if len({len(cost) for cost in self._each() if cost.ndim}) > 1:
             raise InputError("The costs differ in length.", "Give one number, or one for each row.")
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Tells scikit-learn to split these costs along with the rows."""
+        if shape := np.broadcast_shapes(*(cost.shape for cost in self._each())):
+            return shape
+        raise AttributeError("Costs that are the same for every row have no shape.")
+
     def __getitem__(self, rows: ArrayLike | slice) -> "Costs":
         return Costs(*(cost[rows] if cost.ndim else cost for cost in self._each()))  # type: ignore[index]
 
