@@ -31,7 +31,7 @@ class Duration(str):
 
     @property
     def words(self) -> str:
-        return in_words(self.seconds)
+        return length_in_words(self.seconds)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> CoreSchema:
@@ -43,7 +43,7 @@ def seconds_in(delta: np.timedelta64) -> int:
     return int(delta // np.timedelta64(1, "s"))
 
 
-def in_words(seconds: int) -> str:
+def length_in_words(seconds: int) -> str:
     """In the largest unit, up to days, that gives a whole number: "14 days" or "36 hours"."""
     units = (unit for unit, size in _SECONDS_IN.items() if unit != "week" and seconds % size == 0)
     unit = next(units)
