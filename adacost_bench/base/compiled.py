@@ -1,27 +1,78 @@
-"""How kernels are compiled and cached."""
+"""How kernels are compiled and cached. numba is imported when the first one needs it."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from contextvars import ContextVar
+from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_interpreting = ContextVar("interpreting", default=False)
+
 
 def kernel(function: Function) -> Function:
-    """Compile with numba, and keep the machine code on disk where that is possible."""
-    # numba misses an edit to a kernel that this one calls in another file. It names its
-    # cache after the function, so a name that follows the whole folder's source cannot go stale.
-    function.__qualname__ += _digest(Path(function.__code__.co_filename).parent)
-    # Nothing calls a kernel from C, and that wrapper takes time to compile.
-    compiled = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)  # type: ignore[call-overload]
-    with suppress(RuntimeError):  # Nothing is writable: each process compiles for itself.
-        compiled.enable_caching()
-    return cast(Function, compiled)
+    """Compile with numba at the first call, and keep the machine code on disk if possible."""
+    return cast(Function, Kernel(function))
+
+
+def scoring_kernel(steps: Callable[..., int]) -> Callable[[Function], Function]:
+    """A kernel that runs as plain Python for as long as that is quicker than loading numba.
+
+    `steps` takes the kernel's arguments and says roughly how often its inner loop will run. The
+    function, and any kernel that it calls, must give the same answers compiled or not.
+    """
+    return lambda function: cast(Function, Kernel(function, steps))
+
+
+class Kernel:
+    # What a process may still run as plain Python: about a third of numba's time to load.
+    steps_left = 150_000
+
+    def __init__(self, function: Callable[..., Any], steps: Callable[..., int] | None = None):
+        update_wrapper(self, function)
+        self.function, self.steps = function, steps
+        # numba misses an edit to a kernel that this one calls in another file. It names its cache
+        # after the function, so a name that follows the whole folder's source cannot go stale.
+        function.__qualname__ += _digest(Path(function.__code__.co_filename).parent)
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        if _interpreting.get():
+            return self.function(*arguments, **named)
+        if self.steps and "numba" not in sys.modules:
+            Kernel.steps_left -= self.steps(*arguments, **named)
+            if Kernel.steps_left >= 0:
+                return self.interpreted(*arguments, **named)
+        return self.compiled(*arguments, **named)
+
+    def interpreted(self, *arguments: Any, **named: Any) -> Any:
+        token = _interpreting.set(True)
+        try:
+            with np.errstate(all="ignore"):  # Compiled code is silent too.
+                return self.function(*arguments, **named)
+        finally:
+            _interpreting.reset(token)
+
+    @cached_property
+    def compiled(self) -> Any:
+        import numba
+
+        # Nothing calls a kernel from C, and that wrapper takes time to compile.
+        options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        compiled = numba.njit(self.function, **options)
+        with suppress(RuntimeError):  # Nothing is writable: each process compiles for itself.
+            compiled.enable_caching()
+        return compiled
+
+    @property
+    def _numba_type_(self) -> Any:
+        """How numba sees this kernel when another one calls it."""
+        return self.compiled._numba_type_
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.learners.rules import AT_LEAST, AT_MOST, RuleList
+from adacost_bench.scorers.rules import AT_LEAST, AT_MOST, RuleList
 from adacost_bench.tables.features import Columns
 
 OTHERWISE = "no other rule applies"

@@ -12,8 +12,9 @@ from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.explain.conditions import Rule
 from adacost_bench.explain.parts import learners_in
 from adacost_bench.learners.boosting.classifiers import BinaryBooster
-from adacost_bench.learners.rules import Ints, RuleClassifier, RuleList
+from adacost_bench.learners.rules import RuleClassifier
 from adacost_bench.model_file import RuleEvidence
+from adacost_bench.scorers.rules import Ints, RuleList
 from adacost_bench.tables.features import Columns
 
 _MOST_KEPT = 10  # Of an ensemble's rules for a flag, and of those against one.

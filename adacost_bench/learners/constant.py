@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.estimator import TableEstimator
+from adacost_bench.scorers.constant import Constant
 
 
 class ConstantFlag(TableEstimator):
@@ -20,8 +21,11 @@ class ConstantFlag(TableEstimator):
         self.classes_ = np.array([False, True])
         return self
 
+    def scorer(self) -> Constant:
+        return Constant(1.0 if self.flag else -1.0)
+
     def decision_function(self, X: Any) -> Floats:
-        return np.full(len(X), 1.0 if self.flag else -1.0)
+        return np.full(len(X), self.scorer().score)
 
     def predict(self, X: Any) -> BoolArray:
         return self.decision_function(X) > 0

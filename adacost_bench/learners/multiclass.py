@@ -15,12 +15,13 @@ from sklearn.utils import Tags, check_random_state
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
-from adacost_bench.learners.boosting.base import BoosterWithBeta, last
+from adacost_bench.learners.boosting.base import BoosterWithBeta
 from adacost_bench.learners.boosting.loop import Hypothesis
 from adacost_bench.learners.boosting.weak import LEAST_WEIGHT, WeakInput
 from adacost_bench.learners.label_costs import Labels, label_costs, pair_costs
 from adacost_bench.learners.preparation import take
 from adacost_bench.learners.rules import next_seed
+from adacost_bench.scorers.votes import last
 
 
 @dataclass(frozen=True, eq=False)

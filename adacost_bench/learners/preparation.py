@@ -1,5 +1,6 @@
 """Giving each learner its rows in a form that it can take."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -7,14 +8,18 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
-from sklearn.impute import SimpleImputer
-from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils import get_tags
 
+from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.learners.estimator import TableEstimator
+from adacost_bench.scorers.encoding import NO_INDICATOR, Indicators, Recoding
+from adacost_bench.scorers.from_sklearn import FORESTS, TREES, class_name
 from adacost_bench.tables.features import Columns
 
 MOST_INDICATORS = 64  # For one text column. Its rarer categories share the last.
+
+# scikit-learn's trees round to float32, and take a gap of less than 1e-7 for none.
+_LARGEST_FOR_TREES, _EXPONENTS_FOR_TREES = 1e38, range(-10, 61)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,33 +29,79 @@ class Preparation:
     Our own learners take the table as it is, and so does a pipeline that picks its own columns.
     """
 
-    columns: Columns
-    transformer: ColumnTransformer | None
+    encoding: Recoding
+    typical: Floats  # For each column, the median or the commonest category's code.
 
     @classmethod
     def learn(cls, learner: BaseEstimator, frame: pd.DataFrame) -> Self:
         columns, matrix = Columns.learn_and_encode(frame)
-        parts = learner.get_params().values()
+        pairs = zip(matrix.T, columns.categories, strict=True)
+        typical = np.array([_typical(values, known is None) for values, known in pairs])
         if isinstance(learner, TableEstimator) or any(
-            isinstance(part, ColumnTransformer) for part in parts
+            isinstance(part, ColumnTransformer) for part in learner.get_params().values()
         ):
-            return cls(columns, None)
-        is_text = np.array([known is not None for known in columns.categories])
-        impute = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-        takes_missing = get_tags(learner).input_tags.allow_nan and not np.isnan(matrix).all(0).any()
-        indicate = OneHotEncoder(
-            handle_unknown="ignore", max_categories=MOST_INDICATORS, sparse_output=False
-        )
-        steps = [
-            ("numbers", "passthrough" if takes_missing else impute, np.flatnonzero(~is_text)),
-            ("text", indicate, np.flatnonzero(is_text)),
-        ]
-        return cls(columns, ColumnTransformer(steps).fit(matrix))
+            return cls(Recoding(columns), typical)
+        return cls(_indicators(learner, columns, matrix, typical), typical)
+
+    @property
+    def columns(self) -> Columns:
+        return self.encoding.columns
 
     def apply(self, frame: pd.DataFrame) -> Any:
-        if self.transformer is None:
+        if not isinstance(self.encoding, Indicators):
             return frame
-        return self.transformer.transform(self.columns.encode(frame))
+        return np.ascontiguousarray(self.encoding.expand(self.columns.encode(frame)))
+
+
+def _typical(values: Floats, are_numbers: bool) -> float:
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return 0.0 if are_numbers else np.nan
+    return float(np.median(known) if are_numbers else np.bincount(known.astype(np.intp)).argmax())
+
+
+def _indicators(
+    learner: BaseEstimator, columns: Columns, matrix: Floats, typical: Floats
+) -> Indicators:
+    numbers = np.flatnonzero([known is None for known in columns.categories])
+    gaps = np.isnan(matrix)
+    takes_missing = get_tags(learner).input_tags.allow_nan and not gaps.all(axis=0).any()
+    for_trees = class_name(learner) in (*TREES, *FORESTS)
+    return Indicators(
+        columns,
+        fill=np.full(len(numbers), np.nan) if takes_missing else typical[numbers],
+        unit=np.array([_unit(matrix[:, at]) if for_trees else 1.0 for at in numbers]),
+        marked=numbers[:0] if takes_missing else numbers[gaps.any(axis=0)[numbers]],
+        indicator=tuple(
+            _indicator_table(name, values, len(known))
+            for name, values, known in zip(columns.names, matrix.T, columns.categories, strict=True)
+            if known is not None
+        ),
+        largest=_LARGEST_FOR_TREES if for_trees else np.inf,
+    )
+
+
+def _unit(values: Floats) -> float:
+    """A power of two, so that dividing by it is exact. It is 1 for a column of ordinary size."""
+    sizes = np.abs(values[np.abs(values) > 0])
+    exponent = int(np.log2(np.quantile(sizes, 0.5, method="lower"))) if len(sizes) else 0
+    return 1.0 if exponent in _EXPONENTS_FOR_TREES else 2.0 ** min(exponent, 1023)
+
+
+def _indicator_table(name: str, codes: Floats, categories: int) -> Indices:
+    """Each category's indicator, and last that of a missing value."""
+    counts = np.bincount(np.nan_to_num(codes, nan=categories).astype(np.intp), None, categories + 1)
+    present = np.flatnonzero(counts)
+    commonest = np.argsort(counts[present], kind="stable")[-(MOST_INDICATORS - 1) :]
+    table = np.where(counts, len(commonest), NO_INDICATOR)
+    table[np.sort(present[commonest])] = np.arange(len(commonest))
+    if len(present) > MOST_INDICATORS:
+        warnings.warn(
+            f"Column '{name}' has more than {MOST_INDICATORS} categories. This learner needs a "
+            f"column for each, so all but the {MOST_INDICATORS - 1} commonest count as one.",
+            stacklevel=2,
+        )
+    return table
 
 
 def seeded(learner: BaseEstimator, seed: int) -> BaseEstimator:

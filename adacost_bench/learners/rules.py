@@ -1,70 +1,17 @@
-"""A fitted rule list as plain arrays, and the estimator around any learner of one."""
+"""The estimator around any learner of a rule list."""
 
-import math
-from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.base.compiled import kernel
 from adacost_bench.learners.targets import BinaryClassifier, row_weights
+from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.encoding import Encoded, Recoding
+from adacost_bench.scorers.rules import Ints, RuleList
 from adacost_bench.tables.features import Columns
-
-Ints = NDArray[np.int64]
-
-EQUAL, AT_MOST, AT_LEAST = 0, 1, 2
-_SYMBOLS = {EQUAL: "=", AT_MOST: "<=", AT_LEAST: ">="}
-_BLOCK = 1024  # Rows at a time: few enough to stay in the cache from one rule to the next.
-
-
-@dataclass(frozen=True, eq=False)
-class RuleList:
-    """Rules in order. The first that matches a row decides it, and otherwise the default does."""
-
-    # One entry a test:
-    column: Ints
-    operator: Ints
-    value: Floats  # A number, or a category's code.
-    # Rule r has the tests from first_test[r] to first_test[r + 1].
-    first_test: Ints
-    # One entry a rule, and a last one for the default:
-    vote: Floats  # The Laplace confidence: positive for the second class, negative for the first.
-    cover: Floats  # The training weight that it is first to match; a typical row weighs 1.
-
-    def __len__(self) -> int:
-        return len(self.first_test) - 1
-
-    def first_matches(self, matrix: Floats) -> Ints:
-        """For each row of `Columns.encode`'s matrix, the index of the rule that decides it."""
-        low = np.where(self.operator == AT_MOST, -np.inf, self.value)
-        high = np.where(self.operator == AT_LEAST, np.inf, self.value)
-        by_column = np.ascontiguousarray(matrix.T)
-        return _first_matches(by_column, self.column, low, high, self.first_test)
-
-    def votes(self, matrix: Floats) -> Floats:
-        return self.vote[self.first_matches(matrix)]
-
-    def conditions(self, rule: int, columns: Columns) -> list[str]:
-        """A rule's tests in words, such as "amount >= 250"."""
-        words = []
-        for test in range(self.first_test[rule], self.first_test[rule + 1]):
-            column, value = self.column[test], self.value[test]
-            categories = columns.categories[column]
-            if categories is None:
-                words.append(f"{columns.names[column]} {_bound(self.operator[test], value)}")
-            else:
-                words.append(f"{columns.names[column]} = {categories[int(value)]}")
-        return words
-
-
-def _bound(operator: int, value: float) -> str:
-    below = math.nextafter(value, -math.inf)
-    if operator == AT_LEAST and value and float(f"{below:.15g}") == below:
-        return f"> {below:.15g}"  # Rounding the value itself would let `below` in.
-    return f"{_SYMBOLS[operator]} {value:.15g}"
 
 
 class RuleTrainer(Protocol):
@@ -94,6 +41,10 @@ class RuleClassifier(BinaryClassifier):
         self.rules_, _ = trainer.train(weights / weights.max(), seed)
         return self
 
+    def scorer(self) -> Scorer:
+        rules = self.rules_.negated() if saw_only_positives(self.classes_) else self.rules_
+        return Encoded(Recoding(self.columns_), rules)
+
     def apply(self, X: Any) -> Ints:
         """The index of the rule that decides each row; the default comes after the last rule."""
         frame = self._frame(X)
@@ -112,6 +63,11 @@ class RuleClassifier(BinaryClassifier):
         votes = self.decision_function(X)
         of_class_1 = np.where(votes > 0, votes, 1 + votes)
         return self._probabilities(of_class_1)
+
+
+def saw_only_positives(classes: np.ndarray) -> bool:
+    """Then the positive class is the first, and a scorer must turn the votes round."""
+    return classes.tolist() == [True]
 
 
 def next_seed(random: np.random.RandomState) -> int:
@@ -133,24 +89,3 @@ def laplace(
     of_second = np.bincount(group, weights * is_class_1, len(signs))
     right = np.where(signs > 0, of_second, cover - of_second)
     return signs * (right + 1) / (cover + 2), cover
-
-
-@kernel
-def _first_matches(
-    by_column: Floats, column: Ints, low: Floats, high: Floats, first_test: Ints
-) -> Ints:
-    rules = len(first_test) - 1
-    first = np.full(by_column.shape[1], rules)
-    matches = np.empty(_BLOCK, np.int64)
-    for start in range(0, len(first), _BLOCK):
-        block = first[start : start + _BLOCK]
-        for rule in range(rules):
-            matches[:] = rule
-            for test in range(first_test[rule], first_test[rule + 1]):
-                values, least, most = by_column[column[test], start:], low[test], high[test]
-                for row in range(len(block)):  # No branches, and NaN fails both comparisons.
-                    passes = (values[row] >= least) & (values[row] <= most)
-                    matches[row] = matches[row] if passes else rules
-            for row in range(len(block)):
-                block[row] = min(block[row], matches[row])
-    return first

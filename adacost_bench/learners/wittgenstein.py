@@ -10,15 +10,8 @@ import wittgenstein
 from sklearn.utils import check_scalar
 
 from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.learners.rules import (
-    AT_LEAST,
-    AT_MOST,
-    EQUAL,
-    RuleClassifier,
-    RuleList,
-    laplace,
-    resample,
-)
+from adacost_bench.learners.rules import RuleClassifier, laplace, resample
+from adacost_bench.scorers.rules import AT_LEAST, AT_MOST, EQUAL, RuleList
 from adacost_bench.tables.features import Columns
 
 Test = tuple[int, int, float]  # Column, operator and value, as a `RuleList` has them.

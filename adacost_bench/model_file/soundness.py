@@ -11,8 +11,8 @@ from adacost_bench.learners.boosting.base import BoostingEstimator
 from adacost_bench.learners.boosting.weak import WeakInput
 from adacost_bench.learners.componentwise.terms import MISSING, Curve, Levels, Numeric, Term
 from adacost_bench.learners.estimator import TableEstimator
-from adacost_bench.learners.rules import AT_LEAST, RuleList
 from adacost_bench.model_file.model import Model
+from adacost_bench.scorers.rules import AT_LEAST, RuleList
 from adacost_bench.tables.features import Columns
 
 _MOST_CODES = 100_000_000

@@ -20,8 +20,8 @@ from adacost_bench.learners.constant import ConstantFlag
 from adacost_bench.learners.minimum_risk import MinimumRiskClassifier
 from adacost_bench.learners.preparation import Preparation
 from adacost_bench.learners.ripper import RipperClassifier
-from adacost_bench.learners.rules import RuleList
 from adacost_bench.learners.wittgenstein import WittgensteinClassifier
+from adacost_bench.scorers.rules import RuleList
 from adacost_bench.tables.features import Columns
 
 TYPES: dict[str, type] = {

@@ -1,7 +1,10 @@
 """What a model asks of a fitted learner."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.costs import Costs
@@ -14,6 +17,41 @@ class Contributions:
 
     baseline: float
     terms: dict[tuple[str, ...], Floats]  # By the names of the features that a term reads.
+    approximate: bool = False  # True where a user's own class had to be probed from outside.
+
+    @classmethod
+    def by_column(cls, baseline: float, matrix: Floats, features: Features) -> Self:
+        """From a matrix with a column for each feature. Columns of one name are added up."""
+        terms: dict[tuple[str, ...], Floats] = {}
+        for name, values in zip(features.columns.names, matrix.T, strict=True):
+            terms[name,] = terms[name,] + values if (name,) in terms else values
+        return cls(float(baseline), terms)
+
+    @classmethod
+    def weighted_sum(
+        cls, parts: Iterable[tuple[float, "Contributions"]], offset: float = 0
+    ) -> Self:
+        terms: dict[tuple[str, ...], Floats] = {}
+        approximate = False
+        for weight, part in parts:
+            offset += weight * part.baseline
+            approximate |= part.approximate
+            for names, values in part.terms.items():
+                terms[names] = terms.get(names, 0.0) + weight * values
+        return cls(float(offset), terms, approximate)
+
+    def totals(self) -> Floats:
+        return np.asarray(self.baseline + sum(self.terms.values()))
+
+    def adding_up_to(self, totals: Floats) -> "Contributions":
+        """With what the terms leave unexplained shared among them, in proportion to their size."""
+        if not self.terms:
+            return self
+        values = np.array(list(self.terms.values()))
+        sizes = np.where(values.any(axis=0), np.abs(values), 1.0)
+        values += (totals - self.totals()) * (sizes / sizes.sum(axis=0))
+        terms = dict(zip(self.terms, values, strict=True))
+        return Contributions(self.baseline, terms, self.approximate)
 
 
 class Scorer:

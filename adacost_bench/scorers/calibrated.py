@@ -1,6 +1,5 @@
 """Probabilities from the scores of one learner, or from a blend of several."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,14 +30,8 @@ class Calibrated(Scorer):
         return probabilities(log_odds)
 
     def contributions(self, features: Features) -> Contributions:
-        baseline = self.intercept
-        terms: dict[tuple[str, ...], Floats] = defaultdict(lambda: np.zeros(len(features)))
-        for member, slope in zip(self.members, self.slopes, strict=True):
-            own = member.contributions(features)
-            baseline += slope * own.baseline
-            for names, values in own.terms.items():
-                terms[names] += slope * values
-        return Contributions(baseline, dict(terms))
+        parts = (member.contributions(features) for member in self.members)
+        return Contributions.weighted_sum(zip(self.slopes, parts, strict=True), self.intercept)
 
 
 def probabilities(log_odds: Floats) -> Floats:

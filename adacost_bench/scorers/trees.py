@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.base.compiled import kernel
-from adacost_bench.base.stored import stored
+from adacost_bench.base.compiled import scoring_kernel
+from adacost_bench.base.stored import are_indices, require, stored
+from adacost_bench.scorers.base import Contributions, Scorer
+from adacost_bench.tables.features import Features
 
 LEAF = -1
 
@@ -25,14 +27,53 @@ class Trees:
     right: NDArray[np.int32]
     value: Floats  # For an inner node, the mean of its leaves' values over the training rows.
 
+    def __post_init__(self) -> None:
+        nodes = len(self.column)
+        shapes = {array.shape for array in (*self._nodes, self.value)}
+        require(shapes == {(nodes,)} and are_indices(self.roots, nodes), "a tree lacks nodes")
+        splits = np.flatnonzero(self.column != LEAF)
+        children = np.array([self.left[splits], self.right[splits]])
+        require(((children > splits) & (children < nodes)).all(), "a tree points outside itself")
+
     def sums(self, matrix: Floats) -> Floats:
         """For each row, the sum of the values of the leaves that it reaches."""
-        nodes = self.column, self.threshold, self.missing_goes_left, self.left, self.right
-        return _sums(np.ascontiguousarray(matrix), self.roots, *nodes, self.value)
+        return _walk(self._checked(matrix), self.roots, *self._nodes, self.value)[0]
+
+    def contributions(self, matrix: Floats) -> tuple[float, Floats]:
+        """The roots' values, and for each row and column what the splits on that column add."""
+        changes = _walk(self._checked(matrix), self.roots, *self._nodes, self.value)[1]
+        return float(self.value[self.roots].sum()), changes
+
+    @property
+    def _nodes(self) -> tuple[np.ndarray, ...]:
+        return self.column, self.threshold, self.missing_goes_left, self.left, self.right
+
+    def _checked(self, matrix: Floats) -> Floats:
+        fits = are_indices(self.column, matrix.shape[1], LEAF)
+        require(fits, "a tree points outside the columns")
+        return np.ascontiguousarray(matrix)
 
 
-@kernel
-def _sums(
+@stored("tree-sum")
+@dataclass(frozen=True, eq=False)
+class TreeSum(Scorer):
+    """Boosted trees add up to a score, and a forest's are divided by their number."""
+
+    trees: Trees
+    offset: float = 0.0
+    divisor: float = 1.0
+
+    def scores(self, features: Features) -> Floats:
+        return self.offset + self.trees.sums(features.matrix) / self.divisor
+
+    def contributions(self, features: Features) -> Contributions:
+        baseline, changes = self.trees.contributions(features.matrix)
+        baseline = self.offset + baseline / self.divisor
+        return Contributions.by_column(baseline, changes / self.divisor, features)
+
+
+@scoring_kernel(lambda matrix, roots, *_: 10 * len(matrix) * len(roots))
+def _walk(
     matrix: Floats,
     roots: np.ndarray,
     column: np.ndarray,
@@ -41,13 +82,16 @@ def _sums(
     left: np.ndarray,
     right: np.ndarray,
     value: Floats,
-) -> Floats:
-    sums = np.zeros(len(matrix))
-    for row in range(len(matrix)):
-        for node in roots:
+) -> tuple[Floats, Floats]:
+    sums, changes = np.zeros(len(matrix)), np.zeros(matrix.shape)
+    for root in roots:
+        for row in range(len(matrix)):
+            node = root
             while column[node] != LEAF:
                 x = matrix[row, column[node]]
                 goes_left = missing_goes_left[node] if np.isnan(x) else x <= threshold[node]
-                node = left[node] if goes_left else right[node]
+                child = left[node] if goes_left else right[node]
+                changes[row, column[node]] += value[child] - value[node]
+                node = child
             sums[row] += value[node]
-    return sums
+    return sums, changes

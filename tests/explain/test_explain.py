@@ -10,7 +10,7 @@ from adacost_bench.explain import evidence
 from adacost_bench.explain.conditions import Rule
 from adacost_bench.explain.reasons import NO_RULE, Reasons
 from adacost_bench.explain.rules import Rulebook
-from adacost_bench.learners.rules import AT_LEAST, AT_MOST, EQUAL, RuleList
+from adacost_bench.scorers.rules import AT_LEAST, AT_MOST, EQUAL, RuleList
 from adacost_bench.tables.features import Columns
 
 COLUMNS = Columns(("km", "shop"), (None, ("store", "web")))

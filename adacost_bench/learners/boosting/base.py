@@ -1,9 +1,7 @@
 """What the boosters for two classes and for many share."""
 
-from collections import deque
-from collections.abc import Iterable
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.utils import check_scalar
@@ -15,8 +13,6 @@ from adacost_bench.learners.boosting.ensemble import Ensemble
 from adacost_bench.learners.boosting.loop import WeakLearner, boost
 from adacost_bench.learners.boosting.updates import AdaBoost, AdaCost, Beta, Examples
 from adacost_bench.learners.estimator import TableEstimator
-
-Stage = TypeVar("Stage")
 
 _CHOICES = {
     "alpha": tuple(ALPHA_RULES),
@@ -111,7 +107,3 @@ class BoosterWithBeta(BoostingEstimator):
 
     def _update(self) -> AdaBoost:
         return AdaCost(self.beta)
-
-
-def last(stages: Iterable[Stage]) -> Stage:
-    return deque(stages, maxlen=1)[0]

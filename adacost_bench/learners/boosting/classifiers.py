@@ -1,7 +1,7 @@
 """The boosters for two classes, as scikit-learn estimators."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,12 +10,16 @@ from sklearn.utils import check_random_state
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.costs import Costs
-from adacost_bench.learners.boosting.base import BoosterWithBeta, BoostingEstimator, last
+from adacost_bench.learners.boosting.base import BoosterWithBeta, BoostingEstimator
 from adacost_bench.learners.boosting.loop import Hypothesis
 from adacost_bench.learners.boosting.updates import AdaBoost
 from adacost_bench.learners.boosting.weak import WeakInput
-from adacost_bench.learners.rules import next_seed
+from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.rules import next_seed, saw_only_positives
 from adacost_bench.learners.targets import BinaryClassifier, DecidesByCosts, cost_factors
+from adacost_bench.learners.targets import row_weights as checked_weights
+from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.votes import VoteShare, WeightedVote, last
 
 Cost = ArrayLike | Mapping[Any, float] | None
 
@@ -23,13 +27,25 @@ Cost = ArrayLike | Mapping[Any, float] | None
 class BinaryBooster(BinaryClassifier, BoostingEstimator):
     """Fitting and voting for two classes. A subclass chooses the update."""
 
-    def fit(self, X: Any, y: ArrayLike, cost: Cost = None) -> Self:
-        """`cost` is one factor for each row, or {label: factor}. Rows of cost 0 are left out."""
+    _vote: ClassVar[type[WeightedVote]] = WeightedVote
+
+    def fit(
+        self, X: Any, y: ArrayLike, cost: Cost = None, row_weights: ArrayLike | None = None
+    ) -> Self:
+        """`cost` is one factor for each row, or {label: factor}.
+
+        `row_weights` says how many real rows each row stands for, and β does not see it. Rows of
+        cost or weight 0 are left out.
+        """
         frame = self._frame(X, fitting=True)
         is_class_1 = self._learn_classes(y, len(frame))
         factors = cost_factors(cost, self._labels(is_class_1))
-        if not (kept := factors > 0).all():
-            frame, is_class_1, factors = frame[kept], is_class_1[kept], factors[kept]
+        shares = checked_weights(row_weights, len(frame), "row_weights")
+        if not (kept := (factors > 0) & (shares > 0)).all():
+            if not kept.any():
+                raise InputError("Every row has a cost or a weight of 0.", "Give some row both.")
+            frame, is_class_1 = frame[kept], is_class_1[kept]
+            factors, shares = factors[kept], shares[kept]
         self.input_, rows = WeakInput.learn(self.estimator, frame)
         trainer = self.input_.trainer(self.estimator, rows, is_class_1, self.classes_)
         random, signs = check_random_state(self.random_state), np.where(is_class_1, 1.0, -1.0)
@@ -38,16 +54,25 @@ class BinaryBooster(BinaryClassifier, BoostingEstimator):
             hypothesis, votes = trainer.train(D, next_seed(random))
             return hypothesis, signs * votes
 
-        self._boost(learn, factors, is_class_1)
+        self._boost(learn, factors, is_class_1, shares)
         # A tied vote goes to the class of the greater total cost, whatever its label.
-        self.tie_ = float(np.sign((signs * factors).sum()) or signs[0]) * np.finfo(float).tiny
+        balance = (signs * factors * shares).sum()
+        self.tie_ = float((np.sign(balance) or signs[0]) * np.finfo(float).tiny)
         return self
+
+    def scorer(self) -> Scorer:
+        ensemble = self.ensemble_
+        members = tuple(map(self.input_.member, ensemble.hypotheses))
+        vote = self._vote(members, ensemble.weights, ensemble.closing_weights, self.tie_)
+        return self.input_.scorer(vote.negated() if saw_only_positives(self.classes_) else vote)
+
+    def facts(self) -> FitFacts:
+        skipped = int((self.alphas_ == 0).sum())
+        return FitFacts(skipped, self.training_costs_.tolist(), self.bounds_.tolist())
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
         """f(x) = Σ α h(x) after each round; above 0 for `classes_[1]`."""
-        rows = self._rows(X)
-        for scores in self.ensemble_.staged_scores(rows):
-            yield np.where(scores == 0, self.tie_, scores)
+        return self._stages(X)
 
     def decision_function(self, X: Any) -> Floats:
         return last(self.staged_decision_function(X))
@@ -58,9 +83,11 @@ class BinaryBooster(BinaryClassifier, BoostingEstimator):
     def predict(self, X: Any) -> np.ndarray:
         return self._labels(self.decision_function(X) > 0)
 
-    def _rows(self, X: Any) -> Any:
+    def _stages(self, X: Any) -> Iterator[Floats]:
         frame = self._frame(X)
-        return self.input_.apply(frame)
+        ensemble = self.ensemble_
+        votes = ensemble.votes(self.input_.apply(frame))
+        return self._vote.stages(votes, ensemble.weights, ensemble.closing_weights, self.tie_)
 
 
 class BoostingClassifier(BinaryBooster):
@@ -135,6 +162,8 @@ class MinimumRiskBoostingClassifier(DecidesByCosts, BoostingClassifier):
     `BoostingClassifier`.
     """
 
+    _vote = VoteShare
+
     def __init__(
         self,
         update: AdaBoost | None = None,
@@ -151,20 +180,18 @@ class MinimumRiskBoostingClassifier(DecidesByCosts, BoostingClassifier):
         )
         self.pos_label = pos_label
 
+    def facts(self) -> FitFacts:
+        """The bound is on the sign of the vote, which is not this booster's decision."""
+        return FitFacts(super().facts().skipped_rounds)
+
     def predict_proba(self, X: Any) -> Floats:
         """Each class's share of the votes. It is not calibrated."""
-        return self._probabilities(last(self._staged_shares(X)))
+        return self._probabilities(last(self._stages(X)))
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
         """The second class's share of the votes less the first's, after each round."""
-        return (2 * shares - 1 for shares in self._staged_shares(X))
+        return (2 * shares - 1 for shares in self._stages(X))
 
     def staged_predict(self, X: Any, costs: Costs | None = None) -> Iterator[np.ndarray]:
-        for shares in self._staged_shares(X):
+        for shares in self._stages(X):
             yield self._decide(self._probabilities(shares), costs)
-
-    def _staged_shares(self, X: Any) -> Iterator[Floats]:
-        rows = self._rows(X)
-        tied = 0.5 + np.sign(self.tie_) * np.finfo(float).eps
-        for shares in self.ensemble_.staged_shares(rows):
-            yield np.where(shares == 0.5, tied, shares)

@@ -10,27 +10,9 @@ from scipy.special import softmax
 from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.boosting.alpha import AlphaRule
 from adacost_bench.learners.boosting.loop import Hypothesis, Round
+from adacost_bench.scorers.votes import Tally, running_sums
 
 _LARGEST_EXPONENT = 600  # Beyond it a bound says nothing, and would overflow.
-
-
-class Tally:
-    """Adds up votes round by round. Until some round has earned a vote, all vote equally."""
-
-    def __init__(self) -> None:
-        self.weighted: Any = 0.0
-        self.equal: Any = 0.0
-        self.earned = False
-
-    def add(self, votes: Floats, weight: float, closing_weight: float) -> Floats:
-        """The score if this round is the last."""
-        if not self.earned:
-            self.equal = self.equal + votes
-        has_vote = self.earned or closing_weight
-        score = self.weighted + closing_weight * votes if has_vote else self.equal
-        self.weighted = self.weighted + weight * votes
-        self.earned = self.earned or bool(weight)
-        return score
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,19 +60,10 @@ class Ensemble:
     def final_weights(self) -> Floats:
         return np.append(self.weights[:-1], self.closing_weights[-1])
 
+    def votes(self, rows: Any) -> Iterator[Floats]:
+        """h(x) of each round."""
+        return (hypothesis.votes(rows) for hypothesis in self.hypotheses)
+
     def staged_scores(self, rows: Any) -> Iterator[Floats]:
         """f(x) after each round."""
-        tally = Tally()
-        for hypothesis, weight, closing in self._rounds():
-            yield tally.add(hypothesis.votes(rows), weight, closing)
-
-    def staged_shares(self, rows: Any) -> Iterator[Floats]:
-        """The share of all votes, weighted by α and confidence, that the second class gets."""
-        signed, unsigned = Tally(), Tally()
-        for hypothesis, weight, closing in self._rounds():
-            votes = hypothesis.votes(rows)
-            cast = unsigned.add(np.abs(votes), abs(weight), abs(closing))
-            yield 0.5 + 0.5 * signed.add(votes, weight, closing) / cast
-
-    def _rounds(self) -> Iterator[tuple[Hypothesis, float, float]]:
-        return zip(self.hypotheses, self.weights, self.closing_weights, strict=True)
+        return running_sums(self.votes(rows), self.weights, self.closing_weights)

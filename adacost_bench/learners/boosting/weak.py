@@ -14,9 +14,15 @@ from sklearn.utils.validation import has_fit_parameter
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.learners.boosting.loop import Hypothesis
+from adacost_bench.learners.freezing import voter_of
 from adacost_bench.learners.preparation import Preparation, seeded, take
 from adacost_bench.learners.ripper import RipperClassifier
 from adacost_bench.learners.rules import RuleClassifier, laplace, resample
+from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.encoding import Encoded, Recoding
+from adacost_bench.scorers.foreign import leaves
+from adacost_bench.scorers.rules import RuleList
+from adacost_bench.scorers.votes import WeightedVote
 from adacost_bench.tables.features import Columns
 
 # Long runs round some weights to 0, and many learners fail on a class without weight.
@@ -53,6 +59,18 @@ class WeakInput:
     def apply(self, frame: pd.DataFrame) -> Any:
         return self.preparation.apply(frame) if self.preparation else self.columns.encode(frame)
 
+    def member(self, hypothesis: Hypothesis) -> Scorer:
+        """A round's hypothesis, for the vote that `scorer` takes."""
+        if isinstance(hypothesis, RuleList):
+            return hypothesis
+        assert isinstance(hypothesis, EstimatorHypothesis)
+        assert self.preparation
+        model, first = hypothesis.model, hypothesis.classes[0]
+        return voter_of(model, self.preparation, first, hypothesis.leaf_votes)
+
+    def scorer(self, vote: WeightedVote) -> Scorer:
+        return vote.encoded_once() if self.preparation else Encoded(Recoding(self.columns), vote)
+
     def trainer(
         self, learner: BaseEstimator | None, rows: Any, is_class_1: BoolArray, classes: np.ndarray
     ) -> Trainer:
@@ -72,7 +90,7 @@ class EstimatorHypothesis:
 
     def votes(self, rows: Any) -> Floats:
         if self.leaf_votes is not None:
-            return self.leaf_votes[_leaves(self.model, rows)]
+            return self.leaf_votes[leaves(self.model, rows)]
         return np.where(self.model.predict(rows) == self.classes[0], -1.0, 1.0)
 
 
@@ -114,7 +132,7 @@ class EstimatorTrainer:
         # A tree breaks a tie by the labels' spelling; the first row's class does not depend on it.
         tied = np.isclose(of_first, of_second, rtol=1e-12, atol=0)
         signs = np.where(np.where(tied, self.is_class_1[0], of_second > of_first), 1.0, -1.0)
-        return laplace(_leaves(model, self.rows), signs, self.is_class_1, weights)[0]
+        return laplace(leaves(model, self.rows), signs, self.is_class_1, weights)[0]
 
 
 def _last_step(model: BaseEstimator) -> tuple[str, BaseEstimator]:
@@ -124,9 +142,3 @@ def _last_step(model: BaseEstimator) -> tuple[str, BaseEstimator]:
     name, step = model.steps[-1]
     prefix, classifier = _last_step(step)
     return f"{name}__{prefix}", classifier
-
-
-def _leaves(model: BaseEstimator, rows: Any) -> np.ndarray:
-    if not isinstance(model, Pipeline):
-        return model.apply(rows)
-    return _leaves(model[-1], model[:-1].transform(rows) if len(model) > 1 else rows)

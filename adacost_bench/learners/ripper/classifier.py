@@ -14,15 +14,8 @@ from adacost_bench.learners.ripper.table import (
     make_table,
     number_attribute,
 )
-from adacost_bench.learners.rules import (
-    AT_LEAST,
-    AT_MOST,
-    EQUAL,
-    Ints,
-    RuleClassifier,
-    RuleList,
-    laplace,
-)
+from adacost_bench.learners.rules import RuleClassifier, laplace
+from adacost_bench.scorers.rules import AT_LEAST, AT_MOST, EQUAL, Ints, RuleList
 from adacost_bench.tables.features import Columns
 
 

@@ -15,7 +15,7 @@ from adacost_bench.learners.ripper.rowsets import (
     without,
 )
 from adacost_bench.learners.ripper.table import BinnedTable, Rule, passing
-from adacost_bench.learners.rules import Ints
+from adacost_bench.scorers.rules import Ints
 
 LEAST_POSITIVE_WEIGHT = 1.0
 

@@ -13,7 +13,7 @@ from adacost_bench.learners.ripper.rowsets import (
     lowest,
 )
 from adacost_bench.learners.ripper.table import PACK_CELLS, BinnedTable
-from adacost_bench.learners.rules import Ints
+from adacost_bench.scorers.rules import Ints
 
 
 @kernel

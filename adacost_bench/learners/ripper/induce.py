@@ -25,7 +25,7 @@ from adacost_bench.learners.ripper.rowsets import (
     without,
 )
 from adacost_bench.learners.ripper.table import BinnedTable, Rule, covered
-from adacost_bench.learners.rules import Ints
+from adacost_bench.scorers.rules import Ints
 
 MOST_SURPLUS_BITS = 64
 

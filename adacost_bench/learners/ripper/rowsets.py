@@ -8,7 +8,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from adacost_bench.base.compiled import kernel
-from adacost_bench.learners.rules import Ints
+from adacost_bench.scorers.rules import Ints
 
 Rows = NDArray[np.uint64]
 Weights = tuple[float, float]  # Of the positive and of the negative rows in a set.

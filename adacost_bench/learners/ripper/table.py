@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.compiled import kernel
 from adacost_bench.learners.ripper.rowsets import ALL, NONE, ONE, WORD, Rows, both, without
-from adacost_bench.learners.rules import Ints
+from adacost_bench.scorers.rules import Ints
 
 Code = np.uint16
 Rule = Ints  # A row for each test: the attribute, and the lowest and highest code that pass.

@@ -5,7 +5,7 @@ import sys
 IMPORT = "from adacost_bench.base.compiled import kernel\n"
 INNER = IMPORT + "@kernel\ndef inner():\n    return {}\n"
 OUTER = IMPORT + "from inner import inner\n@kernel\ndef outer():\n    return inner()\n"
-CALL = "from outer import outer; print(outer(), len(outer.stats.cache_hits))"
+CALL = "from outer import outer; print(outer(), len(outer.compiled.stats.cache_hits))"
 
 
 def test_the_cache_is_used_until_a_kernel_in_another_file_changes(tmp_path):

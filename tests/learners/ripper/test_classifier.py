@@ -7,8 +7,9 @@ from learners.ripper.tables import random_table, rules_of
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from adacost_bench.learners.ripper import RipperClassifier
-from adacost_bench.learners.rules import AT_LEAST, AT_MOST, EQUAL, RuleList, resample
+from adacost_bench.learners.rules import resample
 from adacost_bench.learners.wittgenstein import WittgensteinClassifier
+from adacost_bench.scorers.rules import AT_LEAST, AT_MOST, EQUAL, RuleList
 from adacost_bench.tables.features import Columns
 
 

@@ -17,7 +17,7 @@ from adacost_bench.learners.ripper.grow import grow, prune
 from adacost_bench.learners.ripper.histograms import histogram, less
 from adacost_bench.learners.ripper.length import exception_bits, rule_bits
 from adacost_bench.learners.ripper.table import category_attribute, number_attribute, passing
-from adacost_bench.learners.rules import AT_LEAST, AT_MOST, EQUAL, RuleList
+from adacost_bench.scorers.rules import AT_LEAST, AT_MOST, EQUAL, RuleList
 
 NO_TESTS = np.empty((0, 3), np.int64)
 

@@ -7,7 +7,7 @@ from math import fsum, log2
 
 import numpy as np
 
-from adacost_bench.learners.rules import AT_LEAST, AT_MOST, EQUAL
+from adacost_bench.scorers.rules import AT_LEAST, AT_MOST, EQUAL
 
 ROUNDING = 1e-9  # Gains or lengths that are closer than this are equal.
 

@@ -1,0 +1,116 @@
+"""A user's own class as a scorer. It is the only kind that a model file has to embed."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.stored import stored
+from adacost_bench.costs import Costs
+from adacost_bench.scorers.base import Contributions, Scorer
+from adacost_bench.scorers.encoding import Indicators, Recoding
+from adacost_bench.scorers.links import LEAST_PROBABILITY, LEAST_SHARE, log_odds
+from adacost_bench.tables.features import Columns, Features
+
+Output = Literal["probability", "log-odds", "decision", "label", "leaf"]
+
+_VOTE_COUNTERS = ("estimators_", "tree_", "kneighbors")
+
+
+@stored("embedded")
+@dataclass(frozen=True, eq=False)
+class Embedded:
+    """An object that is saved as it is, and so depends on its library's version."""
+
+    value: Any
+
+
+@stored("foreign")
+@dataclass(frozen=True, eq=False)
+class ForeignScorer(Scorer):
+    """The estimator's labels are booleans. It reads `Indicators`' matrix, or else the table."""
+
+    estimator: Embedded
+    encoding: Recoding
+    typical: Floats  # For each column, the median or the commonest category's code.
+    output: Output
+    own_predict: bool = False
+    # From "fn", "fp", "tp", "tn" or "costs" to the argument of `predict` that takes it.
+    cost_arguments: dict[str, str] = field(default_factory=dict)
+    leaf_votes: Floats | None = None
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.output == "probability"
+
+    def scores(self, features: Features) -> Floats:
+        model, rows = self.estimator.value, self._rows(features)
+        match self.output:
+            case "probability":
+                shares = np.asarray(model.predict_proba(rows), np.float64)
+                return shares @ np.asarray(getattr(model, "classes_", (0, 1)), np.float64)
+            case "log-odds":
+                counts_votes = any(hasattr(model, name) for name in _VOTE_COUNTERS)
+                least = LEAST_SHARE if counts_votes else LEAST_PROBABILITY
+                logs = np.log(np.asarray(model.predict_proba(rows), np.float64) + least)
+                return logs[:, 1] - logs[:, 0]
+            case "decision":
+                return np.asarray(model.decision_function(rows), np.float64).ravel()
+            case "leaf":
+                assert self.leaf_votes is not None
+                return self.leaf_votes[leaves(model, rows)]
+        return np.where(_is_positive(model.predict(rows)), 1.0, -1.0)
+
+    def own_flags(self, features: Features, costs: Costs) -> BoolArray | None:
+        if not self.own_predict:
+            return None
+        arguments = {
+            argument: costs if ours == "costs" else np.full(len(features), getattr(costs, ours))
+            for ours, argument in self.cost_arguments.items()
+        }
+        return _is_positive(self.estimator.value.predict(self._rows(features), **arguments))
+
+    def contributions(self, features: Features) -> Contributions:
+        """An approximation by occlusion: what is lost when one column takes its typical value.
+
+        The baseline is a typical row's score. What the columns only do together is shared among
+        them in proportion to their own effects, so the terms still add up.
+        """
+        columns = self.encoding.columns
+        typical = Features(columns, self.typical[None, :].copy())
+        totals, changes = self._totals(features), np.empty(features.matrix.shape)
+        for at, known in enumerate(columns.categories):
+            matrix, categories = features.matrix.copy(order="F"), list(features.columns.categories)
+            matrix[:, at], categories[at] = self.typical[at], known
+            occluded = Features(Columns(columns.names, tuple(categories)), matrix)
+            changes[:, at] = totals - self._totals(occluded)
+        found = Contributions.by_column(self._totals(typical)[0], changes, features)
+        return Contributions(found.baseline, found.terms, approximate=True).adding_up_to(totals)
+
+    def _totals(self, features: Features) -> Floats:
+        scores = self.scores(features)
+        return log_odds(scores) if self.gives_probabilities else scores
+
+    def _rows(self, features: Features) -> Any:
+        if isinstance(self.encoding, Indicators):
+            return np.ascontiguousarray(self.encoding.apply(features).matrix)
+        return features.frame()
+
+
+def best_output(estimator: Any, *preferred: Output) -> Output:
+    """The first of these that the estimator can give, or else its labels."""
+    methods = {"decision": "decision_function"}
+    able = (it for it in preferred if hasattr(estimator, methods.get(it, "predict_proba")))
+    return next(able, "label")
+
+
+def leaves(model: Any, rows: Any) -> np.ndarray:
+    """The leaf that each row reaches in a tree, which may be at the end of a pipeline."""
+    if not hasattr(model, "steps"):
+        return model.apply(rows)
+    return leaves(model[-1], model[:-1].transform(rows) if len(model) > 1 else rows)
+
+
+def _is_positive(labels: Any) -> BoolArray:
+    return np.asarray(labels).ravel() > 0
