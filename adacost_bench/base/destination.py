@@ -1,11 +1,15 @@
 """The file that a command is to write: checked before the work, and written without a traceback."""
 
+import glob
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from adacost_bench.base.errors import InputError
+from adacost_bench.base.files import PARTIAL_SUFFIX, atomic
 
 
 def check_destination(out: Path, inputs: Iterable[Path] = ()) -> None:
@@ -30,3 +34,20 @@ def writing(out: Path) -> Iterator[None]:
             "Give --out a place that you may write to, with room to spare.",
             str(out),
         ) from error
+
+
+@contextmanager
+def whole_file(out: Path) -> Iterator[IO[bytes]]:
+    """A file that becomes `out` when the block has finished.
+
+    Until then it has no name, so a killed process leaves none of the user's rows behind. A kill
+    during the final copy can leave a hidden file, which the next write to `out` removes.
+    """
+    target = out.resolve()
+    with writing(out), tempfile.TemporaryFile(dir=target.parent) as file:
+        yield file
+        for left in target.parent.glob(f".{glob.escape(target.name)}.*{PARTIAL_SUFFIX}"):
+            left.unlink(missing_ok=True)
+        file.seek(0)
+        with atomic(target) as partial, partial.open("wb") as copy:
+            shutil.copyfileobj(file, copy)

@@ -18,6 +18,10 @@ class InputError(ValueError):
         return f"{place}{self.problem} {self.fix}".rstrip()
 
 
+class DataWarning(UserWarning):
+    """Rows were scored, but they look unlike the training rows, so the answers may be wrong."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The likely fix for a name that is not among the known ones."""
     names = list(known)

@@ -13,6 +13,7 @@ from adacost_bench.base.compiled import kernel
 from adacost_bench.tables.chunk import Chunk
 
 _NEWLINE, _RETURN, _QUOTE, _MINUS, _SPACE, _ZERO, _NINE = b'\n\r"- 09'
+_POINT, _COMMA, _PLUS, _EQUALS, _AT = b".,+=@"
 _EXACT_DIGITS = 15  # A float holds these and their power of ten, so one division rounds rightly.
 
 
@@ -45,6 +46,10 @@ class Block(Chunk):
         numbers = np.empty(len(self.lines))
         plain = _numbers(self._data, self._spans, place, ord(mark or "\n"), numbers)
         return numbers if plain else None
+
+    def source_lines(self) -> tuple[list[str], list[int]]:
+        lines = self._data.tobytes().decode().replace("\r", "").split("\n")[:-1]
+        return lines, np.flatnonzero(_may_hold_formula(self._data, self._spans)).tolist()
 
     def _texts(self, spans: np.ndarray) -> list[str]:
         return _joined(self._data, spans).tobytes().decode().split("\n")
@@ -116,3 +121,23 @@ def _joined(data: np.ndarray, spans: np.ndarray) -> np.ndarray:
         out[size] = _NEWLINE
         size += 1
     return out[: size - 1]
+
+
+@kernel
+def _may_hold_formula(data: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """For each row, whether a cell starts as a spreadsheet's formula might and is no number."""
+    found = np.zeros(len(spans), np.bool_)
+    for row in range(len(spans)):
+        for place in range(spans.shape[1]):
+            at, end = spans[row, place, 0], spans[row, place, 1]
+            found[row] |= at < end and data[at] < _SPACE
+            while at < end and not _SPACE < data[at] < 128:  # Any of these might be a space.
+                at += 1
+            if at < end and data[at] in (_MINUS, _PLUS):
+                at += 1
+                while at < end and (_ZERO <= data[at] <= _NINE or data[at] in (_POINT, _COMMA)):
+                    at += 1
+                found[row] |= at < end
+            elif at < end:
+                found[row] |= data[at] in (_EQUALS, _AT)
+    return found

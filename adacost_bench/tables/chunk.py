@@ -1,8 +1,12 @@
-"""Some rows of a table, as text."""
+"""Some rows of a table as text, and the tables that give them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+import numpy as np
 
 from adacost_bench.base.arrays import Floats
+from adacost_bench.tables.options import ReadOptions
 
 
 class Chunk:
@@ -24,3 +28,31 @@ class Chunk:
     def plain_numbers(self, place: int, mark: str | None) -> Floats | None:
         """A column's numbers, if this chunk has a way to them that is quicker than their text."""
         return None
+
+    def coded(self, place: int) -> tuple[list[str], np.ndarray] | None:
+        """A column's different cells and each row's index into them, if the file has them so."""
+        return None
+
+    def stored_dates(self, place: int) -> np.ndarray | None:
+        """A column as datetime64[us], if the file holds it as dates."""
+        return None
+
+    def source_lines(self) -> tuple[list[str], list[int]] | None:
+        """If at hand: each row as the file has it, and which of them may hold a formula."""
+        return None
+
+
+class Table(Protocol):
+    """A file or a data frame."""
+
+    options: ReadOptions
+    separator: str
+    names: tuple[str, ...]
+
+    def at(self, line: int, column: str | None = None) -> str: ...
+
+    def matches(self, name: str) -> list[int]: ...
+
+    def find_all(self, names: Sequence[str], needed_by: str) -> list[int]: ...
+
+    def chunks(self) -> Iterator[Chunk]: ...

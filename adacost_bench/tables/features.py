@@ -1,5 +1,6 @@
 """A table's features as one matrix of numbers and category codes."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,8 +9,11 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from adacost_bench.base.arrays import Floats
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import DataWarning, InputError
 from adacost_bench.base.stored import stored
+from adacost_bench.tables.number_text import has_code, parse
+from adacost_bench.tables.spellings import Spellings, truth
+from adacost_bench.tables.text import fold, missing_words, quoted
 
 UNSEEN = -1  # The code of a category that the training rows did not have.
 OTHER = "(other)"  # In a column of ids or free text, the one category of all rare and new texts.
@@ -41,7 +45,7 @@ class Columns:
         matrix = np.empty(frame.shape, order="F")
         categories: list[tuple[str, ...] | None] = []
         for index, (_, column) in enumerate(frame.items()):
-            if _holds_numbers(column):
+            if _holds_numbers(column) or (not every_text and _spells_fractions(column)):
                 categories.append(None)
                 matrix[:, index] = _numbers(column)
             else:
@@ -57,7 +61,7 @@ class Columns:
             if (known := self.categories[index]) is None:
                 matrix[:, index] = _numbers(column)
             else:
-                _recode(*_factorise(column), known, out=matrix[:, index])
+                _recode(*_as_in_training(column, known), known, out=matrix[:, index])
         return matrix
 
 
@@ -67,11 +71,12 @@ class Features:
 
     columns: Columns
     matrix: Floats
+    source: pd.DataFrame | None = None  # If its types and spellings may not be training's.
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self:
         """For scoring. It keeps every text, so a learner should not store its `columns`."""
-        return cls(*Columns.learn_and_encode(frame, every_text=True))
+        return cls(*Columns.learn_and_encode(frame, every_text=True), frame)
 
     def __len__(self) -> int:
         return len(self.matrix)
@@ -80,6 +85,8 @@ class Features:
         """The matrix with the category codes of a learner's own columns. Do not write to it."""
         if columns is self.columns or columns.categories == self.columns.categories:
             return self.matrix
+        if self.source is not None:
+            return columns.encode(self.source)
         matrix = self.matrix.copy(order="F")
         pairs = zip(self.columns.categories, columns.categories, strict=True)
         for index, (texts, known) in enumerate(pairs):
@@ -107,7 +114,40 @@ def _holds_numbers(column: pd.Series) -> bool:
     kind = column.dtype.kind
     if kind in _NOT_FEATURES:
         raise _not_a_feature(column)
-    return kind in "iuf" or (column.dtype == object and infer_dtype(column) in _KINDS_OF_NUMBER)
+    if kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
+        return kind in "iuf"
+    return infer_dtype(column) in _KINDS_OF_NUMBER
+
+
+def _spells_fractions(column: pd.Series) -> bool:
+    """Whether text is all numbers such as "12.50". Whole numbers as text are taken for codes."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return False
+    gaps = missing_words(None, among_numbers=True)
+    texts = _factorise(column)[1]
+    return (
+        all(parse(text, ".") is not None or fold(text) in gaps for text in texts)
+        and any("." in text and fold(text) not in gaps for text in texts)
+        and not has_code(texts)
+    )
+
+
+def _as_in_training(column: pd.Series, known: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
+    """As `_factorise`, in training's spellings. It warns if most rows match no category."""
+    codes, texts = _factorise(column)
+    if isinstance(column.dtype, pd.CategoricalDtype) and set(known) <= {*texts, OTHER}:
+        return codes, texts  # The type lists training's categories, so the others are new ones.
+    found = list(map(Spellings(known).code, texts))
+    is_new = np.array([code is None for code in found], bool)[codes[codes >= 0]]
+    if known and OTHER not in known and is_new.sum() > len(is_new) / 2:
+        example = texts[codes[codes >= 0][is_new.argmax()]]
+        warnings.warn(
+            f"Column '{column.name}' has categories that training did not have, such as"
+            f" {quoted([example])}, in {is_new.sum():,} of {len(codes):,} rows.",
+            DataWarning,
+            stacklevel=2,
+        )
+    return codes, [t if code is None else known[code] for t, code in zip(texts, found, strict=True)]
 
 
 def _not_a_feature(column: pd.Series) -> InputError:
@@ -161,15 +201,29 @@ def _recode(codes: np.ndarray, texts: list[str], known: tuple[str, ...], out: Fl
 def _numbers(column: pd.Series) -> Floats:
     if column.dtype.kind in _NOT_FEATURES:
         raise _not_a_feature(column)
-    try:
+    if column.dtype.kind == "b" or _holds_numbers(column):
         numbers: Floats = column.to_numpy(np.float64, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"Column '{column.name}' held numbers in training and does not now ({error}).",
-            "Give numbers, or NaN for a missing value.",
-        ) from error
+    else:
+        codes, texts = _factorise(column)
+        numbers = np.full(len(texts) + 1, np.nan)
+        for code in np.unique(codes[codes >= 0]):
+            numbers[code] = _number(texts[code], column.name)
+        numbers = numbers[codes]
     if np.isinf(numbers).any():
         raise InputError(
             f"Column '{column.name}' contains infinity.", "Give finite numbers, or NaN."
         )
     return numbers
+
+
+def _number(text: str, name: object) -> float:
+    if fold(text) in missing_words(None, among_numbers=True):
+        return np.nan
+    if (number := parse(text, ".")) is not None:
+        return number
+    if (said := truth(text)) is not None:
+        return float(said)
+    raise InputError(
+        f"Column '{name}' held numbers in training, and {quoted([text])} is not one.",
+        "Give numbers, or NaN for a missing value.",
+    )

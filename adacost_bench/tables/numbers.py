@@ -1,93 +1,31 @@
-"""Numbers as people write them: 1234.5, $1,234.50, 1 234,50 €, (12.50), 12 %."""
+"""A table's columns of numbers, each under one decimal mark and one unit."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
-from adacost_bench.tables.cells import TableFile
-from adacost_bench.tables.chunk import Chunk
+from adacost_bench.tables.chunk import Chunk, Table
 from adacost_bench.tables.formats import StoredNumber
-from adacost_bench.tables.schema import NumberColumn
+from adacost_bench.tables.number_text import MARKS, has_code, is_number, mark_shown, parse, unit_of
+from adacost_bench.tables.schema import SHOWN_AS_PERCENT, NumberColumn
 from adacost_bench.tables.text import fold, missing_words, tidy
 
-MARKS = {".": "point", ",": "comma"}
-
-_CURRENCY = (
-    r"(?:US|AU|CA|NZ|HK|[ACRS])?\$|[£¥\u20a0-\u20bf]|kr\.?|zł|Kč|Fr\.|Rs\.?"
-    r"|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|ZAR|SGD|HKD"
-)
-_DRESSED = re.compile(
-    rf"(?P<before>[-+(]? ?(?P<prefix>{_CURRENCY})? ?[-+(]?) ?"
-    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<power>[eE][-+]?[0-9]{1,3})?"
-    rf"(?P<after>\)? ?(?P<suffix>%|{_CURRENCY})? ?[-)]?)"
-)
-_SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
-_LOOKALIKES = str.maketrans("\u2212\u2013\u2019", "--'")
-# Thousands come in threes, or in India in twos before the last three.
-_DIGITS = {
-    mark: re.compile(
-        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}([{other}' ])"
-        r"(?:(?:[0-9]{3}\1)*|(?:[0-9]{2}\1)+)[0-9]{3})"
-        rf"(?:[{mark}][0-9]*)?"
-    )
-    for mark, other in (".,", ",.")
-}
-# A leading zero means something, and a float cannot hold a card number's last digits.
-_CODE = re.compile(r"\n(?:0[0-9]++|[0-9]{16,}+)(?=\n)")
+__all__ = ["NotANumber", "NumberReader", "has_code", "is_number", "parse"]
 
 
 class NotANumber(InputError):
     """A word, or a code, in a column that was taken for numbers."""
 
 
-def parse(cell: str, mark: str) -> float | None:
-    """The number that a cell holds under a decimal mark, if it holds one."""
-    parts = _parts(cell)
-    if not parts or not _DIGITS[mark].fullmatch(parts["digits"]):
-        return None
-    sign = _SIGNS.get(re.sub(r"[^-+()]", "", parts["before"] + parts["after"]))
-    if sign is None:
-        return None
-    digits = re.sub(f"[^0-9{mark}]", "", parts["digits"]).replace(mark, ".")
-    number = float(f"{sign}{digits}{parts['power'] or ''}")
-    return number if math.isfinite(number) else None
-
-
-def is_number(cell: str) -> bool:
-    return any(parse(cell, mark) is not None for mark in MARKS)
-
-
-def has_code(cells: Sequence[str]) -> bool:
-    """Whether some cell is a run of digits that a number would not do justice to."""
-    return bool(_CODE.search("\n" + "\n".join(cells).replace(" ", "") + "\n"))
-
-
-def _parts(cell: str) -> re.Match[str] | None:
-    return _DRESSED.fullmatch(tidy(cell).translate(_LOOKALIKES)) if len(cell) < 400 else None
-
-
-def _mark_shown(cells: Sequence[str]) -> str | None:
-    """The decimal mark of the first cell that can be read in only one way."""
-    for cell in cells:
-        if ("." in cell or "," in cell) and not isinstance(cell, StoredNumber):
-            fitting = [mark for mark in MARKS if parse(cell, mark) is not None]
-            if len(fitting) == 1:
-                return fitting[0]
-            if fitting and cell.lstrip(" -(").startswith(("$", "£")):
-                return "."
-    return None
-
-
 class NumberReader:
     """Reads a table's columns as numbers, and holds each to one decimal mark from top to bottom."""
 
-    def __init__(self, table: TableFile) -> None:
+    def __init__(self, table: Table) -> None:
         self._table = table
         self._missing = missing_words(table.options.missing, among_numbers=True)
         self._missing_numbers = [
@@ -143,9 +81,14 @@ class NumberReader:
             raise not_a_number(cell, self._at(cell, chunk, place), mark)
         return numbers
 
+    def _percentages(self, cells: list[str], place: int) -> list[str]:
+        """A workbook holds 12% as 0.12, and training takes it so."""
+        self._units.setdefault(place, SHOWN_AS_PERCENT)
+        return cells
+
     def _vote(self, cells: list[str]) -> str | None:
         text = "".join(cells)
-        mark = _mark_shown(cells) if "." in text or "," in text else None
+        mark = mark_shown(cells) if "." in text or "," in text else None
         if mark and all(is_number(cell) or fold(cell) in self._missing for cell in set(cells)):
             return mark
         return None
@@ -156,7 +99,7 @@ class NumberReader:
             return mark
         if "." not in text and "," not in text:
             return "."
-        if not (mark := _mark_shown(cells)):
+        if not (mark := mark_shown(cells)):
             written = (cell for cell in cells if not isinstance(cell, StoredNumber))
             doubtful = next(
                 (cell for cell in written if parse(cell, ".") != parse(cell, ",")), None
@@ -180,10 +123,9 @@ class NumberReader:
         if fold(cell) in self._missing:
             self._gaps_met.add(cell)
             return math.nan
-        number, parts = parse(cell, mark), _parts(cell)
-        if number is None or parts is None:
+        if (number := parse(cell, mark)) is None:
             raise not_a_number(cell, self._at(cell, chunk, place), mark)
-        unit = parts["prefix"] or parts["suffix"]
+        unit = unit_of(cell)
         if unit and self._units.setdefault(place, unit) != unit:
             raise NotANumber(
                 f"'{tidy(cell)}' is in {unit}, and numbers above it are in {self._units[place]}.",
@@ -200,14 +142,14 @@ class NumberReader:
 def not_a_number(cell: str, where: str, mark: str) -> NotANumber:
     if is_number(cell):
         return NotANumber(
-            f"'{tidy(cell)}' is no number under the decimal {MARKS[mark]} that this column has.",
+            f"'{tidy(cell)}' is not a number with this column's decimal {MARKS[mark]}.",
             "Write the column in one way, or check `decimal`. If it holds codes, list it under"
             " `categorical`.",
             where,
         )
     return NotANumber(
-        f"'{tidy(cell)[:60]}' stands in a column of numbers.",
-        "Mend it, or list it under `missing` if it stands for no value.",
+        f"'{tidy(cell)[:60]}' is not a number.",
+        "Correct it, or list it under `missing` if it stands for no value.",
         where,
     )
 

@@ -1,6 +1,7 @@
 """How each column was read in training, so that prediction never has to guess."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,9 @@ import pandas as pd
 from adacost_bench.base.stored import stored
 from adacost_bench.tables.features import Columns, learn_categories
 from adacost_bench.tables.options import ReadOptions
+from adacost_bench.tables.spellings import Spellings
+
+SHOWN_AS_PERCENT = "fraction"  # The unit of a workbook's cells that show 0.12 as 12%.
 
 
 @stored("schema.numbers")
@@ -33,6 +37,10 @@ class TextColumn:
 
     def trained_on(self, values: pd.Series) -> Self:
         return replace(self, categories=learn_categories(values))
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        return Spellings(self.categories, keep_case=self.keep_case)
 
 
 @stored("schema.dates")

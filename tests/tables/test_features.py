@@ -2,14 +2,17 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import DataWarning, InputError
 from adacost_bench.learners.estimator import TableEstimator
-from adacost_bench.tables.features import UNSEEN, Columns
+from adacost_bench.tables.features import OTHER, UNSEEN, Columns, Features
+from adacost_bench.tables.frames import in_training_order
 
 
 def column(values, dtype=None):
@@ -41,6 +44,7 @@ TEXT_TYPES = st.sampled_from([object, "str", "string", "category"])
 TEXTS = st.lists(st.sampled_from(["b", "a", "", "nan", "é", "10", "9", None]), min_size=1)
 
 
+@pytest.mark.filterwarnings("ignore:Column 'a' has categories")
 @given(TEXTS, TEXT_TYPES, TEXTS, TEXT_TYPES)
 def test_text_of_any_type(train, train_type, test, test_type):
     known = sorted(set(train) - {None})
@@ -105,7 +109,46 @@ def test_a_list_keeps_its_numbers_beside_text():
     assert matrix.flags.f_contiguous
 
 
-def test_columns_in_another_order_are_refused():
-    frame = pd.DataFrame({"a": [1], "b": [2]})
-    with pytest.raises(ValueError, match="same order"):
-        Encoder().fit(frame).transform(frame[["b", "a"]])
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+def test_columns_in_another_order_or_case_are_put_in_trainings(make):
+    for given_ in {"b": [2], "a": [1]}, {"B ": [2], "A": [1]}:
+        assert in_training_order(make(given_), ["a", "b"]).to_dict("split")["data"] == [[1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("trained", "later", "codes"),
+    [
+        ([False, True], [1, 0], [1, 0]),
+        ([False, True], [1.0, np.nan], [1, np.nan]),
+        (["FALSE", "TRUE"], [True, False], [1, 0]),
+        (["no", "yes"], [True, False], [1, 0]),
+        (["Private", "State"], [" state", "PRIVATE "], [1, 0]),
+        (["007", "012"], [12, 7], [1, 0]),
+        (["1", "2", "x"], ["2.0", "1.0"], [1, 0]),
+        (["A", "a", "b"], ["a", "A", "B"], [1, 0, 2]),
+        (["07", "007", "x"], [7, "x", "x"], [UNSEEN, 2, 2]),
+        ([0, 1], [True, False], [1, 0]),
+        ([0.5, 1], ["1,234.5", "n/a", "TRUE"], [1234.5, np.nan, 1]),
+    ],
+)
+def test_another_type_or_spelling_is_read_as_in_training(trained, later, codes):
+    columns = Columns.learn(column(trained))
+    assert_array_equal(Features.of(column(later)).encoded(columns)[:, 0], codes)
+
+
+@pytest.mark.parametrize("dtype", ["str", object, pd.ArrowDtype(pa.decimal128(9, 2))])
+def test_fractions_as_text_or_decimals_are_numbers(dtype):
+    values = ["1.50", None] if dtype in ("str", object) else [Decimal("1.50"), None]
+    assert_array_equal(Columns.learn_and_encode(column(values, dtype))[1][:, 0], [1.5, np.nan])
+
+
+def test_a_column_of_mostly_new_categories_is_warned_of():
+    with pytest.warns(DataWarning, match="such as 'DEU', in 2 of 3 rows"):
+        Columns.learn(column(["DE", "FR"])).encode(column(["DEU", "FRA", "FR"]))
+
+
+def test_free_text_keeps_only_its_common_texts():
+    columns, matrix = Columns.learn_and_encode(column(["ok"] * 5 + [f"n{i}" for i in range(600)]))
+    assert columns.categories == ((OTHER, "ok"),)
+    assert matrix[:, 0].tolist() == [1] * 5 + [0] * 600
+    assert Features.of(column(["new", "ok"])).encoded(columns)[:, 0].tolist() == [0, 1]

@@ -1,0 +1,119 @@
+"""Noticing a broken feed: rows that are far from the training rows, beyond any doubt of chance."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from adacost_bench.base.arrays import BoolArray
+from adacost_bench.model.profile import ColumnProfile, Profile
+from adacost_bench.tables.features import OTHER, Features
+from adacost_bench.tables.schema import Schema, TextColumn
+from adacost_bench.tables.text import quoted
+
+FEWEST_ROWS = 10
+FALSE_ALARM = 1e-6  # For each check, if the rows were drawn like training's.
+ODDS_FACTOR = 5  # How far the odds of a blank or a flag must move, since days differ.
+LEAST_RISE = 0.1  # In the share of blank rows.
+OUTSIDE_SHARE = 0.25  # Of the rows, far outside the usual range.
+
+
+class FeedCheck:
+    """Counts what passes, batch by batch, and judges the table as a whole."""
+
+    def __init__(self, schema: Schema, profile: Profile | None) -> None:
+        self._columns, self._profile = schema.features, profile
+        # History features follow the table's own, and drift by their nature.
+        self._profiles = profile.features[: len(self._columns)] if profile else ()
+        self._limits = np.array([_limits(column) for column in self._profiles]).reshape(-1, 2).T
+        self._rows = self._flagged = 0
+        self._blank = np.zeros(len(self._columns), np.intp)
+        self._below, self._above = self._blank.copy(), self._blank.copy()
+        self._unseen: Counter[int] = Counter()
+        self._examples: dict[int, str] = {}
+
+    def add(self, features: Features, flags: BoolArray | None) -> None:
+        self._rows += len(features)
+        self._flagged += 0 if flags is None else np.count_nonzero(flags)
+        matrix = features.matrix[:, : len(self._columns)]
+        if self._profile:
+            self._blank += np.isnan(matrix).sum(axis=0)
+            self._below += (matrix < self._limits[0]).sum(axis=0)
+            self._above += (matrix > self._limits[1]).sum(axis=0)
+        for index, column in enumerate(self._columns):
+            texts = features.columns.categories[index] or ()
+            if isinstance(column, TextColumn) and len(texts) > len(column.categories):
+                self._unseen[index] += int((matrix[:, index] >= len(column.categories)).sum())
+                self._examples.setdefault(index, texts[len(column.categories)])
+
+    def unseen_categories(self) -> Iterator[tuple[str, str, bool]]:
+        """A column, a clause about it, and whether training gave reason to expect as much."""
+        for index, count in (+self._unseen).items():
+            column = self._columns[index]
+            assert isinstance(column, TextColumn)
+            novelty = self._profiles[index].novelty if self._profile else 0
+            expected = novelty > 0 and not self._rose(count, novelty)
+            clause = (
+                f"has categories that training did not have, such as"
+                f" {quoted([self._examples[index]])}, in {count:,} of {self._rows:,} rows."
+            )
+            if OTHER not in column.categories:
+                yield column.name, clause, expected
+
+    def broken_columns(self) -> Iterator[tuple[str, str]]:
+        """A column, and a clause about it."""
+        for index, column in enumerate(self._profiles if self._rows >= FEWEST_ROWS else ()):
+            blank = int(self._blank[index])
+            if self._rose(blank, column.blank, min(LEAST_RISE, (1 - column.blank) / 2)):
+                then = f"{column.blank:.1%} of the" if column.blank else "none of the"
+                yield (
+                    column.name,
+                    f"is blank in {self._of(blank)}, and was in {then} training rows.",
+                )
+            for side, count in ("below", self._below[index]), ("above", self._above[index]):
+                filled = self._rows - blank
+                if column.usual and count > OUTSIDE_SHARE * filled and _sure(count, filled, 0.01):
+                    yield (
+                        column.name,
+                        f"lies far {side} its usual range in training, {column.usual[0]:,.6g} to"
+                        f" {column.usual[1]:,.6g}, in {self._of(count)}. Has its unit changed?",
+                    )
+
+    def flag_rate_warning(self) -> str | None:
+        rate = self._profile.flag_rate if self._profile else None
+        if rate is None or self._rows < FEWEST_ROWS:
+            return None
+        if self._rose(self._flagged, rate) or self._rose(self._rows - self._flagged, 1 - rate):
+            return (
+                f"The model finds {self._of(self._flagged)} worth a flag"
+                f" ({self._flagged / self._rows:.2%}), against {rate:.2%} of the training rows."
+            )
+        return None
+
+    def _rose(self, count: int, expected: float, least_rise: float = 0) -> bool:
+        assert self._profile is not None
+        # What training never saw may still happen about once in as many rows.
+        expected = max(expected, 1 / (self._profile.rows + 1))
+        share = count / self._rows
+        far = share * (1 - expected) > ODDS_FACTOR * expected * (1 - share)
+        return far and share - expected > least_rise and _sure(count, self._rows, expected)
+
+    def _of(self, count: int) -> str:
+        return f"{count:,} of {self._rows:,} rows"
+
+
+def _limits(column: ColumnProfile) -> tuple[float, float]:
+    """Past these, a value is far outside the usual range."""
+    if column.usual is None:
+        return -math.inf, math.inf
+    low, high = column.usual
+    margin = (high - low) / 2 or abs(high) / 2
+    # Amounts in a unit 100 times as large all lie just above 0, however wide the range is.
+    return (max(low / 2, low - margin) if low > 0 else low - margin), high + margin
+
+
+def _sure(count: int, rows: int, expected: float) -> bool:
+    """Whether chance would rarely give so many, by Chernoff's bound on the binomial tail."""
+    pairs = (count, rows * expected), (rows - count, rows * (1 - expected))
+    return sum(n * math.log(n / mean) for n, mean in pairs if n) > -math.log(FALSE_ALARM)

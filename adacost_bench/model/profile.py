@@ -1,0 +1,117 @@
+"""What the training rows and their scores looked like, in a few numbers for each column."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import pandas as pd
+
+from adacost_bench.base.arrays import Floats
+from adacost_bench.base.stored import stored
+from adacost_bench.datasets.rows import Rows
+from adacost_bench.tables.features import Features
+
+if TYPE_CHECKING:
+    from adacost_bench.model.model import Model
+
+BINS = 10
+LEADING_CATEGORIES = 12
+
+_MOST_ROWS = 100_000  # Evenly spread, these settle every share to a fraction of a point.
+_FEWEST_NAMED = 5  # A category with fewer rows could name a customer.
+_EMPTY_BIN = 1e-4  # The usual stand-in for a share of 0, whose logarithm is not finite.
+
+
+@stored("profile.column")
+@dataclass(frozen=True)
+class ColumnProfile:
+    """A column's bins are its deciles, or its leading categories and the rest, and then blanks."""
+
+    name: str
+    shares: tuple[float, ...]
+    edges: tuple[float, ...] = ()  # A number at an edge lies in the bin below it.
+    categories: tuple[str, ...] | None = None  # None for a column of numbers.
+    usual: tuple[float, float] | None = None  # The 1st and 99th percentiles.
+    novelty: float = 0.0  # The share of later rows that can be expected to bring a new category.
+
+    @classmethod
+    def of(cls, name: str, values: pd.Series, weights: Floats) -> Self:
+        if values.dtype.kind not in "iuf":
+            counts = values.value_counts()
+            leading = counts[counts >= _FEWEST_NAMED].index[:LEADING_CATEGORIES]
+            # Good and Turing's estimate: as many are new as were seen just once.
+            novelty = float((counts == 1).sum() / len(values))
+            bins = cls(name, (), categories=tuple(map(str, leading)), novelty=novelty)
+        else:
+            edges, usual = _quantiles(values.to_numpy(np.float64), weights)
+            bins = cls(name, (), edges, usual=usual)
+        return replace(bins, shares=tuple(bins.shares_of(values, weights).tolist()))
+
+    @property
+    def blank(self) -> float:
+        return self.shares[-1]
+
+    def shares_of(self, values: pd.Series | Floats, weights: Floats | None = None) -> Floats:
+        """The share of some rows in each bin."""
+        if self.categories is None:
+            rest = len(self.edges)
+            bins = np.searchsorted(self.edges, values)
+        else:
+            rest = len(self.categories)
+            bins = pd.Index(self.categories, dtype=object).get_indexer(pd.Index(values))
+            bins[bins < 0] = rest
+        bins[np.asarray(pd.isna(values))] = rest + 1
+        totals = np.bincount(bins, weights, minlength=rest + 2)
+        shares: Floats = totals / totals.sum()
+        return shares
+
+    def psi(self, values: pd.Series | Floats, weights: Floats | None = None) -> float:
+        """The population stability index of some rows against the training rows."""
+        now, then = np.maximum([self.shares_of(values, weights), self.shares], _EMPTY_BIN)
+        return float(((now - then) * np.log(now / then)).sum())
+
+
+@stored("profile")
+@dataclass(frozen=True)
+class Profile:
+    """Shares speak of the full stream, where the rows have weights."""
+
+    rows: int
+    features: tuple[ColumnProfile, ...]  # History features too.
+    score: ColumnProfile  # For regression, the prediction.
+    flag_rate: float | None  # Before any budget. None for regression.
+
+    @classmethod
+    def of(cls, model: "Model", rows: Rows) -> Self:
+        total = len(rows)
+        if total > _MOST_ROWS:
+            rows = rows.take(np.linspace(0, total - 1, _MOST_ROWS).astype(np.intp))
+        weights = np.ones(len(rows)) if rows.weights is None else rows.weights
+        if model.policy is None:
+            scores, flag_rate = model.scorer.scores(Features.of(rows.X)), None
+        else:
+            scored = model.score(rows)
+            flags = model.policy.without_budget.flags(scored)
+            scores, flag_rate = scored.scores, float(np.average(flags, weights=weights))
+        features = tuple(ColumnProfile.of(str(name), it, weights) for name, it in rows.X.items())
+        return cls(
+            total, features, ColumnProfile.of("score", pd.Series(scores), weights), flag_rate
+        )
+
+
+def _quantiles(
+    numbers: Floats, weights: Floats
+) -> tuple[tuple[float, ...], tuple[float, float] | None]:
+    known = ~np.isnan(numbers)
+    if not weights[known].any():
+        return (), None
+    levels = [0.01, 0.99, *np.arange(1, BINS) / BINS]
+    low, high, *edges = np.quantile(
+        numbers[known], levels, weights=weights[known], method="inverted_cdf"
+    ).tolist()
+    if low == high:  # Such as a sign of a holiday, which a whole day's rows share.
+        low, high = float(numbers[known].min()), float(numbers[known].max())
+    # Where one value fills every decile, lower values still need a bin of their own.
+    if edges[0] == edges[-1] and (below := numbers[numbers < edges[0]]).size:
+        edges.append(float(below.max()))
+    return tuple(sorted(set(edges))), (low, high)

@@ -1,0 +1,125 @@
+"""A pandas or polars data frame, read by the same code as a file."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, time
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from adacost_bench.base.arrays import Floats
+from adacost_bench.base.errors import InputError
+from adacost_bench.tables.chunk import Chunk
+from adacost_bench.tables.formats import StoredNumber
+from adacost_bench.tables.layout import column_names
+from adacost_bench.tables.options import ReadOptions
+from adacost_bench.tables.text import name_key, quoted
+
+
+def as_pandas(frame: Any) -> Any:
+    """A polars frame as one of pandas, with no need for pyarrow. Anything else as it is."""
+    if type(frame).__module__ != "polars.dataframe.frame":
+        return frame
+    return pd.DataFrame({column.name: _from_polars(column) for column in frame}, copy=False)
+
+
+def _from_polars(column: Any) -> Any:
+    if column.dtype.is_integer() and column.has_nulls():
+        return pd.array(column.to_list())  # As floats, long ids would lose their last digits.
+    if column.dtype.base_type().__name__ == "Datetime":
+        column = column.dt.replace_time_zone(None)
+    return column.to_numpy()
+
+
+def in_training_order(frame: Any, names: Sequence[str]) -> Any:
+    """A frame with training's columns in another order, put in training's. Others as they are."""
+    frame = as_pandas(frame)
+    if not isinstance(frame, pd.DataFrame) or frame.columns.tolist() == list(names):
+        return frame
+    place_of = {name_key(str(name)): place for place, name in enumerate(frame.columns)}
+    if len(names) == frame.shape[1] and set(frame.columns) == set(names):
+        return frame[list(names)]
+    if len(names) == frame.shape[1] == len(place_of) and set(map(name_key, names)) == set(place_of):
+        return frame.iloc[:, [place_of[name_key(name)] for name in names]].set_axis(names, axis=1)
+    return frame
+
+
+class FrameTable:
+    """Its rows count from 0, as `iloc` has them."""
+
+    separator = ","
+
+    def __init__(self, frame: Any, options: ReadOptions, label: str = "frame") -> None:
+        frame = as_pandas(frame)
+        if not isinstance(frame, pd.DataFrame):
+            problem = f"`{label}` is a {type(frame).__name__}, and not a data frame."
+            raise InputError(problem, "Give a pandas or polars DataFrame with named columns.")
+        self.options, self.index, self._label = options, frame.index, label
+        self._header = tuple(map(str, frame.columns.tolist()))
+        self.names = column_names(self._header)
+        self._place_of = {name: place for place, name in enumerate(self.names)}
+        self._chunk = _FrameChunk(frame)
+
+    def at(self, line: int, column: str | None = None) -> str:
+        place = f"{self._label}.iloc[{line}]"
+        return place if column is None else f"{place}, column '{column}'"
+
+    def matches(self, name: str) -> list[int]:
+        if name in self._place_of:
+            return [self._place_of[name]]
+        return [at for at, cell in enumerate(self._header) if name_key(cell) == name_key(name)]
+
+    def find_all(self, names: Sequence[str], needed_by: str) -> list[int]:
+        found = {name: self.matches(name) for name in names}
+        if absent := [name for name, places in found.items() if not places]:
+            problem = f"The table lacks columns that {needed_by} needs: {quoted(absent, 50)}."
+            raise InputError(problem, f"It has {quoted(self.names, 25)}.", self._label)
+        if repeated := [name for name, places in found.items() if len(places) > 1]:
+            problem = f"Several columns have the name {quoted(repeated)}."
+            raise InputError(problem, "Keep one of them.", self._label)
+        return [found[name][0] for name in names]
+
+    def chunks(self) -> Iterator[Chunk]:
+        if len(self.index):
+            yield self._chunk
+
+
+class _FrameChunk(Chunk):
+    def __init__(self, frame: pd.DataFrame) -> None:
+        super().__init__([], range(len(frame)), frame.shape[1])
+        self._columns = [column for _, column in frame.items()]
+
+    def column(self, place: int) -> list[str]:
+        column = self._columns[place]
+        if column.dtype.kind == "f" and (numbers := self.plain_numbers(place, None)) is not None:
+            return list(map(_cell, numbers.tolist()))
+        return [value if type(value) is str else _cell(value) for value in column.tolist()]
+
+    def plain_numbers(self, place: int, mark: str | None) -> Floats | None:
+        column = self._columns[place]
+        if column.dtype.kind not in "iuf":
+            return None
+        if column.dtype.kind == "f" and column.dtype.itemsize < 8:
+            # By its shortest digits, as a file has it: 0.1 and not 0.10000000149.
+            narrow = column.to_numpy(f"f{column.dtype.itemsize}", na_value=np.nan)
+            numbers = narrow.astype(str).astype(np.float64)
+        else:
+            numbers = column.to_numpy(np.float64, na_value=np.nan, copy=True)
+        return None if np.isinf(numbers).any() else numbers
+
+    def stored_dates(self, place: int) -> np.ndarray | None:
+        column = self._columns[place]
+        if column.dtype.kind != "M" or column.hasnans:
+            return None
+        return pd.DatetimeIndex(column).tz_localize(None).to_numpy("datetime64[us]")
+
+
+def _cell(value: object) -> str:
+    if pd.isna(value) is True:  # type: ignore[call-overload]
+        return ""
+    if isinstance(value, int | float | Decimal | np.number) and not isinstance(value, bool):
+        return StoredNumber(value)
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
