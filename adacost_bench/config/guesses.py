@@ -11,13 +11,13 @@ import pandas as pd
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets import leakage_checks
-from adacost_bench.datasets.leakage_checks import words_of
 from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.tables import totals
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.columns import Columns, Kind, TooManyTexts
 from adacost_bench.tables.labels import label_key, matching, obvious_positives
-from adacost_bench.tables.numbers import is_number
+from adacost_bench.tables.names import words_of
+from adacost_bench.tables.number_text import is_number
 from adacost_bench.tables.text import quoted
 
 logger = logging.getLogger(__name__)
@@ -138,7 +138,7 @@ def _guess_date(
     dates = None
     for name in [] if guesses.source.date else candidates:
         try:
-            dates = Columns([table], {name: Kind.DATE}).dates(name)
+            dates = Columns([table], {name: Kind.DATE}).dates(name)[0]
         except InputError as error:
             if name in date_like:
                 _set_aside(guesses, name, error, " Then name it under `date`.")

@@ -15,7 +15,8 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.base.files import write_text
 from adacost_bench.config.guesses import Guesses, guess
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.datasets.user_file import FileSource, table_stem
+from adacost_bench.datasets.user_file import FileSource
+from adacost_bench.tables.formats import table_stem
 
 _CLASSIFIERS = {
     "auto": "Chooses or blends by money lost on the training rows.",

@@ -1,19 +1,14 @@
 """Columns that a model should probably not learn from."""
 
-import re
-
 import numpy as np
 import pandas as pd
+
+from adacost_bench.tables.names import words_of
 
 _SAMPLE = 100_000
 _ID_WORDS = {"id", "uuid", "guid", "key", "ref", "reference", "index", "iban", "pan", "unnamed"}
 _NUMBER_WORDS = {"no", "nr", "num", "number"}
 _FEW_ROWS = 20  # Below this, anything can happen by chance.
-
-
-def words_of(name: str) -> list[str]:
-    """The words of "customerID", "customer_id" or "Customer Id", in lower case."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def looks_like_id(name: str, column: pd.Series) -> str | None:

@@ -15,8 +15,12 @@ from adacost_bench.tables import limits, totals
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.chunk import Chunk
 from adacost_bench.tables.dates import Dates, look_like_dates
-from adacost_bench.tables.numbers import NotANumber, NumberReader, has_code, is_number
-from adacost_bench.tables.text import Distinct, fold, missing_words, quoted, tidy
+from adacost_bench.tables.distinct import Distinct
+from adacost_bench.tables.ids import ids_of
+from adacost_bench.tables.number_text import has_code, is_number
+from adacost_bench.tables.numbers import NotANumber, NumberReader
+from adacost_bench.tables.schema import NumberColumn
+from adacost_bench.tables.text import fold, missing_words, quoted, tidy
 
 logger = logging.getLogger(__name__)
 
@@ -29,23 +33,24 @@ class Kind(Enum):
     NUMBER = auto()
     TEXT = auto()
     DATE = auto()
+    ID = auto()  # Text, with no limit on how many different values there are.
 
 
 class TooManyTexts(InputError):
     def __init__(self, column: str, where: str) -> None:
         problem = f"It is past the limit of {limits.CATEGORIES:,} different texts in a column."
-        super().__init__(problem, "List the column under `drop`.", where)
+        super().__init__(problem, "List the column under `drop`, `group` or `history`.", where)
         self.column = column
 
 
 class _Column:
     """Collects one column. A guessed one is taken for numbers until a cell says otherwise."""
 
-    def __init__(self, kind: Kind) -> None:
+    def __init__(self, kind: Kind, date_format: str | None = None) -> None:
         self.kind = kind
         self.numbers = array("d")
         self.texts = Distinct()
-        self.dates = Dates()
+        self.dates = Dates(date_format)
         self.objection: NotANumber | None = None
         self.skipped = False  # Its rows are not being kept.
         self.gaps: set[str] = set()  # The cells of those chunks that held no number.
@@ -63,8 +68,10 @@ class _Column:
                 # The text of the rows above is gone, so they must be read again.
                 self.objection, self.skipped = objection, bool(self.numbers)
                 self.numbers = array("d")
-        if not self.skipped:
-            (self.dates if self.kind is Kind.DATE else self.texts).add(chunk.column(place))
+        if self.kind is Kind.DATE:
+            self.dates.add(chunk, place)
+        elif not self.skipped:
+            self.texts.add_column(chunk, place)
         return None
 
 
@@ -96,9 +103,16 @@ class Columns:
     def numbers(self, name: str) -> np.ndarray:
         return np.frombuffer(self._columns[name].numbers, np.float64)
 
-    def dates(self, name: str) -> np.ndarray:
-        dates = self._columns[name].dates
-        return dates.resolve(self._options.date_format, self._gaps, lambda row: self.at(row, name))
+    def learnt(self, name: str) -> NumberColumn:
+        """The decimal mark and the unit that a column of numbers has in the first table."""
+        return self._readers[0].learnt(self._tables[0].find(name, "column"), name)
+
+    def dates(self, name: str) -> tuple[np.ndarray, str]:
+        """The dates, and their format."""
+        return self._columns[name].dates.resolve(self._gaps, lambda row: self.at(row, name))
+
+    def ids(self, name: str) -> pd.Categorical:
+        return ids_of(self._columns[name].texts, self._options)
 
     def categories(
         self, name: str, *, keep_case: bool = False, labels: Collection[str] = ()
@@ -140,7 +154,9 @@ class Columns:
         return any(table.totals_line for table in self._tables)
 
     def _collect(self, kinds: Mapping[str, Kind]) -> None:
-        self._columns = {name: _Column(kind) for name, kind in kinds.items()}
+        date_format = self._options.date_format
+        self._columns = {name: _Column(kind, date_format) for name, kind in kinds.items()}
+        self._readers = [NumberReader(table) for table in self._tables]
         self.date_like: list[str] = []  # Guessed columns of dates or times; they have no values.
         self._read(list(kinds))
         late = [
@@ -166,9 +182,9 @@ class Columns:
     def _read(self, names: list[str]) -> None:
         self._lines = array("q")
         self.starts: list[int] = []  # Each table's first row.
-        for table in self._tables:
+        for table, reader in zip(self._tables, self._readers, strict=True):
             self.starts.append(len(self))
-            places, reader = table.find_all(names, "`test_file`"), NumberReader(table)
+            places = table.find_all(names, "`test_file`")
             for chunk in table.chunks():
                 self._lines.extend(chunk.lines)
                 for name, place in zip(names, places, strict=True):
@@ -185,10 +201,10 @@ class Columns:
             cells = [
                 cell for cell in dict.fromkeys(chunk.column(place)) if fold(cell) not in self._gaps
             ]
-            if look_like_dates(cells[:200], or_times=True):
+            if look_like_dates(name, cells[:200]):
                 self.date_like.append(name)
                 column.skipped = True
-        if len(column.texts) > limits.CATEGORIES:
+        if len(column.texts) > limits.CATEGORIES and column.kind is not Kind.ID:
             raise TooManyTexts(name, self.at(len(self) - 1, name))
 
     def _missing_among(self, name: str, texts: list[str]) -> Collection[str]:

@@ -3,11 +3,15 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+import pandas as pd
+
 from adacost_bench.tables.text import fold
 
 _OBVIOUS = ({"1", "0"}, {"1", "-1"}, {"true", "false"}, {"yes", "no"}, {"y", "n"}, {"t", "f"})
 _YES = {"1", "true", "yes", "y", "t"}
 _NO = {"0", "false", "no", "n", "f"}
+_MOST_STRAYS = 5
 
 
 def label_key(label: str) -> str:
@@ -33,3 +37,13 @@ def matching(wanted: str, labels: Sequence[str]) -> list[str]:
     if not (positives := obvious_positives(labels)) or key not in _YES | _NO:
         return []
     return [label for label in labels if (label in positives) == (key in _YES)]
+
+
+def stray_labels(target: pd.Categorical) -> list[str]:
+    """Labels that only one row has, where the other labels are common: probably typos."""
+    counts = target.value_counts()
+    keys = counts.index.map(label_key)
+    counts = counts.groupby(np.asarray(keys)).transform("sum")
+    strays = list(counts.index[counts == 1])
+    is_plain = set(keys) in _OBVIOUS
+    return strays if len(strays) <= _MOST_STRAYS < counts.max() and not is_plain else []

@@ -1,48 +1,58 @@
-"""Where the table lies in a file: its separator, its header and its width."""
+"""Where the table lies among a file's first rows: its header and its width."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
 from adacost_bench.tables.formats import Row
-from adacost_bench.tables.text import name_key, tidy
+from adacost_bench.tables.text import fold, missing_words, name_key, tidy
 
-_SEPARATORS = "\t;|,"  # A tie goes to the first, since commas also stand in numbers and prose.
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-
-
-def find_separator(lines: Sequence[str], expected: Collection[str]) -> str:
-    """The one that shows most of the expected names, and then most rows of one width."""
-    if lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
-        return hint[1]
-
-    keys = set(map(name_key, expected))
-
-    def fit(separator: str) -> tuple[int, int]:
-        try:
-            rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-        except csv.Error:
-            return 0, 0
-        named = max((_named(row, keys) for row in rows), default=0)
-        return named, max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
-
-    best = max(_SEPARATORS, key=fit)
-    return best if fit(best)[1] else ","
+_GAPS = missing_words(None, among_numbers=True)
+_NUMBER = re.compile(r"[-+($€£ ]*[.,]?\d[\d.,' ]*(e[-+]?\d+)?[%)€ ]*")
+_DATE = re.compile(r"\d{1,4}[-/.](\d\d?|[a-z]{3})[-/.]\d{1,4}\b.*")
 
 
 def find_header(rows: Sequence[Row], expected: Collection[str]) -> Row:
     """The first row with most of the expected names, or else the first that is nearly full."""
     usual = Counter(_filled(cells) for _, cells in rows).most_common(1)[0][0]
-
     keys = set(map(name_key, expected))
 
     def fit(row: Row) -> tuple[int, int]:
-        named, filled = _named(row[1], keys), _filled(row[1])
+        named, filled = len(keys.intersection(map(name_key, row[1]))), _filled(row[1])
         # A line such as "Target: fraud" above the header has the name too, but is narrower.
         return named, min(filled, usual if named else max(2, usual * 3 // 4))
 
-    return max(rows, key=fit)
+    best = max(rows, key=fit)
+    # An expected name, such as 16 or "fraud", may also be a value in some row.
+    return find_header(rows, ()) if keys and looks_like_data(best, rows) else best
+
+
+def first_data_row(rows: Sequence[Row]) -> Row:
+    """Of a table with no header. Titles above it have one cell."""
+    return next((row for row in rows if _filled(row[1]) > 1), rows[0])
+
+
+def looks_like_data(header: Row, rows: Sequence[Row]) -> bool:
+    """Whether a supposed header's cells are of a kind with the cells around them."""
+    names = [fold(cell) for cell in header[1]]
+    if _counts_up(names):
+        return False
+    others = [cells for _, cells in rows if cells != header[1] and _filled(cells) > 1]
+    like = unlike = 0
+    for place, name in enumerate(names):
+        values = [fold(cells[place]) for cells in others if place < len(cells)]
+        values = [value for value in values if value not in _GAPS]
+        if name in _GAPS or not values:
+            continue
+        if sum(map(_is_value, values)) > 0.9 * len(values):
+            if not _is_value(name):
+                return False  # A word above a column of numbers or dates is its name.
+            like += 1
+        elif name in values:
+            like += 1
+        elif len(set(values)) <= len(values) / 4:
+            unlike += 1
+    return like > max(2 * unlike, len(names) / 3)
 
 
 def table_width(header: list[str], rows: Sequence[Row]) -> int:
@@ -64,8 +74,22 @@ def column_names(header: Sequence[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _named(cells: list[str], keys: set[str]) -> int:
-    return len(keys.intersection(map(name_key, cells)))
+def numbered_names(width: int) -> tuple[str, ...]:
+    """For a table with no header."""
+    return tuple(f"column_{place}" for place in range(1, width + 1))
+
+
+def _is_value(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell) or _DATE.fullmatch(cell))
+
+
+def _counts_up(names: list[str]) -> bool:
+    """pandas calls unnamed columns 0, 1, 2, and a wide table may have a column for each year."""
+    numbers = [int(name) for name in names if re.fullmatch(r"[0-9]{1,4}", name)]
+    if len(numbers) < 2 or numbers != list(range(numbers[0], numbers[0] + len(numbers))):
+        return False
+    is_all = len(numbers) == len([name for name in names if name])
+    return numbers[0] > 1900 or len(numbers) > 3 or (is_all and len(numbers) == 3)
 
 
 def _filled(cells: list[str]) -> int:

@@ -30,13 +30,14 @@ class ReadOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     encoding: str = "utf-8"
-    separator: str | None = None  # One character, or "tab".
+    separator: str | None = None  # One character, or "tab" or "space".
     decimal: Literal[".", ","] | None = None
     date_format: Text | None = None  # strptime codes, or "unix", "unix-ms" or "excel".
     sheet: Text | None = None  # A name, or a position from 1.
     header_line: PositiveInt | None = None
     totals_row: bool | None = None  # Whether a last row that looks like totals is left out.
     missing: Texts | None = None  # In place of the usual words. An empty cell is always missing.
+    header: bool | None = None  # Whether a row names the columns. Unset, one that looks so must.
 
     @field_validator("encoding")
     @classmethod
@@ -50,7 +51,7 @@ class ReadOptions(BaseModel):
     @field_validator("separator")
     @classmethod
     def _one_character(cls, given: str | None) -> str | None:
-        separator = "\t" if given in ("tab", r"\t") else given
+        separator = {"tab": "\t", r"\t": "\t", "space": " "}.get(given or "", given)
         if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
-            raise ValueError("give one character, such as ';', or the word tab")
+            raise ValueError("give one character, such as ';', or the word tab or space")
         return separator

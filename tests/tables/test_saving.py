@@ -141,7 +141,7 @@ def test_a_workbooks_own_numbers_and_dates_ignore_how_text_is_written(load):
         ('y,x,t\n0,1,"open\n1,2,b\n0,3,c\n', "line 2: A quotation mark"),
         (gzip.compress(CLEAN.encode())[:-12], "cut off"),
         (WAYS["Parquet"][:-30], "cannot be read as a Parquet"),
-        (WAYS["xlsx"][:-30], "cannot be read as an xlsx"),
+        (WAYS["xlsx"][:-30], "damaged or cut off"),
         ("y,x,y\n1,2,3\n", r"several columns.*'y \(1\)', 'y \(2\)'"),
         ("y" + ",x" * limits.COLUMNS, "limit of 10,000 columns"),
         ("x" * 2 * limits.LINE_LENGTH, "limit of 2,000,000 characters"),

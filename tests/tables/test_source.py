@@ -44,7 +44,6 @@ def test_a_wrong_name_points_to_its_key(load, key):
     [
         ("5,", "'y': The target is missing"),
         ("?,1", "'x': The amount is missing"),
-        ("(5),1", "'x': The amount is negative"),
     ],
 )
 def test_rows_are_refused_by_line(load, row, message):

@@ -1,0 +1,89 @@
+"""A target column as positives and negatives."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+
+from adacost_bench.base.arrays import BoolArray
+from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.datasets.user_file.keys import FileKeys
+from adacost_bench.tables.columns import Columns
+from adacost_bench.tables.labels import label_key, matching, obvious_positives, stray_labels
+from adacost_bench.tables.schema import LabelColumn
+from adacost_bench.tables.text import quoted
+
+logger = logging.getLogger(__name__)
+
+
+def classes_of(
+    target: pd.Categorical, name: str, columns: Columns, keys: FileKeys, keep_case: bool
+) -> LabelColumn:
+    """Which labels are positive and which negative."""
+    labels, where = list(target.categories), f"{keys.file.name}, column '{name}'"
+    for wanted in keys.positive:
+        if not matching(wanted, labels):
+            problem = f"`positive` names '{wanted}', and no row has that label."
+            raise InputError(problem, suggest(wanted, labels), where)
+    positives = [label for wanted in keys.positive for label in matching(wanted, labels)]
+    positives = positives or obvious_positives(labels)
+    negatives = [label for label in labels if label not in positives]
+    if keys.test_file:
+        _check_test_labels(target, name, columns, positives)
+    if len(labels) == 1 or not negatives:
+        fix = "A model needs rows of both classes: check `target` and `positive`."
+        raise InputError(f"Every row is of one class: {quoted(labels)}.", fix, where)
+    strays = {
+        label: columns.at(int(np.argmax(target == label)), name) for label in stray_labels(target)
+    }
+    if not positives:
+        rare = "".join(f" Only one row has '{label}' ({at})." for label, at in strays.items())
+        raise InputError(
+            f"It is not clear which label is the positive one: {quoted(labels)}.{rare}",
+            "Set `positive` to the label that should be flagged. To predict a number, use"
+            " `cost: {model: squared-error}`.",
+            where,
+        )
+    logger.log(
+        logging.WARNING if len(set(map(label_key, negatives))) > 1 else logging.INFO,
+        "%s: positive is %s; negative is %s.",
+        *(where, quoted(positives), quoted(negatives, 20)),
+    )
+    for label, at in strays.items():
+        logger.warning(
+            "%s: only this row has the label '%s', which counts as %s. Correct it if it is a typo.",
+            *(at, label, "positive" if label in positives else "negative"),
+        )
+    return LabelColumn(name, tuple(positives), tuple(negatives), keep_case)
+
+
+def warn_of_majority(y: BoolArray, classes: LabelColumn) -> None:
+    """For a positive class that was guessed."""
+    if y.mean() > 0.5:
+        logger.warning(
+            "Column '%s': the positive label %s is a guess, and is the majority (%.0f%% of rows)."
+            " Positives are the rows to flag, such as bad loans. If those are the other rows, set"
+            " `positive` to %s.",
+            *(classes.name, quoted(classes.positive), 100 * y.mean(), quoted(classes.negative)),
+        )
+
+
+def _check_test_labels(
+    target: pd.Categorical, name: str, columns: Columns, positives: list[str]
+) -> None:
+    """A test file that spells its labels differently would seem to have no positives."""
+    start = columns.starts[1]
+    trained, tested = (list(rows.dropna().unique()) for rows in (target[:start], target[start:]))
+    known = set(map(label_key, trained))
+    new = [label for label in tested if label_key(label) not in known]
+    if not new:
+        return
+    where = columns.at(int(np.argmax(target.isin(new))), name)
+    which = "No label of the test file occurs" if new == tested else "Some test labels never occur"
+    problem = f"{which} in training: {quoted(new)}. Training has {quoted(trained)}."
+    is_positive = [label in positives for label in tested]
+    if (any(is_positive) and not all(is_positive)) or set(new) <= set(positives):
+        logger.warning("%s: %s", where, problem)
+    else:
+        fix = "Spell the labels alike in both files, or list both spellings under `positive`."
+        raise InputError(problem, fix, where)

@@ -1,0 +1,96 @@
+"""Which of a file's columns is the target, the date, a cost, an id or a feature."""
+
+import logging
+from collections.abc import Sequence
+
+from adacost_bench.base.errors import InputError
+from adacost_bench.costs.formula import columns_of
+from adacost_bench.datasets.user_file.keys import FileKeys
+from adacost_bench.tables.cells import TableFile
+from adacost_bench.tables.columns import Kind
+from adacost_bench.tables.text import quoted, tidy
+
+logger = logging.getLogger(__name__)
+
+# The keys that may name the same column.
+_COMPATIBLE = (
+    {"amount", "cost", "numeric"},
+    {"weight", "numeric"},
+    {"target", "categorical"},
+    {"group", "history", "categorical"},
+)
+
+
+def target_of(keys: FileKeys, table: TableFile) -> str:
+    """The target's name in the file's own spelling."""
+    if target := keys.target or table.declared.target:
+        return table.names[table.find(target, "target")]
+    raise InputError(
+        "No target is named. Only ARFF and KEEL files name their own.",
+        f"Set `target` to the column to predict. The columns are {quoted(table.names, 25)}.",
+        table.path.name,
+    )
+
+
+class ColumnRoles:
+    """The config's column names in the file's own spelling, checked against one another."""
+
+    def __init__(self, keys: FileKeys, table: TableFile, cost_texts: Sequence[str]) -> None:
+        self._table = table
+        self._key_of: dict[str, str] = {}
+        self.target = self._claim(target_of(keys, table), "target")
+        self.date = keys.date and self._claim(keys.date, "date")
+        self.amount = keys.amount and self._claim(keys.amount, "amount")
+        self.weight = keys.weight and self._claim(keys.weight, "weight")
+        self.group = keys.group and self._claim(keys.group, "group")
+        # These two map the config's spelling to the file's.
+        self.entities = {asked: self._claim(asked, "history") for asked in keys.entities}
+        self.costs = {self.amount: self.amount} if self.amount else {}
+        not_features = set(self._key_of)
+        for text in cost_texts:
+            for asked in columns_of(text, lambda name: bool(table.matches(name)), table.names):
+                self.costs[asked] = self._claim(asked, "cost")
+            if table.matches(text):
+                not_features.add(self.costs[text])
+        not_features.discard(self.amount)
+        self._categorical = [self._claim(name, "categorical") for name in keys.categorical]
+        self._numeric = [self._claim(name, "numeric") for name in keys.numeric]
+        self.keep_case = [table.names[table.find(name, "keep_case")] for name in keys.keep_case]
+        self.keep_case += table.declared.keep_case
+        not_features.update(name for name in table.declared.unused if name not in self._key_of)
+        # A name that several columns share drops them all.
+        dropped = {
+            at for name in keys.drop for at in table.matches(name) or [table.find(name, "drop")]
+        }
+        self.features = [
+            name
+            for at, name in enumerate(table.names)
+            if at not in dropped and name not in not_features and not self._is_unnamed(at)
+        ]
+
+    def kinds(self, regression: bool) -> dict[str, Kind]:
+        """How to read each column that is needed."""
+        declared = self._table.declared
+        given = dict.fromkeys(declared.numeric, Kind.NUMBER)
+        given |= dict.fromkeys([*declared.categorical, *self._categorical], Kind.TEXT)
+        given |= dict.fromkeys(self._numeric, Kind.NUMBER)
+        kinds = {name: given.get(name, Kind.GUESS) for name in self.features}
+        kinds |= {name: Kind.NUMBER for name in (*self.costs.values(), self.weight) if name}
+        kinds |= {name: Kind.ID for name in (*self.entities.values(), self.group) if name}
+        kinds[self.target] = Kind.NUMBER if regression else Kind.TEXT
+        return kinds | ({self.date: Kind.DATE} if self.date else {})
+
+    def _is_unnamed(self, place: int) -> bool:
+        name = self._table.names[place]
+        if tidy(self._table.header[place]) or name in self._key_of:
+            return False
+        logger.info("%s: %s has no name, and is left out.", self._table.path.name, name)
+        return True
+
+    def _claim(self, given: str, key: str) -> str:
+        name = self._table.names[self._table.find(given, key)]
+        holder = self._key_of.setdefault(name, key)
+        if holder != key and not any({holder, key} <= keys for keys in _COMPATIBLE):
+            problem = f"`{holder}` and `{key}` both name the column '{name}'."
+            raise InputError(problem, "Remove it from one of them.", self._table.path.name)
+        return name

@@ -1,0 +1,60 @@
+"""A cell's day and its time of day, apart. A zone is ignored."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+_TIME = re.compile(
+    r"(?:(?<=\d)T|(?<=[A-Za-z/]\d{4}):|(?<![\d:]))(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[AaPp]\.?[Mm]\b\.?)?)"
+    r"(?:\s*(?!AM|PM)[A-Z]{1,5}\b)?(?:\s*[-+]\d\d?(?::?\d\d)?\b)?(?:\s*\[?[A-Za-z]+/[\w/]+\]?)?"
+)
+_ZEROS = bytes.maketrans(b"123456789", b"000000000")
+
+
+def split_days(cells: Sequence[str]) -> tuple[Sequence[str], Any]:
+    """The days as text, and the microseconds since the start of each."""
+    days, times = _split_alike(cells) or zip(*map(_split, cells), strict=True)
+    return days, times
+
+
+def _split(cell: str) -> tuple[str, int]:
+    found = _TIME.search(cell)
+    if not found or (time := _microseconds(found[1])) is None:
+        return cell, 0
+    return cell[: found.start()] + cell[found.end() :], time
+
+
+def _split_alike(cells: Sequence[str]) -> tuple[list[str], Any] | None:
+    """The fast path of `_split`, for cells that differ only in their digits and have hh:mm:ss."""
+    found, text = _TIME.search(cells[0]), "".join(cells).encode()
+    shape = cells[0].encode().translate(_ZEROS)
+    if not (found and text.isascii() and set(map(len, cells)) == {len(shape)}):
+        return None
+    clock = shape[found.start(1) : found.end(1)]
+    if not re.fullmatch(rb"00:00:00(\.0{1,6})?", clock) or text.translate(_ZEROS) != shape * len(
+        cells
+    ):
+        return None
+    digits = np.frombuffer(text, np.uint8).reshape(len(cells), -1)[:, slice(*found.span(1))] - 48
+    hour, minute, second = (digits[:, at] * 10 + digits[:, at + 1] for at in (0, 3, 6))
+    if hour.max() > 23 or minute.max() > 59 or second.max() > 59:
+        return None
+    whole = (hour.astype(np.int64) * 60 + minute) * 60 + second
+    fraction = digits[:, 9:] @ 10 ** np.arange(5, -1, -1)[: max(len(clock) - 9, 0)]
+    start, end = found.span()
+    return [cell[:start] + cell[end:] for cell in cells], whole * 10**6 + fraction
+
+
+@lru_cache(maxsize=100_000)
+def _microseconds(time: str) -> int | None:
+    half = time.lower().rstrip("m.")[-1]
+    parts = time.lower().rstrip("apm.").replace(",", ".").split(":")
+    hour, minute, second = map(float, [*parts, "0"][:3])
+    if half in "ap" and hour <= 12:
+        hour = hour % 12 + 12 * (half == "p")
+    if hour > 23 or minute > 59 or second >= 61:
+        return None
+    return round((hour * 3600 + minute * 60 + second) * 1e6)

@@ -1,0 +1,57 @@
+"""Whether a column that nobody has named as dates holds some."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from adacost_bench.tables.dates.clock import split_days
+from adacost_bench.tables.dates.formats import parse_exactly, readings_of
+from adacost_bench.tables.names import says_date, words_of
+
+_CODE_WORDS = {"code", "sortcode", "sort", "version", "ver", "build", "release", "firmware", "bsb"}
+_SHORT_PARTS = re.compile(r"\d\d?[-. ]\d\d?[-. ]\d\d?")
+_LONGEST_SPAN = np.timedelta64(10 * 366, "D")
+_EXCEL_SERIALS = (10_000, 60_000)  # From 1927 to 2064.
+# By the number of digits.
+_NUMERIC_FORMATS = {
+    6: ("%Y%m", "%y%m%d", "%d%m%y", "%m%d%y"),
+    8: ("%Y%m%d", "%d%m%Y", "%m%d%Y"),
+    9: ("unix",),
+    10: ("unix",),
+    13: ("unix-ms",),
+    14: ("%Y%m%d%H%M%S",),
+}
+
+
+def look_like_dates(name: str, cells: Sequence[str]) -> bool:
+    """Whether nearly all of some cells, none of them missing, are times, or dates in one format."""
+    if not cells or not all(re.search(r"\d", cell) for cell in cells[:5]):
+        return False
+    days, _ = split_days(cells)
+    if not any(day.strip() for day in days):
+        return True
+    fitting = [read for read in readings_of(days, None).values() if np.isnat(read).mean() <= 0.1]
+    if not fitting or says_date(name):
+        return bool(fitting)
+    if _CODE_WORDS.intersection(words_of(name)):
+        return False
+    if not all(_SHORT_PARTS.fullmatch(cell.strip()) for cell in cells):
+        return True
+    # The sort code 20-11-45 and the version 1.2.10 fit a format too, but real dates are written
+    # with two digits in each part and lie close together.
+    is_padded = all(len(cell.strip()) == len("20-11-45") for cell in cells)
+    return is_padded and any(np.ptp(read[~np.isnat(read)]) < _LONGEST_SPAN for read in fitting)
+
+
+def numeric_date_format(column: pd.Series) -> str | None:
+    """The `date_format` under which a column of numbers would be dates, if there is one."""
+    numbers = column.dropna().iloc[:2_000]
+    if numbers.empty:
+        return None
+    if numbers.between(*_EXCEL_SERIALS).all():
+        return "excel"
+    cells = [f"{number:.0f}" for number in numbers]
+    formats = _NUMERIC_FORMATS.get(max(map(len, cells)), ())
+    return next((name for name in formats if not np.isnat(parse_exactly(cells, name)).any()), None)
