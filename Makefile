@@ -1,10 +1,11 @@
 # Every target first installs the pinned packages into .venv, if they are not there yet.
 PYTHON ?= python3
+NEWEST_PYTHON ?= $(PYTHON)
 BIN := .venv/bin
 BENCH := $(BIN)/adacost-bench
 INSTALLED := .venv/installed
 
-.PHONY: demo install test lint check reproduce bench wheel lock
+.PHONY: demo install test lint check reproduce bench wheel versions lock
 
 ## A small real experiment, offline: a table here, and figures in build/demo.
 demo: $(INSTALLED)
@@ -26,12 +27,15 @@ check: $(INSTALLED)
 	$(call guard,check-uci)
 	$(call guard,check-boolean)
 	$(call guard,check-fraud)
-	@if $(BIN)/python -c "$(DIS_AT_HAND)"; then $(call guard,check-dis); \
-	else echo "Skipped check-dis: dis has not been downloaded."; fi
+	@$(call guard_if_at_hand,check-dis)
+	@$(call guard_if_at_hand,check-real-costs)
 
 guard = $(BENCH) run $(1) --out build/$(1) --fresh > /dev/null && \
 	$(BENCH) check build/$(1) --against results/checks/$(1)/summary.csv
-DIS_AT_HAND := from adacost_bench.datasets.uci import Dis; raise SystemExit(not Dis().at_hand())
+guard_if_at_hand = if $(BIN)/python -c "$(AT_HAND)" $(1); then $(call guard,$(1)); \
+	else echo "Skipped $(1): its data have not been downloaded."; fi
+AT_HAND := import sys; from adacost_bench import config; \
+	sys.exit(not all(it.at_hand() for it in config.load(sys.argv[1]).datasets))
 
 ## Everything under results/. Stop it at any time: the same command goes on.
 reproduce: $(INSTALLED)
@@ -49,9 +53,14 @@ wheel: $(INSTALLED)
 	$(BIN)/python -m build --wheel
 	PYTHON=$(PYTHON) bash tests/try_install.sh dist/*.whl
 
-## Pins the newest versions that suit every supported Python. Needs uv.
-lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+## Runs the tutorial and the compatibility tests at the oldest allowed and the newest libraries.
+versions: $(INSTALLED)
+	bash tests/try_versions.sh lowest-direct $(BIN)/python
+	bash tests/try_versions.sh highest $(NEWEST_PYTHON)
+
+## Pins the newest versions that suit every supported Python.
+lock: $(INSTALLED)
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
 		--fork-strategy fewest --no-header --no-annotate --quiet -o requirements.lock
 
 $(INSTALLED): pyproject.toml requirements.lock

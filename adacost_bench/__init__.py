@@ -9,16 +9,21 @@ _HOMES = {
     "AdaCostClassifier": "learners.boosting",
     "AdaCostMHClassifier": "learners.multiclass",
     "AdaCostMRClassifier": "learners.multiclass",
+    "AdditiveClassifier": "learners.additive",
     "AutoClassifier": "learners.auto",
     "BoostingClassifier": "learners.boosting",
     "ComponentwiseClassifier": "learners.componentwise",
     "ComponentwiseRegressor": "learners.componentwise",
     "Costs": "costs",
+    "DataWarning": "base.errors",
     "InputError": "base.errors",
     "MinimumRiskBoostingClassifier": "learners.boosting",
     "MinimumRiskClassifier": "learners.minimum_risk",
     "RipperClassifier": "learners.ripper",
+    "SavingsScorer": "learners.scoring",
     "WittgensteinClassifier": "learners.wittgenstein",
+    "load_model": "model_file",
+    "savings_scorer": "learners.scoring",
 }
 
 __all__ = list(_HOMES)

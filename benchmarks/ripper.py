@@ -60,7 +60,7 @@ Fit = tuple[float, float]  # CPU seconds, and the number of rules.
 
 def training_rows(name: str) -> Rows:
     data = BUILTIN[name]().load()
-    train = make_splits(CrossValidation(), data.y).splits[0].train
+    train = make_splits(CrossValidation(), data).splits[0].train
     weights = np.where(data.y[train], RATIO, 1)
     return Rows(data.X.iloc[train], data.y[train], weights / weights.mean())
 

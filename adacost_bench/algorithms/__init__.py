@@ -1,16 +1,11 @@
 """The table of algorithms: from a config's name to an estimator."""
 
+from adacost_bench.algorithms.auto import Auto
 from adacost_bench.algorithms.base import Algorithm
-from adacost_bench.algorithms.kinds import (
-    Auto,
-    Booster,
-    BoosterOptions,
-    Componentwise,
-    Constant,
-    MinimumRisk,
-    UnevenOptions,
-    Weighted,
-)
+from adacost_bench.algorithms.boosters import Booster, BoosterOptions, UnevenOptions, Weighted
+from adacost_bench.algorithms.componentwise import Componentwise
+from adacost_bench.algorithms.constant import Constant
+from adacost_bench.algorithms.minimum_risk import MinimumRisk
 from adacost_bench.algorithms.warm import warm_up
 from adacost_bench.learners import boosting
 

@@ -1,18 +1,21 @@
 """What the runner asks of any algorithm."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import repeat
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
-import numpy as np
-import pandas as pd
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from sklearn.base import BaseEstimator, clone
-from sklearn.utils.validation import has_fit_parameter
 
+from adacost_bench.algorithms.adapters import cost_arguments, fit_arguments
+from adacost_bench.algorithms.training import Fit, Training
 from adacost_bench.costs import Costs
 from adacost_bench.learners.constant import ConstantFlag
+from adacost_bench.policies import Policy, Vote
+
+MOST_ROUNDS = 100_000
+Rounds = Annotated[int, Field(ge=1, le=MOST_ROUNDS)]
 
 
 class Options(BaseModel):
@@ -20,15 +23,10 @@ class Options(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-
-@dataclass(frozen=True, eq=False)
-class Training:
-    """The training rows of one split, with their costs under each setting that a fit serves."""
-
-    X: pd.DataFrame
-    y: np.ndarray
-    costs: Sequence[Costs]  # Empty for regression.
-    dates: np.ndarray | None = None
+    @property
+    def need_a_trial(self) -> bool:
+        """Whether some of them are only checked by a fit."""
+        return False
 
 
 @dataclass(frozen=True)
@@ -43,27 +41,50 @@ class Algorithm:
         """Whether one job serves every cost setting, because fitting mostly ignores the costs."""
         return False
 
+    @property
+    def policy(self) -> Policy:
+        return Vote()
+
+    @property
+    def cost_blind(self) -> bool:
+        """Whether neither its fit nor its decision sees the costs."""
+        return False
+
+    @property
+    def need_a_trial(self) -> bool:
+        return self.options.need_a_trial
+
+    @property
+    def fit_code(self) -> list[Any]:
+        """What a job's key must cover besides the estimator."""
+        return [type(self).fit, type(self)._fit, repr(self.policy)]
+
     def with_options(self, given: Mapping[str, Any]) -> Self:
         """This algorithm as a config sets it. Wrong options raise pydantic's ValidationError."""
         options = type(self.options).model_validate({**dict(self.options), **given})
         return replace(self, options=options)
 
+    def config_keys(self) -> dict[str, Any]:
+        """Every option, as a config would set it."""
+        return self.options.model_dump(mode="json", by_alias=True)
+
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
         """The unfitted estimator. Its class and parameters say all that a fit depends on."""
         raise NotImplementedError
 
-    def fit(self, estimator: BaseEstimator, training: Training) -> Iterator[BaseEstimator]:
-        """A fitted model for each of the training's costs in turn, or one for regression."""
-        X, y = training.X, training.y
-        if hasattr(estimator, "fit_each"):
-            yield from estimator.fit_each(X, y, training.costs, training.dates)
-        elif self.shares_fit or not training.costs:
-            yield from repeat(estimator.fit(X, y), len(training.costs) or 1)
-        else:
-            argument = "cost" if has_fit_parameter(estimator, "cost") else "sample_weight"
-            for costs in training.costs:
-                factors = costs.training_factors(y)
-                if factors.any():
-                    yield clone(estimator).fit(X, y, **{argument: factors})
-                else:  # No mistake costs anything, so there is nothing to learn.
-                    yield ConstantFlag().fit(X)
+    def fit(self, estimator: BaseEstimator, training: Training) -> Iterator[Fit]:
+        """A fit for each of the training's costs in turn, or one for regression."""
+        if self.shares_fit or not training.costs:
+            yield from repeat(self._fit(estimator, training, None), len(training.costs) or 1)
+            return
+        for costs in training.costs:
+            if costs.training_factors(training.rows.y).any():
+                yield self._fit(estimator, training, costs)
+            else:  # No mistake costs anything, so there is nothing to learn.
+                yield training.fit_of(ConstantFlag().fit(training.rows.X), Vote())
+
+    def _fit(self, estimator: BaseEstimator, training: Training, costs: Costs | None) -> Fit:
+        rows, arguments = training.rows, fit_arguments(estimator.fit, training)
+        if costs is not None:
+            arguments |= cost_arguments(estimator.fit, rows, costs)
+        return training.fit_of(clone(estimator).fit(rows.X, rows.y, **arguments), self.policy)

@@ -7,8 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 from sklearn.base import BaseEstimator, is_classifier
+from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
+from adacost_bench.algorithms.base import Options
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.learners import standard
 from adacost_bench.learners.boosting import AdaBoostClassifier
@@ -38,9 +40,6 @@ def make_learner(spec: Any) -> BaseEstimator:
             "Write, for example, `learner: logistic` or "
             "`learner: {class: sklearn.tree.DecisionTreeClassifier, max_depth: 1}`.",
         )
-    for key, value in arguments.items():
-        if isinstance(value, dict) and "class" in value:
-            arguments[key] = make_learner(value)
     return _named(name, arguments) if "." not in name else _imported(name, arguments)
 
 
@@ -48,33 +47,57 @@ def _named(name: str, arguments: dict[str, Any]) -> BaseEstimator:
     if name not in LEARNERS:
         raise InputError(f"There is no learner '{name}'.", suggest(name, LEARNERS))
     learner = LEARNERS[name]()
-    classifier = learner.steps[-1][1] if hasattr(learner, "steps") else learner
+    classifier = learner.steps[-1][1] if isinstance(learner, Pipeline) else learner
     _check_keys(name, arguments, list(classifier.get_params(deep=False)))
-    classifier.set_params(**arguments)
+    classifier.set_params(**inner_learners(arguments))
     return learner
 
 
-def _imported(path: str, arguments: dict[str, Any]) -> BaseEstimator:
+def import_class(path: str) -> type:
     module_name, _, class_name = path.rpartition(".")
+    if not module_name:
+        raise InputError(f"'{path}' names no module.", "Write the class as MODULE.CLASS.")
     try:
         module = import_module(module_name)
-    except (ImportError, TypeError, ValueError) as error:
+    except Exception as error:  # Importing runs the user's own code, which may raise anything.
         raise InputError(
-            f"'{module_name}' cannot be imported ({error}).", "Check the path, or install it."
+            f"'{module_name}' cannot be imported ({type(error).__name__}: {error}).",
+            "Check the path. Install the package, or put its file beside the config.",
         ) from error
     kind = getattr(module, class_name, None)
     # Nothing but an estimator's constructor is ever called with a config's arguments.
-    if not (isinstance(kind, type) and issubclass(kind, BaseEstimator)):
+    if not (isinstance(kind, type) and hasattr(kind, "fit")):
         classes = [name for name in dir(module) if name[0].isupper()]
         raise InputError(f"'{path}' is not a scikit-learn estimator.", suggest(class_name, classes))
+    return kind
+
+
+def construct(path: str, arguments: dict[str, Any]) -> Any:
+    kind = import_class(path)
     try:
-        learner = kind(**arguments)
-    except TypeError as error:
+        return kind(**inner_learners(arguments))
+    except (TypeError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
         _check_keys(path, arguments, list(signature(kind).parameters))
         raise InputError(f"'{path}' cannot be made: {error}.", "Check its arguments.") from error
+
+
+def _imported(path: str, arguments: dict[str, Any]) -> BaseEstimator:
+    learner = construct(path, arguments)
+    if not isinstance(learner, BaseEstimator):
+        fix = "Derive it from scikit-learn's ClassifierMixin and BaseEstimator."
+        raise InputError(f"'{path}' is not a scikit-learn estimator.", fix)
     if not is_classifier(learner):
         raise InputError(f"'{path}' is not a classifier.", "Name a class that predicts labels.")
     return learner
+
+
+def inner_learners(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: make_learner(value) if isinstance(value, dict) and "class" in value else value
+        for key, value in arguments.items()
+    }
 
 
 def _check_keys(name: str, arguments: dict[str, Any], known: list[str]) -> None:
@@ -89,3 +112,11 @@ def _checked(spec: Any) -> Any:
 
 
 Learner = Annotated[Any, AfterValidator(_checked)]
+
+
+class LearnerOptions(Options):
+    learner: Learner = "ripper"
+
+    @property
+    def need_a_trial(self) -> bool:
+        return not (isinstance(self.learner, str) and self.learner in LEARNERS)

@@ -5,15 +5,13 @@ Each command imports what it needs, so that `--help` waits for no numerical libr
 
 import logging
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.cli import experiments, models, scoring, starting
+from adacost_bench.base.interrupts import raise_if_interrupt
+from adacost_bench.cli import experiments, models, predictions, scoring, starting
 from adacost_bench.cli.options import BAD_INPUT, INTERRUPTED
 
 
@@ -34,7 +32,11 @@ class _Commands(click.Group):
         package.setLevel(logging.INFO)
         package.addHandler(notes)
         try:
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            except Exception as error:
+                raise_if_interrupt(error)
+                raise
         except InputError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(BAD_INPUT)
@@ -59,7 +61,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")
 
 
-for _module in experiments, starting, models, scoring:
+for _module in experiments, starting, models, scoring, predictions:
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             main.add_command(_command)

@@ -26,8 +26,8 @@ def train(
     from adacost_bench.service import training
 
     model = training.train(load(config), out, algorithm, dataset, setting)
-    if choice := getattr(model.estimator, "choice_", ""):
-        logger.info("%s chose %s.", model.origin.algorithm, choice)
+    if choice := model.evidence.choice:
+        logger.info("%s chose %s.", algorithm or "It", choice)
     logger.info("The model is %s", out)
 
 

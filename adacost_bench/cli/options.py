@@ -19,6 +19,9 @@ _READING = (
     click.option("--separator", metavar="CHARACTER", help="Such as ';', or the word tab."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position."),
+    click.option(
+        "--header/--no-header", default=None, help="Does the first line name the columns?"
+    ),
     click.option("--header-line", type=click.IntRange(1), metavar="N", help="The header's line."),
     click.option("--totals-row", type=bool, metavar="true|false", help="Is the last row totals?"),
     click.option("--missing", multiple=True, metavar="WORD", help="A word for no value."),

@@ -7,14 +7,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from pydantic import BaseModel
 from sklearn.base import BaseEstimator
 
 from adacost_bench.algorithms.base import Algorithm
 from adacost_bench.base.errors import InputError, suggest
-from adacost_bench.config.cost_settings import CostSettings, Regression
+from adacost_bench.costs import CostSettings
 from adacost_bench.datasets.builtin import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.user_file import FileSource
+from adacost_bench.policies.budget import BudgetOptions
 from adacost_bench.splits import Scheme
 
 Source = BuiltinSet | FileSource
@@ -39,19 +41,26 @@ class Experiment:
     name: str
     seed: int
     datasets: tuple[Source, ...]
-    cost: CostSettings
+    cost: CostSettings | None  # None if every data set has its own.
     split: Scheme
     rounds: int
     algorithms: tuple[AlgorithmSpec, ...]
     # Each data set's file and line, by label, for errors that only its data brings to light.
     places: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    own_costs: Mapping[str, CostSettings] = field(default_factory=dict)  # By the data set's label.
+    budget: BudgetOptions | None = None
 
     @property
     def regression(self) -> bool:
-        return isinstance(self.cost, Regression)
+        return self.cost_of(self.datasets[0]).regression
+
+    def cost_of(self, source: Source) -> CostSettings:
+        cost = self.own_costs.get(source.label, self.cost)
+        assert cost is not None
+        return cost
 
     def load(self, source: Source) -> Dataset:
-        return source.load(self.cost.columns, self.regression)
+        return source.load(self.cost_of(source).texts, self.regression)
 
     def estimator(self, spec: AlgorithmSpec, seed: int) -> BaseEstimator:
         return spec.algorithm.estimator(self.rounds, seed, self.regression)
@@ -68,19 +77,22 @@ class Experiment:
 
     def resolved(self, folder: Path) -> dict[str, Any]:
         """A config with every default spelt out, which runs from `folder`."""
-        return {
+        keys = {
             "name": self.name,
             "seed": self.seed,
-            "datasets": [_source_keys(source, folder) for source in self.datasets],
-            "cost": self.cost.model_dump(mode="json"),
-            "split": self.split.model_dump(mode="json"),
+            "datasets": [self._source_keys(source, folder) for source in self.datasets],
+            "cost": _keys(self.cost),
+            "budget": _keys(self.budget),
+            "split": _keys(self.split),
             "rounds": self.rounds,
-            "algorithms": [
-                {"name": spec.name, "label": spec.label}
-                | spec.algorithm.options.model_dump(mode="json", by_alias=True)
-                for spec in self.algorithms
-            ],
+            "algorithms": [_algorithm_keys(spec) for spec in self.algorithms],
         }
+        return {key: value for key, value in keys.items() if value is not None}
+
+    def _source_keys(self, source: Source, folder: Path) -> dict[str, Any]:
+        paths = {key: _seen_from(folder, value) for key, value in source if isinstance(value, Path)}
+        cost = {"cost": _keys(own)} if (own := self.own_costs.get(source.label)) else {}
+        return source.model_dump(mode="json", by_alias=True, exclude_none=True) | paths | cost
 
 
 def _select(
@@ -95,9 +107,13 @@ def _select(
     return tuple(entry for entry in entries if entry.label in labels)
 
 
-def _source_keys(source: Source, folder: Path) -> dict[str, Any]:
-    paths = {key: _seen_from(folder, value) for key, value in source if isinstance(value, Path)}
-    return source.model_dump(mode="json", by_alias=True, exclude_none=True) | paths
+def _keys(settings: BaseModel | None) -> dict[str, Any] | None:
+    return settings.model_dump(mode="json", exclude_none=True) if settings else None
+
+
+def _algorithm_keys(spec: AlgorithmSpec) -> dict[str, Any]:
+    keys = spec.algorithm.config_keys()
+    return ({} if "class" in keys else {"name": spec.name}) | {"label": spec.label} | keys
 
 
 def _seen_from(folder: Path, path: Path) -> str:

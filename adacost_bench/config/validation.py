@@ -1,7 +1,8 @@
 """A config's nodes checked by pydantic models, with each fault told as one message."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import NoneType
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
@@ -13,6 +14,7 @@ from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.config.document import Node
 
 Built = TypeVar("Built")
+Model = TypeVar("Model", bound=BaseModel)
 
 _LONGEST_SHOWN = 60
 
@@ -58,6 +60,40 @@ def choose(node: Node, choices: Mapping[str, Built], kind: str, hint: str = "") 
         fix = hint or suggest(node.text, choices)
         raise node.error(f"There is no {kind} {shown(node.text)}.", fix)
     return choices[node.text]
+
+
+def keyed(node: Node, key: str) -> Node:
+    """A mapping. A bare word, such as `adacost`, is short for {key: word}."""
+    return node if isinstance(node.value, dict) else replace(node, value={key: node})
+
+
+def chosen(node: Node, key: str, choices: Mapping[str, Any], kind: str, hint: str = "") -> Any:
+    if key in node.value:
+        return choose(node.value[key], choices, kind, hint)
+    for given, item in node.value.items():
+        if given in choices:
+            raise item.error(f"The key '{key}' is missing.", f"Write {{{key}: {given}, ...}}.")
+        if given.startswith(f"{key}:"):
+            raise item.error(f"{shown(given)} is read as one word.", "Put a space after the colon.")
+    raise node.error(f"The key '{key}', which names the {kind}, is missing.", suggest("", choices))
+
+
+def tagged(node: Node, key: str, models: Mapping[str, type[Model]], kind: str) -> Model:
+    """A mapping in which one key says which model reads the rest."""
+    node = keyed(node, key)
+    model = chosen(node, key, models, kind)
+    return build(node, model, model.model_validate)
+
+
+def check_labels(labels: Sequence[str], entries: list[Node], kind: str) -> None:
+    lines: dict[str, int] = {}
+    for label, entry in zip(labels, entries, strict=True):
+        if label in lines:
+            raise entry.error(
+                f"The {kind} on line {lines[label]} is called {shown(label)} too.",
+                "Remove one, or tell them apart with label: NAME.",
+            )
+        lines[label] = entry.line
 
 
 def shown(text: str) -> str:

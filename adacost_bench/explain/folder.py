@@ -8,13 +8,14 @@ from matplotlib.ticker import MaxNLocator
 
 from adacost_bench.base.destination import check_destination, writing
 from adacost_bench.base.files import write_text
-from adacost_bench.explain import componentwise
-from adacost_bench.explain.text import MOST_FEATURES, additive, describe, ranked_features
+from adacost_bench.explain.effects import effects_of
+from adacost_bench.explain.text import MOST_FEATURES, describe, ranked_features
+from adacost_bench.formatting.spreadsheet import write_csv
 from adacost_bench.formatting.style import GREY, PAGE_WIDTH, plain, save, styled
 from adacost_bench.formatting.text import amount
-from adacost_bench.model_file import Model
+from adacost_bench.model.model import Model
 
-TEXT = "explanation.txt"
+TEXT, POINTS = "explanation.txt", "points.csv"
 _LISTED = "\nFigures, as PNG and PDF: "
 
 
@@ -28,6 +29,9 @@ def write(model: Model, folder: Path) -> list[Path]:
         write_text(text, describe(model) + (f"{_LISTED}{' '.join(drawn)}\n" if drawn else ""))
         for path in (folder / f"{name}.{kind}" for name in stale for kind in ("png", "pdf")):
             path.unlink(missing_ok=True)
+        if (effects := effects_of(model)) and effects.points:
+            paths.append(folder / POINTS)
+            write_csv(paths[-1], effects.points())
     return [text, *paths]
 
 
@@ -35,18 +39,24 @@ def figures(model: Model) -> dict[str, Figure]:
     drawn = {}
     with styled():
         if ranked := ranked_features(model):
-            title = f"Which features matter to {plain(model.origin.algorithm, 40)}"
-            meaning = "Extra loss on the training rows when the feature is shuffled"
-            drawn["features"] = _bars(title, meaning, dict(ranked[:MOST_FEATURES]))
-    if learner := additive(model):
-        drawn |= componentwise.figures(learner)
+            errors, leading = model.evidence.importance_errors, dict(ranked[:MOST_FEATURES])
+            rows = "held-out rows, ± 2 standard errors" if errors else "the training rows"
+            meaning = f"Extra loss when the feature is shuffled (measured on {rows})"
+            spreads = [2 * errors[name] for name in leading] if errors else None
+            drawn["features"] = _bars("Which features matter", meaning, leading, spreads)
+    if effects := effects_of(model):
+        drawn |= effects.figures()
     return drawn
 
 
-def _bars(title: str, meaning: str, values: dict[str, float]) -> Figure:
+def _bars(
+    title: str, meaning: str, values: dict[str, float], spreads: list[float] | None
+) -> Figure:
     figure = Figure((PAGE_WIDTH, 1.1 + 0.22 * len(values)), layout="constrained")
     axes, places = figure.subplots(), range(len(values))
-    bars = axes.barh(places, list(values.values()), height=0.7)
+    bars = axes.barh(
+        places, list(values.values()), height=0.7, xerr=spreads, error_kw={"linewidth": 0.8}
+    )
     axes.bar_label(bars, list(map(amount, values.values())), padding=3, color=GREY, size=8)
     axes.set_yticks(places, [plain(name, 44) for name in values])
     axes.set(xlabel=meaning, ylim=(len(values) - 0.4, -0.6))

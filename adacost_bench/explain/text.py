@@ -2,24 +2,16 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from copy import copy
 
-import numpy as np
-
-from adacost_bench.costs import OUTCOMES, CostModel, FraudCost, MatrixCost, RatioCost
-from adacost_bench.explain import componentwise
-from adacost_bench.explain.conditions import OTHERWISE
-from adacost_bench.explain.evidence import MOST_COLUMNS
-from adacost_bench.explain.parts import learners_in
-from adacost_bench.explain.rules import Rulebook
+from adacost_bench.explain.effects import effects_of
+from adacost_bench.explain.importance import MOST_COLUMNS
 from adacost_bench.formatting.text import amount, counted, listed, one_line
-from adacost_bench.learners.auto import AutoClassifier
-from adacost_bench.learners.auto.blend import Blend
-from adacost_bench.learners.componentwise.base import ComponentwiseBoosting
-from adacost_bench.learners.constant import ConstantFlag
-from adacost_bench.learners.targets import DecidesByCosts
-from adacost_bench.model_file import Model, RuleEvidence
+from adacost_bench.model.model import Model
+from adacost_bench.model.reasons.conditions import OTHERWISE
+from adacost_bench.model.reasons.rulebook import Rulebook
+from adacost_bench.model.records import Expectation, RuleEvidence
 from adacost_bench.report.table import TERMINAL_WIDTH, Table, to_terminal, wrapped
+from adacost_bench.scorers.constant import Constant
 
 MOST_FEATURES = 20
 
@@ -36,17 +28,6 @@ def describe(model: Model) -> str:
     return "\n\n".join(section.rstrip() for section in sections) + "\n"
 
 
-def additive(model: Model) -> ComponentwiseBoosting | None:
-    """The model's one learner if that is component-wise, with the user's label for a positive."""
-    match learners_in(model.estimator):
-        case [ComponentwiseBoosting() as learner]:
-            relabelled = copy(learner)
-            if not model.regression and learner.classes_[-1]:
-                relabelled.classes_ = np.array(["other", model.origin.target])
-            return relabelled
-    return None
-
-
 def ranked_features(model: Model) -> list[tuple[str, float]]:
     """The features whose shuffling costs something, the costliest first."""
     rises = model.evidence.importances.items()
@@ -55,6 +36,7 @@ def ranked_features(model: Model) -> list[tuple[str, float]]:
 
 def _opening(model: Model) -> Iterator[str]:
     origin = model.origin
+    assert origin is not None
     synthetic = " (synthetic)" * origin.synthetic
     period = f", from {origin.period[0]} to {origin.period[1]}" if origin.period else ""
     rows = counted(origin.rows, "row")
@@ -64,67 +46,54 @@ def _opening(model: Model) -> Iterator[str]:
     else:
         share = f"{origin.positives:,} of them ({origin.positives / origin.rows:.1%})"
         yield f"A row is positive if {origin.target}, as {share} were."
-        yield _costs(model.cost_model)
+        yield model.cost_model.describe()
         yield _decision(model)
+    if model.evidence.expectation:
+        yield _expected(model.evidence.expectation)
     if origin.caveat:
         yield origin.caveat
 
 
-def _costs(model: CostModel) -> str:
-    match model:
-        case RatioCost(ratio):
-            return f"A missed positive costs {ratio:g}, and a false alarm 1."
-        case FraudCost(overhead, column):
-            return (
-                f"A missed positive costs its '{column}', and a flag costs {overhead:g}, so no row "
-                f"of {overhead:g} or less is flagged."
-            )
-    assert isinstance(model, MatrixCost)
-    meanings = ("a missed positive", "a false alarm", "a flagged positive", "a passed negative")
-    costs = (getattr(model, outcome) for outcome in OUTCOMES)
-    shown = (f"'{cost}'" if isinstance(cost, str) else f"{cost:g}" for cost in costs)
-    return f"Costs: {listed(map(' '.join, zip(meanings, shown, strict=True)))}."
-
-
 def _decision(model: Model) -> str:
-    match learners_in(model.estimator):
-        case [ConstantFlag(flag=flag)]:
-            what = "every row where a flag can pay" if flag else "nothing"
-            return f"It flags {what}, so no feature matters."
-    if isinstance(getattr(model.estimator, "chosen_", model.estimator), DecidesByCosts | Blend):
-        return (
-            "Its score estimates the chance of a positive, and it flags a row when that makes a "
-            "flag the cheaper choice."
-        )
-    score = "the log-odds, with the costs as weights" if additive(model) else "a vote"
-    return f"Its score is {score}, and it flags a row whose score is above 0 if a flag can pay."
+    assert model.policy is not None
+    if isinstance(model.scorer, Constant) and not model.scorer.gives_probabilities:
+        what = "every row where a flag can pay" if model.scorer.score > 0 else "nothing"
+        return f"It flags {what}, so no feature matters."
+    score = "estimates the chance of a positive"
+    if not model.scorer.gives_probabilities:
+        score = "is a vote, not a probability"
+    return f"Its score {score}. {model.policy.describe()}"
+
+
+def _expected(held_out: Expectation) -> str:
+    return (
+        f"Fitted again without {held_out.rows:,.0f} of the rows, it flagged"
+        f" {held_out.flags / held_out.rows:.1%} of those and lost {amount(held_out.loss)} on them,"
+        f" where flagging none loses {amount(held_out.loss_flag_none)}."
+    )
 
 
 def _trials(model: Model) -> Iterator[str]:
-    if not isinstance(auto := model.estimator, AutoClassifier):
+    evidence = model.evidence
+    if not evidence.trials:
         return
-    shares = auto.chosen_.shares if isinstance(auto.chosen_, Blend) else {}
+    shares = evidence.shares
     rows = [
         (name, amount(lost), f"{shares[name]:.0%}" if name in shares else "")
-        for name, lost in sorted(auto.trials_.items(), key=lambda trial: trial[1])
+        for name, lost in sorted(evidence.trials.items(), key=lambda trial: trial[1])
     ]
     header = ("Candidate", "Lost", "Share in the model" * bool(shares))
-    note = (
-        "Lost is the cost on training rows that were held out for the trial. The blend is kept "
-        "unless another candidate loses clearly less."
-    )
-    yield to_terminal(Table(f"It chose {auto.choice_}.", header, [rows], [note]))
+    note = "Lost is the cost on training rows that were held out for the trial."
+    yield to_terminal(Table(f"It chose {evidence.choice}.", header, [rows], [note]))
 
 
 def _effects(model: Model) -> Iterator[str]:
-    if learner := additive(model):
-        yield componentwise.describe(learner)
-        if isinstance(model.estimator, DecidesByCosts):
-            yield "These log-odds are then calibrated, which scales and shifts them all alike."
+    if effects := effects_of(model):
+        yield effects.text()
 
 
 def _rules(model: Model) -> Iterator[str]:
-    rulebook, rules = Rulebook.of(model.estimator), model.evidence.rules
+    rulebook, rules = Rulebook.of(model.scorer), model.evidence.rules
     if rulebook is None:
         return
     if len(rulebook.voters) == 1:
@@ -174,25 +143,35 @@ def _broken_at_and(prefix: str, rule: str) -> str:
 
 def _features(model: Model) -> Iterator[str]:
     evidence, ranked = model.evidence, ranked_features(model)
-    if not evidence.importances:
+    if not evidence.importances or isinstance(model.scorer, Constant):
         return
     if not ranked:
         yield "No single feature matters: shuffling any one of them loses nothing."
         return
-    total = sum(rise for _, rise in ranked)
-    rows = [(name, amount(rise), f"{rise / total:.1%}") for name, rise in ranked[:MOST_FEATURES]]
+    total, errors = sum(rise for _, rise in ranked), evidence.importance_errors
+    rows = [
+        (name, amount(rise), f"± {amount(errors[name])}" if errors else "", f"{rise / total:.1%}")
+        for name, rise in ranked[:MOST_FEATURES]
+    ]
+    measured = (
+        f"It is measured on {evidence.sampled_rows:,} rows that were held out from a fit like this"
+        " one. A figure within two standard errors of 0 may be noise."
+        if errors
+        else f"It was measured on {evidence.sampled_rows:,} of the training rows themselves, which"
+        " can overstate it greatly. Train again to measure it on held-out rows."
+    )
     notes = [
-        f"Extra loss is how much more the model would lose on its {model.origin.rows:,} training "
-        f"rows if that column were shuffled, estimated from {evidence.sampled_rows:,} of them. It "
-        "shows what the model leans on, not what causes what, and columns that say the same hide "
-        "one another."
+        "Extra loss is how much more the model would lose, on as many rows as it was trained on,"
+        f" if that column were shuffled. {measured}",
+        "It shows what the model relies on, not what causes what. Columns that say the same hide"
+        " one another.",
     ]
     if len(ranked) > len(rows):
         notes.append(f"Less still: {counted(len(ranked) - len(rows), 'more feature')}.")
     if idle := [name for name, rise in evidence.importances.items() if rise <= 0]:
         more = [f"{len(idle) - MOST_FEATURES} more"] * (len(idle) > MOST_FEATURES)
         notes.append(f"No extra loss: {listed(idle[:MOST_FEATURES] + more)}.")
-    if len(evidence.importances) < len(model.columns.names):
+    if len(evidence.importances) >= MOST_COLUMNS:
         notes.append(f"Only the {MOST_COLUMNS} columns that go most with the score were tried.")
-    header = ("Feature", "Extra loss", "Share")
+    header = ("Feature", "Extra loss", "Standard error" * bool(errors), "Share")
     yield to_terminal(Table("Which features matter", header, [rows], notes))

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from adacost_bench.learners.facts import FitFacts
 from adacost_bench.scorers.base import Scorer
+from adacost_bench.tables.frames import as_pandas, in_training_order
 
 
 class TableEstimator(BaseEstimator):
@@ -30,8 +31,11 @@ class TableEstimator(BaseEstimator):
 
     def _frame(self, X: Any, *, fitting: bool = False) -> pd.DataFrame:
         """X as a DataFrame. Fitting records its columns; later calls must bring the same."""
+        X = as_pandas(X)
         if not fitting:
             check_is_fitted(self)
+            if "feature_names_in_" in vars(self):  # scikit-learn sets it only for named columns.
+                X = in_training_order(X, self.feature_names_in_)
         if isinstance(X, pd.DataFrame) and not X.empty:
             return validate_data(self, X, reset=fitting, skip_check_array=True)
         if isinstance(X, list):  # numpy would turn the numbers beside any text into text.

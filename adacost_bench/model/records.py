@@ -32,12 +32,27 @@ class RuleEvidence(_Record):
     share: float = 1.0  # Of the votes that an ensemble's rules cast for its side.
 
 
+class Expectation(_Record):
+    """How models fitted like this one fared on training rows that were held out from them."""
+
+    rows: float  # With weights, the real rows that they stand for. So are the other counts.
+    positives: float
+    flags: float
+    true_flags: float
+    loss: float
+    loss_flag_none: float
+    loss_flag_all: float
+
+
 class Evidence(_Record):
-    """What `explain` says that only the training rows could tell."""
+    """What `explain` and `evaluate` say that only the training rows could tell."""
 
     rules: tuple[RuleEvidence, ...] = ()
     importances: dict[str, float] = {}  # The rise in loss when a column is shuffled.
-    trials: dict[str, float] = {}  # As in `FitFacts`, and so are the next two.
+    # Their standard errors. Format 1 has none, and measured on rows that were not held out.
+    importance_errors: dict[str, float] = {}
+    sampled_rows: NonNegativeInt = 0  # How many rows the importances were measured on.
+    choice: str = ""  # As in `FitFacts`, and so are the next two.
+    trials: dict[str, float] = {}
     shares: dict[str, float] = {}
-    choice: str = ""
-    sampled_rows: NonNegativeInt = 0  # How many rows that was measured on.
+    expectation: Expectation | None = None

@@ -14,9 +14,10 @@ from threadpoolctl import ThreadpoolController
 
 from adacost_bench.algorithms import warm_up
 from adacost_bench.base.errors import InputError
+from adacost_bench.base.interrupts import raise_if_interrupt
 from adacost_bench.runner import fingerprint
 from adacost_bench.runner.plan import Data, Job
-from adacost_bench.runner.scoring import evaluate
+from adacost_bench.runner.scoring import score_split
 from adacost_bench.store.results import Result
 
 
@@ -49,7 +50,7 @@ def dispatch(jobs: Iterable[Job], data: Mapping[str, Any], keep: Keep, **paralle
 
 def attempt(job: Job, data: Data | Path) -> Attempt:
     try:
-        if fingerprint.of_learner(job.algorithm, job.estimator) != job.learner:
+        if fingerprint.of_learner(job.spec.algorithm, job.spec.estimator) != job.learner:
             raise InputError(
                 "The worker has other code for this learner than the run has.",
                 "Install the same versions everywhere, and run again.",
@@ -63,21 +64,25 @@ def attempt(job: Job, data: Data | Path) -> Attempt:
             warnings.catch_warnings(record=True, action="default") as caught,
         ):
             split = shared.split(job.split)
-            results = evaluate(job.algorithm, job.estimator, shared.dataset, split, job.cost_models)
+            results = score_split(job.spec, shared.dataset, split, shared.history)
     except (Exception, SystemExit) as error:
+        raise_if_interrupt(error)
         return failed(job.key, error)
     return Attempt(job.key, results, warnings=tuple({_gist(it.message) for it in caught or ()}))
 
 
 def failed(key: str, error: BaseException) -> Attempt:
-    reason = str(error) if isinstance(error, InputError) else _gist(error)
-    return Attempt(key, failure=reason, trace="".join(traceback.format_exception(error)))
+    return Attempt(key, failure=reason_for(error), trace="".join(traceback.format_exception(error)))
+
+
+def reason_for(error: BaseException) -> str:
+    return str(error) if isinstance(error, InputError) else _gist(error)
 
 
 def _warm_up_once(job: Job) -> None:
     """Otherwise a process's first job would count the loading of kernels as its fitting time."""
     if job.label not in _warm:
-        warm_up([job.estimator])
+        warm_up([job.spec.estimator])
         _warm.add(job.label)
 
 

@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 CONNECT_SECONDS = 10
 
 _MOST_TRIES_IN_VAIN = 3
+_LOST = "The Dask scheduler no longer answers. Start it again, and give the same command."
 _NEEDS = "Each worker needs this version of adacost-bench and of your learners."
 
 
@@ -36,8 +37,28 @@ def connect(address: str) -> Iterator[Any]:
             f"No Dask scheduler answers at '{address}' ({error}).",
             "Give the address that `dask scheduler` printed, such as tcp://HOST:8786.",
         ) from error
-    with client:
+    with _without_dasks_log(), client:
         yield client
+
+
+@contextmanager
+def _without_dasks_log() -> Iterator[None]:
+    """Dask logs a traceback for each thing that a lost connection breaks. We say it once."""
+    loggers = [logging.getLogger(name) for name in ("distributed", "tornado")]
+    loggers += [child for it in loggers for child in _descendants(it)]
+    levels = [it.level for it in loggers]
+    for it in loggers:
+        it.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for it, level in zip(loggers, levels, strict=True):
+            it.setLevel(level)
+
+
+def _descendants(parent: logging.Logger) -> list[logging.Logger]:
+    names = logging.root.manager.loggerDict
+    return [logging.getLogger(it) for it in list(names) if it.startswith(f"{parent.name}.")]
 
 
 def run_on_cluster(jobs: list[Job], data: dict[str, Data], keep: Keep, client: Any) -> None:
@@ -48,17 +69,23 @@ def run_on_cluster(jobs: list[Job], data: dict[str, Data], keep: Keep, client: A
         keep(attempt)
 
     # Dask reruns a dead worker's jobs itself. This loop is for when the data's last copy is lost.
-    in_vain = 0
-    while waiting and in_vain < _MOST_TRIES_IN_VAIN and client.status == "running":
+    in_vain, cause = 0, ""
+    while waiting and in_vain < _MOST_TRIES_IN_VAIN and _answers(client):
         before, backend = len(waiting), _DaskBackend(client)
         try:
             futures = _scatter(data, client)
             dispatch(list(waiting.values()), futures, kept, backend=backend, pre_dispatch="all")
         except (CancelledError, _ClusterError) as error:
-            logger.warning("The cluster lost the data or the connection: %s", error)
+            logger.debug("The cluster lost the data or the connection: %s", error)
+            cause = str(error)
         in_vain = in_vain + 1 if len(waiting) == before else 0
+    failure = f"The cluster kept losing the data ({cause}). {_NEEDS}" if _answers(client) else _LOST
     for key in list(waiting):
-        kept(Attempt(key, failure=f"The cluster kept losing the data or the connection. {_NEEDS}"))
+        kept(Attempt(key, failure=failure))
+
+
+def _answers(client: Any) -> bool:
+    return bool(client.status == "running" and client.scheduler_comm is not None)
 
 
 class _ClusterError(Exception):

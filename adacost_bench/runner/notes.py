@@ -2,16 +2,55 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from adacost_bench.report.summary import never_voted, summarise_splits
-from adacost_bench.runner.attempt import Attempt
 from adacost_bench.store import Manifest
 from adacost_bench.store.results import Run
 
 logger = logging.getLogger(__name__)
 
 _MOST_NAMED = 5
+
+
+class _Recorder(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.texts: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.texts.append(record.getMessage())
+
+
+@contextmanager
+def recorded_warnings() -> Iterator[list[str]]:
+    """The package's warnings within this block, for the report. They are still logged."""
+    package, recorder = logging.getLogger("adacost_bench"), _Recorder()
+    unhandled = not package.hasHandlers()
+    package.addHandler(recorder)
+    try:
+        yield recorder.texts
+    finally:
+        package.removeHandler(recorder)
+        for text in recorder.texts * unhandled:  # The recorder kept them from standard error.
+            logger.warning("%s", text)
+
+
+def tell_of_cost_blindness(labels: Sequence[str]) -> None:
+    for label in labels:
+        logger.warning(
+            "%s is cost-blind: its fit takes no costs, and its own predict decides. To change"
+            " that, set `fit_costs` or `decide: min-risk`.",
+            label,
+        )
+
+
+def tell_of_skipped_rounds(label: str, dataset: str, fits: str) -> None:
+    logger.warning(
+        "%s on %s skipped every round%s: no hypothesis earned a vote, so they all vote equally.",
+        *(label, dataset, fits),
+    )
 
 
 def failures(manifest: Manifest) -> dict[str, str]:
@@ -31,9 +70,10 @@ def tell_of_failures(by_name: dict[str, str]) -> None:
         logger.warning("Failed: %s.\n  %s", _some(names), reason)
 
 
-def tell_of_warnings(manifest: Manifest, attempts: Iterable[Attempt]) -> None:
+def tell_of_warnings(manifest: Manifest, warnings: Mapping[str, Sequence[str]]) -> None:
+    """`warnings` has those of each job, by its key."""
     label_of = {job.key: job.algorithm for job in manifest.jobs}
-    counts = Counter((label_of[it.key], text) for it in attempts for text in it.warnings)
+    counts = Counter((label_of[key], text) for key, texts in warnings.items() for text in texts)
     for (label, text), jobs in counts.items():
         logger.warning("%s warned in %d of its jobs: %s", label, jobs, text)
 
@@ -43,11 +83,7 @@ def tell_of_fits(run: Run) -> None:
         ["dataset", "algorithm"], sort=False
     ):
         if idle := int(never_voted(fits).sum()):
-            logger.warning(
-                "%s on %s skipped every round in %d of %d fits: no hypothesis earned a vote, "
-                "so they all vote equally.",
-                *(label, dataset, idle, len(fits)),
-            )
+            tell_of_skipped_rounds(label, dataset, f" in {idle} of {len(fits)} fits")
         if choices := Counter(filter(None, fits["choice"])).most_common():
             chosen = [f"{choice} in {times} of {len(fits)} fits" for choice, times in choices]
             logger.info("%s on %s chose %s.", label, dataset, _some(chosen))

@@ -1,13 +1,11 @@
 """An experiment into a folder: plan it, run what is missing, and store each job as it ends."""
 
 import logging
-import platform
 import threading
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from importlib import metadata
 from pathlib import Path
 
 import joblib
@@ -20,18 +18,15 @@ from adacost_bench.runner import notes
 from adacost_bench.runner.attempt import Attempt, Keep
 from adacost_bench.runner.cluster import connect, run_on_cluster
 from adacost_bench.runner.local import run_locally
-from adacost_bench.runner.plan import Data, Job, Plan, make_plan
-from adacost_bench.store import Entry, Folder, Manifest, open_run
-from adacost_bench.store.results import DatasetInfo, Run
+from adacost_bench.runner.manifest import manifest_of
+from adacost_bench.runner.plan import Job, make_plan
+from adacost_bench.runner.trial import try_arguments
+from adacost_bench.store import Folder, Manifest, open_run
+from adacost_bench.store.results import Run
 
 logger = logging.getLogger(__name__)
 
 Progress = Callable[[int, int], None]  # Jobs done, out of those that the folder lacked.
-
-_PACKAGES = (
-    *("adacost-bench", "joblib", "matplotlib", "numba", "numpy", "pandas"),
-    *("scikit-learn", "scipy", "wittgenstein"),
-)
 
 
 @dataclass(frozen=True)
@@ -61,6 +56,8 @@ def dry_run(
     folder.check_writable()
     with connect(scheduler) if scheduler else nullcontext():
         plan = make_plan(experiment)
+    notes.tell_of_cost_blindness(manifest_of(experiment, plan, out).cost_blind)
+    try_arguments(plan)
     jobs = _distinct(plan.jobs)
     return Forecast(len(jobs), len(jobs if fresh else _lacking(jobs, folder)), plan.unavailable)
 
@@ -74,20 +71,24 @@ def run(
     scheduler: str | None = None,
     report: bool = True,
     progress: Progress = lambda done, total: None,
+    reuse: Sequence[Path] = (),
 ) -> Outcome:
     """Run what `out` lacks, on `jobs` processes (by default one a core) or on a Dask cluster.
 
     A failed job or a data set that is not at hand is a part of the outcome, not an error.
+    A job that one of the result folders in `reuse` has finished is copied from there.
     """
     folder = Folder(out)
     folder.check_writable()
     plan = make_plan(experiment)
-    manifest = _manifest(experiment, plan, out)
+    manifest = manifest_of(experiment, plan, out)
+    notes.tell_of_cost_blindness(manifest.cost_blind)
     with connect(scheduler) if scheduler else nullcontext() as client, folder.writing():
         if fresh:
             folder.clear()
         folder.save_manifest(manifest)
-        lacking = _mixed(_lacking(_distinct(plan.jobs), folder))
+        wanted = _lacking(_distinct(plan.jobs), folder)
+        lacking = _mixed([job for job in wanted if not _copied(job, folder, reuse)])
         logger.info("%s: %d of %d jobs to run.", out, len(lacking), len(_distinct(plan.jobs)))
         # Taken out of the plan, so that whoever is done with a data set can free it.
         data = {name: plan.data.pop(name) for name in {job.dataset for job in lacking}}
@@ -105,7 +106,7 @@ def run(
         failures = _close(folder, manifest, attempts)
         finished = open_run(out)
         notes.tell_of_fits(finished)
-        if report and (lacking or not is_published(finished, folder)):
+        if report and (wanted or not is_published(finished, folder)):
             publish(finished, folder)
     return Outcome(finished, len(lacking), failures, plan.unavailable)
 
@@ -117,6 +118,10 @@ def _distinct(jobs: list[Job]) -> list[Job]:
 
 def _lacking(jobs: list[Job], folder: Folder) -> list[Job]:
     return [job for job in jobs if folder.results(job.key) is None]
+
+
+def _copied(job: Job, folder: Folder, others: Sequence[Path]) -> bool:
+    return any(folder.copy_job(job.key, Folder(other)) for other in others)
 
 
 def _mixed(jobs: list[Job]) -> list[Job]:
@@ -136,7 +141,7 @@ def _compile(jobs: list[Job]) -> None:
     note = threading.Timer(5, logger.info, ["Compiling the learners. Later runs skip this."])
     note.start()
     try:
-        warm_up({job.label: job.estimator for job in jobs}.values())
+        warm_up({job.label: job.spec.estimator for job in jobs}.values())
     finally:
         note.cancel()
 
@@ -153,7 +158,7 @@ def _keeper(folder: Folder, attempts: list[Attempt], tick: Callable[[], None]) -
 
 def _close(folder: Folder, manifest: Manifest, attempts: list[Attempt]) -> dict[str, str]:
     """Record and report what went wrong. The failures are returned by their jobs' names."""
-    notes.tell_of_warnings(manifest, attempts)
+    notes.tell_of_warnings(manifest, {it.key: it.warnings for it in attempts})
     manifest = replace(manifest, failures={it.key: it.failure for it in attempts if it.failure})
     failures = notes.failures(manifest)
     notes.tell_of_failures(failures)
@@ -166,41 +171,3 @@ def _close(folder: Folder, manifest: Manifest, attempts: list[Attempt]) -> dict[
     else:
         folder.failure_log.unlink(missing_ok=True)
     return failures
-
-
-def _manifest(experiment: Experiment, plan: Plan, out: Path) -> Manifest:
-    return Manifest(
-        name=experiment.name,
-        cost_model=experiment.cost.model,
-        datasets={name: _info(name, data) for name, data in plan.data.items()},
-        algorithms={spec.label: spec.name for spec in experiment.algorithms},
-        config=experiment.resolved(out),
-        versions=_versions(),
-        jobs=[
-            Entry(job.key, job.dataset, job.label, job.split, [m.setting for m in job.cost_models])
-            for job in plan.jobs
-        ],
-        unavailable=plan.unavailable,
-    )
-
-
-def _info(name: str, data: Data) -> DatasetInfo:
-    dataset, splitting = data.dataset, data.splitting
-    return DatasetInfo(
-        name=name,
-        rows=len(dataset.y),
-        positives=int(dataset.y.sum()) if dataset.y.dtype == bool else None,
-        features=dataset.X.shape[1],
-        split=splitting.description,
-        repeats=splitting.repeats,
-        synthetic=dataset.synthetic,
-        caveat=dataset.caveat,
-    )
-
-
-def _versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    for package in _PACKAGES:
-        with suppress(metadata.PackageNotFoundError):
-            versions[package] = metadata.version(package)
-    return versions

@@ -1,27 +1,29 @@
-"""One algorithm of a config, fitted on all rows and saved."""
+"""One algorithm of a config, fitted and saved."""
 
 import logging
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
-
-import numpy as np
-from sklearn.base import BaseEstimator
 
 from adacost_bench import model_file
 from adacost_bench.base.destination import check_destination, writing
 from adacost_bench.base.errors import InputError
+from adacost_bench.base.interrupts import raise_if_interrupt
 from adacost_bench.config import AlgorithmSpec, Experiment, Source
 from adacost_bench.costs import CostModel
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.datasets.user_file import FileSource
-from adacost_bench.explain.evidence import gather
-from adacost_bench.model_file import Model, Origin
-from adacost_bench.runner.plan import seed_of
-from adacost_bench.runner.scoring import training_rows
-from adacost_bench.tables import ReadOptions, TableStream
-from adacost_bench.tables.features import Columns
+from adacost_bench.datasets.rows import Rows
+from adacost_bench.model.fitting import ModelSpec, fit_models
+from adacost_bench.model.model import Model
+from adacost_bench.model.records import Origin
+from adacost_bench.runner import notes
+from adacost_bench.runner.attempt import reason_for
+from adacost_bench.runner.data import at_its_entry, prepare, seed_of
+from adacost_bench.service.evidence import with_evidence
+from adacost_bench.tables.schema import LabelColumn
 
 logger = logging.getLogger(__name__)
 
@@ -37,66 +39,90 @@ def train(
     setting: float | None = None,
 ) -> Model:
     """Fit and save. A choice may be left out where the config has only one."""
-    spec = _one("algorithm", algorithm, {it.label: it for it in experiment.algorithms})
+    entry = _one("algorithm", algorithm, {it.label: it for it in experiment.algorithms})
     source = _one("dataset", dataset, {it.label: it for it in experiment.datasets})
     check_destination(out)
     with writing(out):
         if out.exists() and out.stat().st_size and not model_file.is_model_file(out):
             problem = "This file exists and is not a model, so it is left alone."
             raise InputError(problem, "Give --out another name.", str(out))
-    rows = experiment.load(source)
-    cost_model = _cost_model(experiment.cost.models(rows), setting)
-    model = fit(experiment, spec, source, rows, cost_model)
+    model = fit(experiment, entry, source, setting)
     with writing(out):
         model_file.save(model, out.resolve())
     return model
 
 
 def fit(
-    experiment: Experiment,
-    spec: AlgorithmSpec,
-    source: Source,
-    dataset: Dataset,
-    cost_model: CostModel,
+    experiment: Experiment, entry: AlgorithmSpec, source: Source, setting: float | None = None
 ) -> Model:
-    """A model of all the data set's rows, its test rows included."""
-    logger.info("Training %s on all %s rows.", spec.label, f"{len(dataset.y):,}")
-    estimator = _fitted(
-        experiment, spec, seed_of(experiment, source, dataset.y), dataset, cost_model
-    )
-    days = None if dataset.dates is None else dataset.dates.astype("datetime64[D]")
-    origin = Origin(
-        algorithm=spec.label,
+    """A model of the rows that the split would train on today, those of a test file included."""
+    with at_its_entry(experiment, source):
+        data = prepare(experiment, source)
+        places = experiment.split.final_training_rows(data.dataset)
+    cost_model, dataset = _cost_model(data.cost_models, setting), data.dataset
+    seed = seed_of(experiment, source, dataset.y)
+    estimator = experiment.estimator(entry, seed)
+    spec = ModelSpec(entry.algorithm, estimator, [cost_model], experiment.budget)
+    notes.tell_of_cost_blindness([entry.label] * entry.algorithm.cost_blind)
+    origin = _origin(entry.label, dataset, dataset.take(places), experiment.seed)
+    logger.info("Training %s on %s.", entry.label, _which_rows(origin, len(dataset)))
+    with _as_a_run_reports_it(entry.label):
+        ((model, facts),) = fit_models(spec, dataset, places, data.history, logger.info)
+        model = with_evidence(replace(model, origin=origin), facts, spec, dataset, places, seed)
+    if facts.training_cost and facts.skipped_rounds >= len(facts.training_cost):
+        notes.tell_of_skipped_rounds(entry.label, dataset.name, "")
+    return model
+
+
+def _which_rows(origin: Origin, available: int) -> str:
+    if origin.rows == available:
+        return f"all {origin.rows:,} rows"
+    period = " from {} to {}".format(*origin.period) if origin.period else ""
+    return f"{origin.rows:,} of {available:,} rows{period}"
+
+
+@contextmanager
+def _as_a_run_reports_it(label: str) -> Iterator[None]:
+    with warnings.catch_warnings(record=True, action="default") as caught:
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:  # The learner may be anyone's code.
+            raise_if_interrupt(error)
+            problem = f"{label} cannot be fitted: {reason_for(error).rstrip('.')}."
+            raise InputError(problem, "Check its options in the config.") from error
+    for text in dict.fromkeys(str(it.message).strip().partition("\n")[0] for it in caught or ()):
+        logger.warning("%s warned: %s", label, text)
+
+
+def _origin(label: str, dataset: Dataset, rows: Rows, seed: int) -> Origin:
+    days = None if rows.dates is None else rows.dates.astype("datetime64[D]")
+    return Origin(
+        algorithm=label,
         dataset=dataset.name,
-        rows=len(dataset.y),
-        positives=None if experiment.regression else int(dataset.y.sum()),
-        target=_target(source, dataset),
+        rows=len(rows),
+        positives=int(rows.y.sum()) if rows.y.dtype == bool else None,
+        target=_target(dataset),
         period=None if days is None else (str(days.min()), str(days.max())),
         synthetic=dataset.synthetic,
         caveat=dataset.caveat,
-        seed=experiment.seed,
+        seed=seed,
     )
-    reading = source.read_options if isinstance(source, FileSource) else ReadOptions()
-    columns = Columns.learn(dataset.X)
-    evidence = gather(estimator, dataset, cost_model)
-    return Model(estimator, columns, cost_model, reading, origin, evidence)
 
 
-def _fitted(
-    experiment: Experiment, spec: AlgorithmSpec, seed: int, dataset: Dataset, cost_model: CostModel
-) -> BaseEstimator:
-    training = training_rows(dataset, np.arange(len(dataset.y)), [cost_model])
-    with warnings.catch_warnings(record=True, action="default") as caught:
-        try:
-            (fitted,) = spec.algorithm.fit(experiment.estimator(spec, seed), training)
-        except InputError:
-            raise
-        except (ValueError, TypeError) as error:  # So a learner rejects its options or the rows.
-            problem = f"{spec.label} cannot be fitted: {str(error).rstrip('.')}."
-            raise InputError(problem, "Check its options in the config.") from error
-    for text in dict.fromkeys(str(it.message).strip().partition("\n")[0] for it in caught or ()):
-        logger.warning("%s warned: %s", spec.label, text)
-    return fitted
+def _target(dataset: Dataset) -> str:
+    """What is predicted, in the words of the user's file."""
+    assert dataset.schema is not None
+    match dataset.schema.target:
+        case LabelColumn(name=name, positive=labels):
+            return f"{name} = {' or '.join(labels)}"
+        case None:
+            return (
+                "class = positive" if dataset.y.dtype == bool else f"the target of {dataset.name}"
+            )
+        case column:
+            return column.name
 
 
 def _cost_model(models: tuple[CostModel, ...], setting: float | None) -> CostModel:
@@ -119,25 +145,3 @@ def _one(option: str, given: Key | None, choices: Mapping[Key, Choice]) -> Choic
     has = f"several {kind}s" if given is None else f"no {kind} '{shown(given)}'"
     fix = f"Give --{option} one of: {', '.join(map(shown, choices))}."
     raise InputError(f"The config has {has}.", fix)
-
-
-def _target(source: Source, dataset: Dataset) -> str:
-    """What is predicted, in the words of the user's file."""
-    regression = dataset.y.dtype != bool
-    if not isinstance(source, FileSource):
-        if regression:
-            return f"the target of {source.name}"
-        return f"class = {getattr(source, 'positive', 'positive')}"
-    if regression:
-        return source.target
-    return f"{source.target} = {' or '.join(source.positive or [_first_positive(source, dataset)])}"
-
-
-def _first_positive(source: FileSource, dataset: Dataset) -> str:
-    """The label that the reader took for the obvious positive one, such as "Yes" or "1"."""
-    row = int(dataset.y.argmax())
-    for chunk in TableStream(source.file, {source.target: ()}, source):
-        if row < len(chunk.rows):
-            return str(chunk.values.iat[row, 0])
-        row -= len(chunk.rows)
-    return "positive"

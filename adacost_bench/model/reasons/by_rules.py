@@ -8,12 +8,11 @@ from collections import defaultdict
 from math import inf, isnan, nextafter
 
 import numpy as np
-import pandas as pd
 
-from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.explain.conditions import range_in_words
-from adacost_bench.explain.rules import Rulebook
-from adacost_bench.tables.features import UNSEEN
+from adacost_bench.base.arrays import Floats
+from adacost_bench.model.reasons.conditions import range_in_words
+from adacost_bench.model.reasons.rulebook import Rulebook
+from adacost_bench.tables.features import UNSEEN, Features
 
 NO_RULE = "no rule; flagged for its costs"
 
@@ -21,7 +20,7 @@ _MOST_OBSTACLES = 3
 _CELLS = 2_000_000  # Rows times rules at a time.
 
 
-class Reasons:
+class RuleReasons:
     def __init__(self, rulebook: Rulebook) -> None:
         self.book = rulebook
         self.words = [rule.words(rulebook.columns) for rule in rulebook.distinct]
@@ -35,13 +34,10 @@ class Reasons:
         # For each column: the rules for passing that test it, and their least and greatest values.
         self.tests = {c: tuple(map(np.array, zip(*it, strict=True))) for c, it in tests.items()}
 
-    def of(self, X: pd.DataFrame, flagged: BoolArray) -> list[str]:
-        """A reason for each flagged row, and nothing for the others."""
-        reasons, rows = np.full(len(X), "", object), np.flatnonzero(flagged)
-        matrix, size = self.book.columns.encode(X), _CELLS // len(self.words) + 1
-        for block in (rows[start : start + size] for start in range(0, len(rows), size)):
-            reasons[block] = self._of_flagged(matrix[block])
-        return reasons.tolist()
+    def of(self, flagged: Features) -> list[str]:
+        matrix, size = flagged.encoded(self.book.columns), _CELLS // len(self.words) + 1
+        blocks = (matrix[start : start + size] for start in range(0, len(matrix), size))
+        return [reason for block in blocks for reason in self._of_flagged(block)]
 
     def _of_flagged(self, matrix: Floats) -> np.ndarray:
         """The rule with the most votes for a flag, or else what a default's vote was owed to."""

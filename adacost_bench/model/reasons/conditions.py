@@ -72,8 +72,5 @@ def _limit(value: float, sign: str, outwards: float) -> tuple[str, str]:
 
 
 def _number(value: float) -> str:
-    """As it was typed if it has up to ten digits, and otherwise rounded to six or to a whole."""
-    typed = f"{value:z.10g}"
-    if float(typed) == value:
-        return typed
-    return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"
+    """With every digit, since a rounded limit would pick other rows."""
+    return repr(value + 0.0).removesuffix(".0")

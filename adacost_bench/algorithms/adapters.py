@@ -1,0 +1,56 @@
+"""Hands each estimator the costs, and all else about its rows, in the form that it takes."""
+
+from collections.abc import Callable, Mapping
+from inspect import signature
+from typing import Any
+
+import numpy as np
+
+from adacost_bench.algorithms.training import Training
+from adacost_bench.costs import OUTCOMES, Costs
+from adacost_bench.datasets.rows import Rows
+
+# From our name for a form of the costs to the argument that takes it.
+CostNames = Mapping[str, str]
+_CONVENTIONS: tuple[CostNames, ...] = (
+    {"costs": "costs"},
+    {"weight": "cost"},
+    {outcome: f"{outcome}_cost" for outcome in OUTCOMES},  # empulse's
+    {"weight": "sample_weight"},
+)
+_ROW_WEIGHTS = ("sample_weight", "row_weights")
+
+
+def fit_arguments(fit: Callable[..., Any], training: Training) -> dict[str, Any]:
+    """What the rows have besides their costs, as far as `fit` names it."""
+    rows = training.rows
+    offered = dict.fromkeys(_ROW_WEIGHTS, rows.weights) | {
+        "dates": rows.dates,
+        "groups": rows.groups,
+        "label_delay": rows.label_delay,
+        "progress": training.progress,
+    }
+    taken = signature(fit).parameters
+    return {name: value for name, value in offered.items() if name in taken and value is not None}
+
+
+def cost_names(method: Callable[..., Any]) -> CostNames:
+    """How a method's signature asks for the costs. Empty if it does not."""
+    taken = signature(method).parameters
+    for convention in _CONVENTIONS:
+        if names := {ours: theirs for ours, theirs in convention.items() if theirs in taken}:
+            return names
+    return {}
+
+
+def cost_arguments(
+    fit: Callable[..., Any], rows: Rows, costs: Costs, names: CostNames | None = None
+) -> dict[str, Any]:
+    """Each row's costs, under the given names or else those of `fit`'s signature."""
+    names = cost_names(fit) if names is None else names
+    takes_weights = set(_ROW_WEIGHTS).intersection(signature(fit).parameters) - set(names.values())
+    # Where weights have no argument of their own, a row carries the costs of all it stands for.
+    scale = np.ones(len(rows)) if rows.weights is None or takes_weights else rows.weights
+    each = {outcome: getattr(costs, outcome) * scale for outcome in OUTCOMES}
+    forms = each | {"costs": Costs(**each), "weight": costs.training_factors(rows.y) * scale}
+    return {theirs: forms[ours] for ours, theirs in names.items()}

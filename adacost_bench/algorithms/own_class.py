@@ -1,0 +1,144 @@
+"""A class from the user's own package as an algorithm."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from inspect import Parameter, signature
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+from sklearn.base import BaseEstimator
+
+from adacost_bench.algorithms.adapters import CostNames, cost_arguments, cost_names, fit_arguments
+from adacost_bench.algorithms.base import Algorithm, Options
+from adacost_bench.algorithms.learners import construct, import_class, inner_learners
+from adacost_bench.algorithms.training import Fit, Training
+from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.costs import Costs
+from adacost_bench.learners.constant import ConstantFlag
+from adacost_bench.learners.freezing import foreign_scorer
+from adacost_bench.learners.preparation import Preparation, seeded
+from adacost_bench.policies import ExpectedCost, OwnPredict, Policy, Vote
+
+
+class OwnClassOptions(Options):
+    path: str = Field(alias="class")
+    fit_costs: dict[Literal["fn", "fp", "tp", "tn", "weight"], str] | None = None
+    decide: Literal["predict", "min-risk"] = "predict"
+    arguments: dict[str, Any] = Field(default_factory=dict)  # The constructor's.
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        made = construct(self.path, self.arguments)
+        method = "predict_proba" if self.decide == "min-risk" else "predict"
+        if not hasattr(made, method):
+            fix = "Give it one. Or calibrate its scores: {name: min-risk, learner: {class: ...}}."
+            raise InputError(f"'{self.path}' has no {method} method.", fix)
+        _check_fit_costs(self.path, made, self.fit_costs or {})
+        return self
+
+    @property
+    def need_a_trial(self) -> bool:
+        return True
+
+
+def _check_fit_costs(path: str, made: Any, names: dict[Any, str]) -> None:
+    parameters = signature(made.fit).parameters
+    takes_any = any(it.kind is Parameter.VAR_KEYWORD for it in parameters.values())
+    for name in names.values():
+        if name not in parameters and not takes_any:
+            problem = f"fit_costs names '{name}', and the fit of '{path}' has no such argument."
+            raise InputError(problem, suggest(name, parameters))
+    if len(set(names.values())) < len(names):
+        raise InputError("fit_costs gives two costs to one argument.", "Name one for each.")
+
+
+class Recipe(BaseEstimator):
+    """Stands for the user's estimator in a job's key, since it may not be one to clone."""
+
+    def __init__(
+        self, kind: type, arguments: dict[str, Any], options: dict[str, Any], random_state: int
+    ) -> None:
+        self.kind = kind
+        self.arguments = arguments
+        self.options = options
+        self.random_state = random_state
+
+
+@dataclass(frozen=True)
+class OwnClass(Algorithm):
+    options: OwnClassOptions
+
+    @property
+    def shares_fit(self) -> bool:
+        return not self._fit_costs
+
+    @property
+    def policy(self) -> Policy:
+        return ExpectedCost() if self.options.decide == "min-risk" else OwnPredict()
+
+    @property
+    def cost_blind(self) -> bool:
+        return not (self._fit_costs or self._predict_costs) and self.options.decide == "predict"
+
+    def config_keys(self) -> dict[str, Any]:
+        keys = self.options.model_dump(mode="json", by_alias=True, exclude_none=True)
+        arguments = keys.pop("arguments")
+        return keys | arguments
+
+    def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
+        return Recipe(self._kind, inner_learners(self.options.arguments), self.config_keys(), seed)
+
+    def fit(self, estimator: BaseEstimator, training: Training) -> Iterator[Fit]:
+        rows = training.rows
+        if rows.y.all() or not rows.y.any():  # Few classifiers accept rows of one class.
+            only = ConstantFlag(bool(rows.y[0])).fit(rows.X)
+            return iter([training.fit_of(only, Vote())] * len(training.costs))
+        return super().fit(estimator, training)
+
+    def _fit(self, estimator: BaseEstimator, training: Training, costs: Costs | None) -> Fit:
+        rows, made = training.rows, self._made(estimator.random_state)
+        arguments = fit_arguments(made.fit, training)
+        if costs is not None:
+            arguments |= cost_arguments(made.fit, rows, costs, self._fit_costs)
+        like = made if isinstance(made, BaseEstimator) else BaseEstimator()
+        preparation = Preparation.learn(like, rows.X)
+        made.fit(preparation.apply(rows.X), rows.y.astype(int), **arguments)
+        own_predict = self.options.decide == "predict"
+        scorer = foreign_scorer(
+            made, preparation, own_predict=own_predict, cost_arguments=self._predict_costs
+        )
+        return Fit(scorer, training.within_budget(self.policy))
+
+    def _made(self, seed: int) -> Any:
+        """A new estimator, with the split's seed unless the config gives one."""
+        path, arguments = self.options.path, self.options.arguments
+        made = construct(path, arguments)
+        if "random_state" in arguments:
+            return made
+        if isinstance(made, BaseEstimator):
+            return seeded(made, seed)
+        takes_seed = "random_state" in signature(type(made)).parameters
+        return construct(path, arguments | {"random_state": seed}) if takes_seed else made
+
+    @property
+    def _kind(self) -> Any:
+        return import_class(self.options.path)
+
+    @property
+    def _fit_costs(self) -> CostNames:
+        if self.options.fit_costs is not None:
+            return {str(ours): theirs for ours, theirs in self.options.fit_costs.items()}
+        names = cost_names(self._kind.fit)
+        # Costs as weights would shift the probabilities, and the decision would count them again.
+        twice = self.options.decide == "min-risk" and names == {"weight": "sample_weight"}
+        return {} if twice else names
+
+    @property
+    def _predict_costs(self) -> CostNames:
+        """A cost factor depends on the label, so a prediction cannot be given one."""
+        if self.options.decide != "predict":
+            return {}
+        taken = signature(self._kind.predict).parameters
+        given = {ours: theirs for ours, theirs in self._fit_costs.items() if theirs in taken}
+        names = {**given, **cost_names(self._kind.predict)}
+        return {ours: theirs for ours, theirs in names.items() if ours != "weight"}

@@ -1,0 +1,73 @@
+"""What an algorithm is given to fit, and what it gives back."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from adacost_bench.base.arrays import Indices
+from adacost_bench.costs import Costs
+from adacost_bench.datasets.rows import Rows
+from adacost_bench.learners.estimator import TableEstimator
+from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.inner_folds import held_out_rows, inner_folds, rarer_count
+from adacost_bench.policies import Policy
+from adacost_bench.policies.budget import Allowances, BudgetOptions
+from adacost_bench.scorers.base import Scorer
+
+FOLDS = 3
+ENOUGH_HELD_OUT = 500  # Rows of the rarer class. More would cost time and change little.
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    scorer: Scorer
+    policy: Policy | None  # None for regression.
+    facts: FitFacts = field(default_factory=FitFacts)
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Training rows, with their costs under each setting that a fit serves."""
+
+    rows: Rows
+    costs: Sequence[Costs]  # Empty for regression.
+    budget: BudgetOptions | None = None
+    allowances: Allowances = ()  # For the periods that the test rows cover only in part.
+    progress: Callable[[str], None] | None = None
+
+    def inner_splits(self, seed: int) -> Iterator[tuple["Training", "Training"]]:
+        """The rows to fit on, with the held-out rows' part of any budget, and the held-out rows."""
+        folds = self.inner_folds(seed)
+        for (fitted, held_out), allowances in zip(folds, self.allowances_of(folds), strict=True):
+            yield self._take(fitted, allowances), self._take(held_out, ())
+
+    def allowances_of(self, folds: list[tuple[Indices, Indices]]) -> list[Allowances]:
+        return allowances_for(self.budget, self.rows, [held_out for _, held_out in folds])
+
+    def _take(self, indices: Indices, allowances: Allowances) -> "Training":
+        costs = [costs[indices] for costs in self.costs]
+        return Training(self.rows.take(indices), costs, self.budget, allowances)
+
+    def inner_folds(self, seed: int) -> list[tuple[Indices, Indices]]:
+        """Rows to fit on and rows to hold out, by date and by group, and no more than needed."""
+        rows = self.rows
+        classes = rows.y if self.costs else rows.y > np.median(rows.y)
+        folds = inner_folds(classes, FOLDS, seed, rows.dates, rows.groups, rows.label_delay)
+        while len(folds) > 1 and rarer_count(classes[held_out_rows(folds[:-1])]) >= ENOUGH_HELD_OUT:
+            folds.pop()
+        return folds
+
+    def fit_of(self, fitted: TableEstimator, policy: Policy) -> Fit:
+        return Fit(
+            fitted.scorer(), self.within_budget(policy) if self.costs else None, fitted.facts()
+        )
+
+    def within_budget(self, policy: Policy) -> Policy:
+        return self.budget.around(policy, self.allowances) if self.budget else policy
+
+
+def allowances_for(
+    budget: BudgetOptions | None, rows: Rows, tests: list[Indices]
+) -> list[Allowances]:
+    return budget.allowances(rows, tests) if budget else [()] * len(tests)

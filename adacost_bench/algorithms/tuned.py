@@ -1,0 +1,111 @@
+"""`tune`: of several variants of an algorithm, the one that loses least on inner splits."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from adacost_bench.algorithms.base import Algorithm
+from adacost_bench.algorithms.training import Fit, Training
+from adacost_bench.base.arrays import Floats
+from adacost_bench.costs import Costs
+from adacost_bench.datasets.rows import Rows
+from adacost_bench.policies import Policy, ScoredRows
+from adacost_bench.tables.features import Features
+
+
+class Candidates(BaseEstimator):
+    """An unfitted estimator for each variant. As parameters, they all count in a job's key."""
+
+    def __init__(self, estimators: dict[str, Any], fit_code: Any, random_state: int) -> None:
+        self.estimators = estimators
+        self.fit_code = fit_code
+        self.random_state = random_state
+
+
+@dataclass(frozen=True)
+class Tuned(Algorithm):
+    """`options` are those of the first variant."""
+
+    variants: dict[str, Algorithm]  # By the values that set each apart, such as "rounds=10".
+    values: dict[str, list[Any]]  # The config's `tune`.
+    others: dict[str, Any]  # The entry's other keys, as they were given.
+
+    @property
+    def shares_fit(self) -> bool:
+        return all(variant.shares_fit for variant in self.variants.values())
+
+    @property
+    def policy(self) -> Policy:
+        return self._first.policy
+
+    @property
+    def cost_blind(self) -> bool:
+        return self._first.cost_blind
+
+    @property
+    def _first(self) -> Algorithm:
+        return next(iter(self.variants.values()))
+
+    @property
+    def need_a_trial(self) -> bool:
+        return any(variant.need_a_trial for variant in self.variants.values())
+
+    def config_keys(self) -> dict[str, Any]:
+        return self.others | {"tune": self.values}
+
+    def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
+        variants = self.variants.items()
+        estimators = {name: it.estimator(rounds, seed, regression) for name, it in variants}
+        return Candidates(estimators, self._first.fit_code, seed)
+
+    def fit(self, estimator: BaseEstimator, training: Training) -> Iterator[Fit]:
+        names, settings = list(self.variants), len(training.costs) or 1
+        losses = np.zeros((len(names), settings))
+        for fitted, held_out in training.inner_splits(estimator.random_state):
+            losses += self._losses(estimator, fitted, held_out)
+        winners = [names[best] for best in losses.argmin(axis=0)]
+        refits = {}
+        for name in dict.fromkeys(winners):
+            served = [it for it, won in zip(training.costs, winners, strict=False) if won == name]
+            if training.progress:
+                training.progress(f"Tuning chose {name}.")
+            variant = self.variants[name]
+            refits[name] = variant.fit(estimator.estimators[name], replace(training, costs=served))
+        for name, lost in zip(winners, losses.T.tolist(), strict=True):
+            fit = next(refits[name])
+            trials = dict(zip(names, lost, strict=True))
+            yield replace(fit, facts=replace(fit.facts, choice=name, trials=trials, shares={}))
+
+    def _losses(self, candidates: Candidates, fitted: Training, held_out: Training) -> Floats:
+        """A row for each variant, and a column for each cost setting."""
+
+        def losses(name: str, staged: bool) -> list[list[float]]:
+            fits = self.variants[name].fit(candidates.estimators[name], fitted)
+            pairs = zip_longest(fits, held_out.costs)  # Regression has no costs.
+            return [list(_lost(fit, held_out.rows, costs, staged)) for fit, costs in pairs]
+
+        if list(self.values) == ["rounds"] and "class" not in self.others:
+            # A booster's first rounds are the booster with fewer, so one fit serves them all.
+            rounds = np.array(self.values["rounds"])
+            by_round = np.array(losses(list(self.variants)[rounds.argmax()], staged=True))
+            return by_round.take(rounds - 1, axis=1, mode="clip").T
+        return np.array([losses(name, staged=False) for name in self.variants])[:, :, 0]
+
+
+def _lost(fit: Fit, rows: Rows, costs: Costs | None, staged: bool) -> Iterator[float]:
+    """The money lost, or the squared error: after each round, or only after the last."""
+    features, scorer = Features.of(rows.X), fit.scorer
+    for scores in scorer.staged_scores(features) if staged else [scorer.scores(features)]:
+        if costs is None or fit.policy is None:
+            losses = np.square(rows.y - scores)
+        else:
+            own_flags = scorer.own_flags(features, costs)
+            scored = ScoredRows(
+                scores, scorer.gives_probabilities, costs, own_flags, rows.dates, rows.weights
+            )
+            losses = costs.losses(rows.y, fit.policy.flags(scored))
+        yield float(losses.sum() if rows.weights is None else rows.weights @ losses)

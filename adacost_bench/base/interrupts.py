@@ -1,0 +1,10 @@
+"""Ctrl-C, also where compiled code has turned it into another error."""
+
+
+def raise_if_interrupt(error: BaseException) -> None:
+    """numba reports a Ctrl-C that arrives during a kernel as a SystemError with that cause."""
+    cause: BaseException | None = error
+    while cause is not None:
+        if isinstance(cause, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        cause = cause.__cause__ or cause.__context__

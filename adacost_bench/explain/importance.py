@@ -1,0 +1,84 @@
+"""Which features a model needs: what it loses on held-out rows when one is shuffled."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from adacost_bench.base.arrays import Floats, Indices
+from adacost_bench.datasets.rows import Rows
+from adacost_bench.model.model import Model
+from adacost_bench.model.records import Evidence
+from adacost_bench.tables.features import Features
+
+MOST_COLUMNS = 200
+_ROWS_A_COLUMN = 10_000  # A few rows are shuffled several times over to reach this.
+_ROWS_IN_ALL = 300_000
+_MOST_SHUFFLES = 20
+
+
+def importances(trials: Sequence[tuple[Model, Rows]], training_rows: float) -> Evidence:
+    """From models with rows that they were not fitted on, scaled to this many training rows."""
+    random, names = np.random.default_rng(0), _promising(*trials[0])
+    size = min(_ROWS_A_COLUMN, _ROWS_IN_ALL // len(names)) // len(trials)
+    rises = pd.concat([_rises(model, rows, names, size, random) for model, rows in trials])
+    scale = training_rows / sum(_weights(rows).sum() for _, rows in trials)
+    return Evidence(
+        importances=(scale * rises.sum()).to_dict(),
+        importance_errors=(scale * rises.std(ddof=0) * np.sqrt(len(rises))).to_dict(),
+        sampled_rows=len(rises),
+    )
+
+
+def _rises(
+    model: Model, rows: Rows, names: list[str], size: int, random: np.random.Generator
+) -> pd.DataFrame:
+    """For each sampled row and each feature, the extra loss on all the rows that it stands for."""
+    assert model.policy is not None
+    policy = model.policy.without_budget  # A sample does not fill a period's budget.
+    sampled, stands_for = _sample(rows.y, size, random)
+    shuffles = min(size // len(sampled), _MOST_SHUFFLES)
+    repeated = rows.take(np.tile(sampled, shuffles))
+
+    def losses(X: pd.DataFrame) -> Floats:
+        scored = model.score(replace(repeated, X=X))
+        return scored.costs.losses(repeated.y, policy.flags(scored)).reshape(shuffles, -1).mean(0)
+
+    before, rises = losses(repeated.X), {}
+    for name in names:
+        # The values come from all held-out rows, since the sample has too many positives.
+        shuffled = repeated.X.copy(deep=False)
+        shuffled[name] = rows.X[name].array.take(_draw(rows, len(repeated), random))
+        rises[name] = stands_for * _weights(rows)[sampled] * (losses(shuffled) - before)
+    return pd.DataFrame(rises)
+
+
+def _draw(rows: Rows, count: int, random: np.random.Generator) -> Indices:
+    weights = _weights(rows)
+    return random.choice(len(rows), count, p=weights / weights.sum())
+
+
+def _weights(rows: Rows) -> Floats:
+    return np.ones(len(rows)) if rows.weights is None else rows.weights
+
+
+def _sample(y: np.ndarray, size: int, random: np.random.Generator) -> tuple[Indices, Floats]:
+    """Rows, up to half of them of the rarer class, and how many each stands for."""
+    rare, common = sorted((np.flatnonzero(y), np.flatnonzero(~y)), key=len)
+    of_rare = min(len(rare), size // 2)
+    parts = [(rare, of_rare), (common, min(len(common), size - of_rare))]
+    rows = [random.permutation(group)[:count] for group, count in parts]
+    weights = [np.full(count, len(group) / max(count, 1)) for group, count in parts]
+    return np.concatenate(rows), np.concatenate(weights)
+
+
+def _promising(model: Model, rows: Rows) -> list[str]:
+    """Every column, or of a very wide table those that go most with the model's score."""
+    if rows.X.shape[1] <= MOST_COLUMNS:
+        return list(rows.X.columns)
+    features = Features.of(rows.X.iloc[:_ROWS_A_COLUMN])
+    matrix = pd.DataFrame(features.matrix, columns=rows.X.columns)
+    centred = (matrix - matrix.mean()).fillna(0)
+    strength = (centred.T @ model.scorer.scores(features)).abs() / centred.std().replace(0, 1)
+    return list(strength.nlargest(MOST_COLUMNS).index)

@@ -1,0 +1,78 @@
+"""One data set of an experiment, loaded and checked as `run` and `train` both need it."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from adacost_bench.base.errors import InputError
+from adacost_bench.config import Experiment, Source
+from adacost_bench.costs import CostModel
+from adacost_bench.costs.checks import degenerate_cost_warning, dominant_row_warning
+from adacost_bench.datasets.builtin import BuiltinSet
+from adacost_bench.datasets.dataset import Dataset
+from adacost_bench.datasets.download import DataUnavailable
+from adacost_bench.datasets.rows import Rows
+from adacost_bench.history import History, with_history
+from adacost_bench.runner import fingerprint
+from adacost_bench.tables.schema import Schema
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    dataset: Dataset  # With its schema, and its history features if it has any.
+    history: History | None
+    cost_models: tuple[CostModel, ...]
+
+
+def prepare(experiment: Experiment, source: Source) -> Prepared:
+    dataset = experiment.load(source)
+    if dataset.schema is None:
+        dataset = replace(dataset, schema=Schema.of(dataset.X, dataset.cost_columns))
+    known = dataset if dataset.labelled is None else dataset.take(np.flatnonzero(dataset.labelled))
+    cost = experiment.cost_of(source)
+    cost_models = cost.models(known.cost_columns, dataset.amount, known.y, known.weights)
+    if experiment.budget:
+        experiment.budget.check(dataset)
+    if not cost.regression:
+        caveats = list(_cost_caveats(dataset.name, known, cost_models))
+        dataset = replace(dataset, caveat=" ".join([dataset.caveat, *caveats]).strip())
+    if isinstance(source, BuiltinSet) or source.history is None:
+        return Prepared(dataset, None, cost_models)
+    # The features look only backwards, so one pass serves every split.
+    return Prepared(*with_history(dataset, source.history), cost_models)
+
+
+def seed_of(experiment: Experiment, source: Source, y: np.ndarray, split: str = "") -> int:
+    """From the experiment's seed, the data set and the split alone.
+
+    A file is known by its targets, so that renaming it or dropping a feature keeps its folds.
+    """
+    identity = source.name if isinstance(source, BuiltinSet) else y
+    return int(fingerprint.digest(experiment.seed, identity, split), 16) % 2**31
+
+
+@contextmanager
+def at_its_entry(experiment: Experiment, source: Source) -> Iterator[None]:
+    """Give an error that has no place in a file the place of the data set in the config."""
+    try:
+        yield
+    except InputError as error:
+        if error.where not in ("", source.label) or isinstance(error, DataUnavailable):
+            raise
+        where = experiment.places.get(source.label, "")
+        raise InputError(f"{source.label}: {error.problem}", error.fix, where) from error
+
+
+def _cost_caveats(name: str, rows: Rows, cost_models: tuple[CostModel, ...]) -> Iterator[str]:
+    for model in cost_models:
+        at = "" if model.setting is None else f" at {model.setting:g}"
+        degenerate = degenerate_cost_warning(model, rows.cost_columns)
+        dominant = dominant_row_warning(model, rows.cost_columns, rows.y, rows.weights)
+        for warning in filter(None, (degenerate, dominant)):
+            logger.warning("%s", caveat := f"On {name}{at}, {warning}")
+            yield caveat

@@ -1,0 +1,71 @@
+"""What a result folder records about a run, besides its jobs' results."""
+
+import platform
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+
+from adacost_bench.config import Experiment
+from adacost_bench.runner import fingerprint
+from adacost_bench.runner.code_digest import distributions
+from adacost_bench.runner.plan import Data, Plan
+from adacost_bench.store import Entry, Manifest
+from adacost_bench.store.results import DatasetInfo
+
+_PACKAGES = (
+    *("adacost-bench", "joblib", "matplotlib", "numba", "numpy", "pandas"),
+    *("scikit-learn", "scipy", "wittgenstein"),
+)
+
+
+def manifest_of(experiment: Experiment, plan: Plan, out: Path) -> Manifest:
+    entries = experiment.algorithms
+    costs = {source.label: experiment.cost_of(source).model for source in experiment.datasets}
+    return Manifest(
+        name=experiment.name,
+        cost_model=next(iter(costs.values())),
+        datasets={name: _info(name, data, costs[name]) for name, data in plan.data.items()},
+        algorithms={entry.label: entry.name for entry in entries},
+        config=experiment.resolved(out),
+        versions=_versions(experiment),
+        jobs=[Entry(it.key, it.dataset, it.label, it.split, it.settings) for it in plan.jobs],
+        unavailable=plan.unavailable,
+        cost_blind=[entry.label for entry in entries if entry.algorithm.cost_blind],
+        policies={} if experiment.regression else _policies(experiment),
+    )
+
+
+def _policies(experiment: Experiment) -> dict[str, str]:
+    policies = {entry.label: entry.algorithm.policy for entry in experiment.algorithms}
+    budget = experiment.budget
+    return {
+        label: (budget.around(it) if budget else it).describe() for label, it in policies.items()
+    }
+
+
+def _info(name: str, data: Data, cost_model: str) -> DatasetInfo:
+    dataset, splitting = data.dataset, data.splitting
+    return DatasetInfo(
+        name=name,
+        rows=len(dataset),
+        positives=int(dataset.y.sum()) if dataset.y.dtype == bool else None,
+        features=dataset.X.shape[1],
+        split=splitting.description,
+        repeats=splitting.repeats,
+        synthetic=dataset.synthetic,
+        caveat=dataset.caveat,
+        cost_model=cost_model,
+        split_kind=splitting.kind,
+        warnings=data.warnings,
+    )
+
+
+def _versions(experiment: Experiment) -> dict[str, str]:
+    """Of what every run uses, and of the packages that its own estimators come from."""
+    estimators = (experiment.estimator(entry, seed=0) for entry in experiment.algorithms)
+    tops = sorted({top for it in estimators for top in fingerprint.packages_of(it)})
+    versions = {"python": platform.python_version()}
+    for package in *_PACKAGES, *(name for top in tops for name in distributions(top)):
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return versions

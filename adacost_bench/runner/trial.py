@@ -1,0 +1,40 @@
+"""For `--dry-run`: a fit on a few rows, of each algorithm whose arguments only a fit checks."""
+
+import warnings
+
+import numpy as np
+
+from adacost_bench.base.errors import InputError
+from adacost_bench.base.interrupts import raise_if_interrupt
+from adacost_bench.model.fitting import fit_models
+from adacost_bench.runner.attempt import reason_for
+from adacost_bench.runner.plan import Plan
+
+ROWS_OF_A_CLASS = 150
+
+
+def try_arguments(plan: Plan) -> None:
+    for job in {(job.dataset, job.label): job for job in plan.jobs}.values():
+        if not job.spec.algorithm.need_a_trial:
+            continue
+        data = plan.data[job.dataset]
+        places = _few(data.split(job.split).train, data.dataset.y)
+        try:
+            with warnings.catch_warnings(action="ignore"):  # They would be about so few rows.
+                for model, _ in fit_models(job.spec, data.dataset, places):
+                    if model.policy is not None:
+                        model.score(data.dataset.take(places))
+        except Exception as error:  # The learner may be anyone's code.
+            raise_if_interrupt(error)
+            raise InputError(
+                f"{job.label} failed in a trial on {len(places)} rows of {job.dataset}:"
+                f" {reason_for(error).rstrip('.')}.",
+                "Check its arguments in the config.",
+            ) from error
+
+
+def _few(places: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Evenly spread over each class."""
+    is_positive = y[places] > 0
+    classes = places[is_positive], places[~is_positive]
+    return np.sort(np.concatenate([it[:: len(it) // ROWS_OF_A_CLASS + 1] for it in classes]))

@@ -1,0 +1,83 @@
+"""What `train` measures for `explain`, `predict` and `evaluate`, while it has the rows."""
+
+import logging
+import warnings
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from adacost_bench.algorithms.training import Training
+from adacost_bench.base.arrays import Indices
+from adacost_bench.datasets.dataset import Dataset
+from adacost_bench.datasets.rows import Rows
+from adacost_bench.explain.importance import importances
+from adacost_bench.explain.rules import rule_evidence
+from adacost_bench.learners.facts import FitFacts
+from adacost_bench.model.fitting import ModelSpec, fit_models
+from adacost_bench.model.model import Model
+from adacost_bench.model.profile import Profile
+from adacost_bench.model.records import Evidence, Expectation
+
+logger = logging.getLogger(__name__)
+
+Trial = tuple[Model, Rows]  # A model, and rows that it was not fitted on.
+
+
+def with_evidence(
+    model: Model, facts: FitFacts, spec: ModelSpec, dataset: Dataset, places: Indices, seed: int
+) -> Model:
+    rows = dataset.take(places)
+    trials = [] if model.policy is None else _trials(spec, dataset, places, seed)
+    real_rows = len(rows) if rows.weights is None else float(rows.weights.sum())
+    evidence = importances(trials, real_rows) if trials else Evidence()
+    more = {
+        "rules": rule_evidence(model.scorer, rows),
+        "choice": facts.choice,
+        "trials": dict(facts.trials),
+        "shares": dict(facts.shares),
+        "expectation": _expectation(trials) if trials else None,
+    }
+    return replace(
+        model, evidence=evidence.model_copy(update=more), profile=Profile.of(model, rows)
+    )
+
+
+def _trials(spec: ModelSpec, dataset: Dataset, places: Indices, seed: int) -> list[Trial]:
+    """Loss on a model's own training rows is too optimistic, so it is fitted again without some."""
+    rows = dataset.take(places)
+    training = Training(rows, [spec.cost_models[0].costs(rows.cost_columns)], spec.budget)
+    folds = training.inner_folds(seed)
+    trials: list[Trial] = []
+    for (fitted, held_out), allowances in zip(folds, training.allowances_of(folds), strict=True):
+        logger.info("Measuring it on held-out rows: fit %d of %d.", len(trials) + 1, len(folds))
+        with warnings.catch_warnings(action="ignore"):  # They are not about the saved model.
+            ((model, _),) = fit_models(
+                replace(spec, allowances=allowances), dataset, places[fitted]
+            )
+        trials.append((model, rows.take(held_out)))
+    return trials
+
+
+def _expectation(trials: list[Trial]) -> Expectation:
+    totals: Counter[str] = Counter()
+    for model, rows in trials:
+        totals.update(expectation_of(model, rows).model_dump())
+    return Expectation(**totals)
+
+
+def expectation_of(model: Model, rows: Rows) -> Expectation:
+    assert model.policy is not None
+    scored, y = model.score(rows), rows.y
+    flags, costs, nothing = model.policy.flags(scored), scored.costs, np.zeros_like(y)
+    by_row = {
+        "rows": ~nothing,
+        "positives": y,
+        "flags": flags,
+        "true_flags": flags & y,
+        "loss": costs.losses(y, flags),
+        "loss_flag_none": costs.losses(y, nothing),
+        "loss_flag_all": costs.losses(y, costs.allow(~nothing)),
+    }
+    weights = np.ones(len(y)) if rows.weights is None else rows.weights
+    return Expectation(**{name: float(weights @ values) for name, values in by_row.items()})
