@@ -1,20 +1,11 @@
-"""A trained model with its columns and cost model, and the JSON file that holds it.
+"""The JSON file that holds a `Model`.
 
-`model` says what is kept and `file` reads and writes it. `codec` turns our own types into JSON,
-`embedded` hands any others to skops, and `soundness` checks what was read before it is used.
+`file` reads and writes it. `codec` turns stored types into JSON, `types` finds them and checks
+their fields, `embedded` hands a user's own classes to skops, and `format_1` reads older files.
 """
 
-from adacost_bench.model.records import Evidence, Origin, RuleEvidence
 from adacost_bench.model_file.file import FORMAT_VERSION, is_model_file, load, save
-from adacost_bench.model_file.model import Model
 
-__all__ = [
-    "FORMAT_VERSION",
-    "Evidence",
-    "Model",
-    "Origin",
-    "RuleEvidence",
-    "is_model_file",
-    "load",
-    "save",
-]
+load_model = load
+
+__all__ = ["FORMAT_VERSION", "is_model_file", "load", "load_model", "save"]

@@ -1,100 +1,110 @@
-"""Our estimators, dataclasses and arrays as strict JSON, and back with every bit in place.
+"""Stored dataclasses and arrays as strict JSON, and back with every bit in place.
 
-A JSON array is a tuple. A JSON object says what it is under the key "$".
+A JSON array is a tuple. A JSON object says what it is under the key "$". An object that a model
+holds twice is written once, and then referred to by its place among the finished objects.
 """
 
+import base64
 import math
+import zlib
 from collections.abc import Sequence
-from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
 
-from adacost_bench.model_file.types import NAMES, TYPES
+from adacost_bench.base.stored import require
+from adacost_bench.model_file.types import annotations, built, stored_types
+from adacost_bench.scorers.foreign import Embedded
 
-_DTYPES = {
-    *("bool", "float32", "float64", "str", "object"),
+MOST_BYTES = 4 * 10**9
+
+_MOST_LISTED = 100  # A longer array is written as compressed bytes, which load far more quickly.
+_NUMBER_TYPES = {
+    *("bool", "float32", "float64"),
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
 }
 
 
-def state_of(part: Any) -> dict[str, Any]:
-    """All that one of our own objects holds, by name."""
-    if is_dataclass(part):
-        return {field.name: getattr(part, field.name) for field in fields(part)}
-    return vars(part)
+class Writer:
+    def __init__(self) -> None:
+        self.embedded: list[Any] = []  # What is not ours. Its place here stands for it.
+        self._names = {kind: name for name, kind in stored_types().items()}
+        self._places: dict[int, int] = {}
+        self._written: list[Any] = []  # While an object is alive, no other can take its id.
+
+    def encode(self, value: Any) -> Any:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, float) and not math.isfinite(value):
+            return {"$": "float", "value": repr(value)}
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        if isinstance(value, tuple):
+            return [self.encode(item) for item in value]
+        if isinstance(value, dict):
+            return {"$": "dict", "items": self.encode(tuple(value.items()))}
+        if isinstance(value, np.ndarray):
+            return self._array(value)
+        if isinstance(value, Embedded):
+            self.embedded.append(value.value)
+            return {"$": "embedded", "index": len(self.embedded) - 1}
+        return self._stored(value)
+
+    def _stored(self, value: Any) -> dict[str, Any]:
+        if id(value) in self._places:
+            return {"$": "same", "as": self._places[id(value)]}
+        if (kind := type(value)) not in self._names:
+            raise TypeError(f"{kind.__name__} is not a stored type.")
+        state = {name: self.encode(getattr(value, name)) for name in annotations(kind)}
+        self._places[id(value)] = len(self._written)
+        self._written.append(value)
+        return {"$": self._names[kind], **state}
+
+    def _array(self, array: np.ndarray) -> dict[str, Any]:
+        if array.dtype.name not in _NUMBER_TYPES:
+            raise TypeError(f"An array of {array.dtype} cannot be stored.")
+        node = {"$": "array", "dtype": array.dtype.name, "shape": list(array.shape)}
+        if array.size <= _MOST_LISTED:
+            return node | {"items": self.encode(tuple(array.ravel().tolist()))}
+        data = array.astype(array.dtype.newbyteorder("<")).tobytes()
+        return node | {"zlib": base64.b64encode(zlib.compress(data, 3)).decode()}
 
 
-def encode(value: Any, foreign: list[Any]) -> Any:
-    """What is not ours is appended to `foreign`, and its place there stands for it."""
+class Reader:
+    """The inverse of `Writer`. JSON of any other shape raises an ordinary exception."""
 
-    def each(items: Any) -> list[Any]:
-        return [encode(item, foreign) for item in items]
+    def __init__(self, embedded: Sequence[Any] = ()) -> None:
+        self._embedded = embedded
+        self._read: list[Any] = []
 
-    if isinstance(value, np.generic):
-        value = value.item()
-    kind = type(value)
-    if kind is float and not math.isfinite(value):
-        return {"$": "float", "value": repr(value)}
-    if value is None or kind in (bool, int, float, str):
-        return value
-    if kind is tuple:
-        return each(value)
-    if kind is list:
-        return {"$": "list", "items": each(value)}
-    if kind is dict:
-        return {"$": "dict", "items": each(value.items())}
-    if kind is np.ndarray and (dtype := _dtype_name(value)) in _DTYPES:
-        items = each(value.ravel().tolist())
-        return {"$": "array", "dtype": dtype, "shape": list(value.shape), "items": items}
-    if kind in NAMES:
-        state = state_of(value)
-        return {"$": NAMES[kind], **dict(zip(state, each(state.values()), strict=True))}
-    foreign.append(value)
-    return {"$": "embedded", "index": len(foreign) - 1}
-
-
-def decode(node: Any, foreign: Sequence[Any] = ()) -> Any:
-    """The inverse of `encode`. JSON of any other shape raises an ordinary exception."""
-    if isinstance(node, list):
-        return tuple(decode(item, foreign) for item in node)
-    if not isinstance(node, dict):
-        return node
-    state = {key: decode(item, foreign) for key, item in node.items()}
-    match name := state.pop("$"):
-        case "float":
-            return float(state["value"])
-        case "list":
-            return list(state["items"])
-        case "dict":
-            return dict(state["items"])
-        case "array":
-            return _array(**state)
-        case "embedded":
-            return foreign[state["index"]]
-    if name not in TYPES:
-        raise ValueError(f"it names the unknown type {name!r}")
-    return _rebuilt(TYPES[name], state)
+    def decode(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return tuple(map(self.decode, node))
+        if not isinstance(node, dict):
+            return node
+        state = {key: self.decode(item) for key, item in node.items()}
+        match name := state.pop("$"):
+            case "float":
+                return float(state["value"])
+            case "dict":
+                return dict(state["items"])
+            case "array":
+                return _array(state)
+            case "embedded":
+                return Embedded(self._embedded[state["index"]])
+            case "same":
+                return self._read[state["as"]]
+        require(name in stored_types(), f"it names the unknown type {name!r}")
+        self._read.append(built(stored_types()[name], state))
+        return self._read[-1]
 
 
-def _dtype_name(array: np.ndarray) -> str:
-    return "str" if array.dtype.kind == "U" else array.dtype.name
-
-
-def _array(dtype: str, shape: tuple[int, ...], items: tuple[Any, ...]) -> np.ndarray:
-    if dtype not in _DTYPES:
-        raise ValueError(f"it names the unknown array type {dtype!r}")
-    flat = np.fromiter(items, object) if dtype == "object" else np.array(items, dtype)
-    return flat.reshape(shape)
-
-
-def _rebuilt(kind: type, state: dict[str, Any]) -> Any:
-    """A field or parameter that is newer than the file takes its default."""
-    if is_dataclass(kind):
-        return kind(**state)
-    estimator = kind()
-    for name, value in state.items():
-        if hasattr(kind, name):
-            raise ValueError(f"it would replace {kind.__name__}.{name}")
-        setattr(estimator, name, value)
-    return estimator
+def _array(state: dict[str, Any]) -> np.ndarray:
+    require(state["dtype"] in _NUMBER_TYPES, f"it names the unknown array type {state['dtype']!r}")
+    dtype = np.dtype(state["dtype"])
+    if "items" in state:
+        return np.array(state["items"], dtype).reshape(state["shape"])
+    size = math.prod(state["shape"]) * dtype.itemsize
+    require(0 < size <= MOST_BYTES, "an array is too large")
+    data = zlib.decompressobj().decompress(base64.b64decode(state["zlib"]), size)
+    return np.frombuffer(data, dtype.newbyteorder("<")).astype(dtype).reshape(state["shape"])

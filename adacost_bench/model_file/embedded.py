@@ -1,12 +1,16 @@
-"""The parts of a model that are not ours, as one compressed skops archive."""
+"""A user's own classes, as one compressed skops archive. Only they depend on a library's version."""
 
 import base64
+import sys
+import warnings
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from adacost_bench.base.errors import InputError
+from adacost_bench.model_file.embedded_trees import check_trees
 
 # What scikit-learn's classifiers hold, beyond the estimators that skops trusts already. They are
 # named in full, because a name that only starts with "sklearn." can lead to anything it imports.
@@ -35,43 +39,38 @@ INTERNALS = (
 )
 
 
-def pack(parts: list[Any]) -> dict[str, str] | None:
-    if not parts:
-        return None
+class Untrusted(InputError):
+    """The model opens only with `trust`."""
+
+
+def pack(parts: Sequence[Any]) -> dict[str, Any]:
     import skops.io  # It imports every scikit-learn estimator, which our own models can skip.
 
     try:
-        archive = skops.io.dumps(parts, compression=zipfile.ZIP_DEFLATED)
+        archive = skops.io.dumps(list(parts), compression=zipfile.ZIP_DEFLATED)
     except Exception as error:  # Saving runs the learner's own code, which may raise anything.
         raise InputError(
             f"skops cannot save this learner ({error}).", "Choose another learner."
         ) from error
+    named = skops.io.get_untrusted_types(data=archive)
     return {
-        "scikit-learn": version("scikit-learn"),
+        "libraries": installed(["sklearn", *(name.partition(".")[0] for name in named)]),
         "skops": version("skops"),
         "archive": base64.b64encode(archive).decode(),
     }
 
 
-def unpack(packed: dict[str, str] | None, trust: bool) -> Sequence[Any]:
-    if packed is None:
-        return ()
+def unpack(archive: bytes, skops_version: str, trust: bool) -> list[Any]:
     import skops.io
+    from sklearn.exceptions import InconsistentVersionWarning
 
-    needed, installed = packed["scikit-learn"], version("scikit-learn")
-    if needed != installed:
-        raise InputError(
-            f"The model needs scikit-learn {needed}, and {installed} is installed.",
-            f"Train it again, or run: pip install scikit-learn=={needed}",
-        )
-    archive = base64.b64decode(packed["archive"], validate=True)
     try:
         named = skops.io.get_untrusted_types(data=archive)
     except TypeError as error:  # So skops meets an archive of a later protocol.
         raise InputError(
-            f"The model was saved with skops {packed['skops']}, and {version('skops')} cannot "
+            f"The model was saved with skops {skops_version}, and {version('skops')} cannot "
             f"read it ({error}).",
-            f"Train it again, or run: pip install skops=={packed['skops']}",
+            f"Train it again, or run: pip install skops=={skops_version}",
         ) from error
     outsiders = ", ".join(name for name in named if name not in INTERNALS)
     if outsiders and not trust:
@@ -80,12 +79,30 @@ def unpack(packed: dict[str, str] | None, trust: bool) -> Sequence[Any]:
             "If you know where the file comes from and trust that code, add --trust.",
         )
     try:
-        return list(skops.io.loads(archive, trusted=named))
+        # Opening the file says more about another version than scikit-learn's warning does.
+        with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
+            parts = list(skops.io.loads(archive, trusted=named))
     except ImportError as error:
         raise InputError(
-            f"The model needs a package that cannot be imported ({error}).", "Install it."
+            f"The model needs a module that cannot be imported ({error}).",
+            "Install it, or put it beside the model file.",
         ) from error
+    check_trees(parts)
+    return parts
 
 
-class Untrusted(InputError):
-    """The model opens only with `trust`."""
+def installed(libraries: Iterable[str]) -> dict[str, str]:
+    """The version of each library that has been imported and states one, by its name for pip."""
+    modules = {name: sys.modules.get(name.replace("scikit-learn", "sklearn")) for name in libraries}
+    return {
+        name.replace("sklearn", "scikit-learn"): str(module.__version__)
+        for name, module in sorted(modules.items())
+        if module and hasattr(module, "__version__") and name not in ("numpy", "adacost_bench")
+    }
+
+
+def import_also_from(*folders: Path) -> None:
+    """For a user's own module. Installed packages still come first."""
+    for folder in folders:
+        if (name := str(folder.resolve())) not in sys.path:
+            sys.path.append(name)

@@ -3,52 +3,48 @@
 import hashlib
 import json
 import logging
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.files import atomic
-from adacost_bench.model_file import embedded, soundness
-from adacost_bench.model_file.codec import decode, encode
-from adacost_bench.model_file.model import Evidence, Model, Origin
-from adacost_bench.tables import ReadOptions
+from adacost_bench.base.stored import require
+from adacost_bench.model.model import Model
+from adacost_bench.model_file import embedded, format_1, format_2
+from adacost_bench.model_file.codec import MOST_BYTES, Reader
+from adacost_bench.model_file.trial import trial_scores
 
 logger = logging.getLogger(__name__)
 
 FORMAT = "adacost-bench model"
-FORMAT_VERSION = 1
-MOST_BYTES = 4 * 10**9
+# A new format adds its reader here. The older ones stay, and build today's `Model`.
+READERS: dict[int, Callable[[dict[str, Any], bool], Model]] = {1: format_1.read, 2: format_2.read}
+FORMAT_VERSION = max(READERS)
 
 _AGAIN = "Copy it again from where it was made, or train it again."
 
 
-def save(model: Model, path: Path) -> None:
-    """Write the file. It takes the place of an old one only once it has been opened again."""
-    foreign: list[Any] = []
-    content = {
-        "format": FORMAT,
-        "version": FORMAT_VERSION,
-        "written_by": version("adacost-bench"),
-        "trained_on": model.origin.model_dump(mode="json"),
-        "cost_model": encode(model.cost_model, foreign),
-        "reading": model.reading.model_dump(mode="json", exclude_defaults=True),
-        "columns": encode(model.columns, foreign),
-        "evidence": model.evidence.model_dump(mode="json"),
-        "estimator": encode(model.estimator, foreign),
-        "embedded": embedded.pack(foreign),
-    }
+def save(model: Model, path: str | Path) -> None:
+    """Write the file. It takes the place of an old one only if it can be opened again."""
+    content = {"format": FORMAT, "version": FORMAT_VERSION, "written_by": version("adacost-bench")}
+    content |= format_2.content_of(model)
     content["checksum"] = checksum(content)
+    _check_opens(content)
     lines = (f"{_dumped(key)}: {_dumped(value)}" for key, value in content.items())
-    with atomic(path) as partial:
+    with atomic(Path(path)) as partial:
         partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="ascii", newline="\n")
-        _check_opens(content)
 
 
-def load(path: Path, *, trust: bool = False) -> Model:
+def load(path: str | Path, *, trust: bool = False) -> Model:
     """Open a model. Without `trust`, only our own and scikit-learn's classes are made."""
+    if trust:
+        embedded.import_also_from(Path(path).parent, Path())
     try:
-        return _model(_read(path), trust)
+        return _model(_read(Path(path)), trust)
     except InputError as error:
         raise type(error)(error.problem, error.fix, str(path)) from error
 
@@ -103,23 +99,42 @@ def _check_whole(content: dict[str, Any]) -> None:
 
 def _model(content: dict[str, Any], trust: bool) -> Model:
     try:
-        foreign = embedded.unpack(content["embedded"], trust)
-        model = Model(
-            decode(content["estimator"], foreign),
-            decode(content["columns"]),
-            decode(content["cost_model"]),
-            ReadOptions.model_validate(content["reading"]),
-            Origin.model_validate(content["trained_on"]),
-            Evidence.model_validate(content["evidence"]),
-        )
-        soundness.check(model)
+        model = READERS[content["version"]](content, trust)
+        trial_scores(model, rows=1)
+        if _changed_libraries(content):
+            _check_answers(model, content)
     except InputError:
         raise
     except Exception as error:  # Wrong content can fail in any layer, and in any way.
         cause = str(error).partition("\n")[0] if isinstance(error, ValueError) else repr(error)
         fix = f"It is from adacost-bench {content.get('written_by')}. If that is newer, upgrade."
-        raise InputError(f"The model cannot be used: {cause}.", f"{fix} {_AGAIN}") from error
+        fix = _version_advice(content) if _changed_libraries(content) else f"{fix} {_AGAIN}"
+        raise InputError(f"The model cannot be used: {cause.rstrip('.')}.", fix) from error
     return model
+
+
+def _changed_libraries(content: dict[str, Any]) -> dict[str, str]:
+    """Of the libraries that loading used, those whose version is not the one that saved."""
+    saved = (content.get("embedded") or {}).get("libraries", {})
+    return {name: saved[name] for name, now in embedded.installed(saved).items() if now != saved[name]}
+
+
+def _version_advice(content: dict[str, Any]) -> str:
+    pins = " ".join(f"{name}=={saved}" for name, saved in _changed_libraries(content).items())
+    return (
+        "It holds a class that was saved under another version of its library. "
+        f"Train it again, or run: pip install {pins}"
+    )
+
+
+def _check_answers(model: Model, content: dict[str, Any]) -> None:
+    """A library does not promise that its objects mean the same in another version."""
+    if (stored := content["embedded"].get("trial_scores")) is None:
+        logger.warning("The model's answers may have changed. %s", _version_advice(content))
+        return
+    same = np.allclose(trial_scores(model), Reader().decode(stored), 1e-6, 1e-12, equal_nan=True)
+    require(same, "it no longer gives the scores that it gave when it was saved")
+    logger.warning("The model's scores for made-up rows are unchanged. %s", _version_advice(content))
 
 
 def _check_opens(content: dict[str, Any]) -> None:
@@ -127,4 +142,10 @@ def _check_opens(content: dict[str, Any]) -> None:
         _model(content, trust=False)
     except embedded.Untrusted as error:
         _model(content, trust=True)
-        logger.warning("%s `predict` and `explain` will need --trust.", error.problem)
+        logger.warning("%s Commands that open it will need --trust.", error.problem)
+    if packed := content["embedded"]:
+        logger.warning(
+            "This file embeds a class that is not built in, so it is tied to the version of its "
+            "library (%s). It may not open under another one.",
+            ", ".join(map(" ".join, packed["libraries"].items())),
+        )

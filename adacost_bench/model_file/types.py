@@ -1,71 +1,68 @@
-"""The only classes that the JSON can name.
+"""The only classes that a model file can name, and the check of what it puts in their fields."""
 
-The names are a part of the format: a class may move or be renamed, and its name here may not.
-"""
+import sys
+from collections.abc import Mapping
+from dataclasses import fields
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from adacost_bench import costs
-from adacost_bench.learners import boosting
-from adacost_bench.learners.auto import AutoClassifier
-from adacost_bench.learners.auto.blend import Blend, Member
-from adacost_bench.learners.boosting.ensemble import Ensemble
-from adacost_bench.learners.boosting.weak import EstimatorHypothesis, WeakInput
-from adacost_bench.learners.calibration import Sigmoid
-from adacost_bench.learners.componentwise import (
-    ComponentwiseClassifier,
-    ComponentwiseRegressor,
-    terms,
-)
-from adacost_bench.learners.componentwise.path import BoostingPath, Step
-from adacost_bench.learners.constant import ConstantFlag
-from adacost_bench.learners.minimum_risk import MinimumRiskClassifier
-from adacost_bench.learners.preparation import Preparation
-from adacost_bench.learners.ripper import RipperClassifier
-from adacost_bench.learners.wittgenstein import WittgensteinClassifier
-from adacost_bench.scorers.rules import RuleList
-from adacost_bench.tables.features import Columns
+import numpy as np
+from numpy.typing import NDArray
 
-TYPES: dict[str, type] = {
-    "cost.ratio": costs.RatioCost,
-    "cost.fraud": costs.FraudCost,
-    "cost.matrix": costs.MatrixCost,
-    "cost.squared-error": costs.SquaredError,
-    "columns": Columns,
-    "preparation": Preparation,
-    "constant": ConstantFlag,
-    "ripper": RipperClassifier,
-    "wittgenstein": WittgensteinClassifier,
-    "rule-list": RuleList,
-    "booster": boosting.BoostingClassifier,
-    "booster.adaboost": boosting.AdaBoostClassifier,
-    "booster.adacost": boosting.AdaCostClassifier,
-    "booster.min-risk": boosting.MinimumRiskBoostingClassifier,
-    "booster.input": WeakInput,
-    "booster.ensemble": Ensemble,
-    "booster.hypothesis": EstimatorHypothesis,
-    "update.adaboost": boosting.AdaBoost,
-    "update.adacost": boosting.AdaCost,
-    "update.adacost-outside": boosting.AdaCostOutside,
-    "update.adauboost": boosting.AdaUBoost,
-    "update.adac1": boosting.AdaC1,
-    "update.adac2": boosting.AdaC2,
-    "update.adac3": boosting.AdaC3,
-    "update.csb2": boosting.CSB2,
-    "update.ting-zheng-weights": boosting.TingZhengWeights,
-    "update.bagging": boosting.Bagging,
-    "cwb.classifier": ComponentwiseClassifier,
-    "cwb.regressor": ComponentwiseRegressor,
-    "cwb.path": BoostingPath,
-    "cwb.step": Step,
-    "cwb.intercept": terms.Term,
-    "cwb.gap": terms.Gap,
-    "cwb.line": terms.Line,
-    "cwb.curve": terms.Curve,
-    "cwb.levels": terms.Levels,
-    "min-risk": MinimumRiskClassifier,
-    "sigmoid": Sigmoid,
-    "auto": AutoClassifier,
-    "blend": Blend,
-    "blend.member": Member,
-}
+from adacost_bench.base.stored import STORED_TYPES, require
 
-NAMES = {kind: name for name, kind in TYPES.items()}
+_PACKAGES = ("costs", "history", "policies", "scorers")
+_MODULES = ("model.profile", "tables.schema")
+
+
+@cache
+def stored_types() -> Mapping[str, type]:
+    """Every class that is marked `stored`, by its name in the file."""
+    for name in _MODULES:
+        import_module(f"adacost_bench.{name}")
+    for name in _PACKAGES:
+        package = import_module(f"adacost_bench.{name}")
+        for module in iter_modules(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
+    return STORED_TYPES
+
+
+def built(kind: type, state: dict[str, Any]) -> Any:
+    """An instance, if each value fits its field. A field newer than the file takes its default."""
+    declared = annotations(kind)
+    for name, value in state.items():
+        require(name in declared, f"{kind.__name__} has no field {name!r}")
+        require(fits(value, declared[name]), f"{kind.__name__}.{name} is of the wrong type")
+    return kind(**state)
+
+
+@cache
+def annotations(kind: type) -> dict[str, Any]:
+    # A class may name another one that it imports only for the type checker.
+    known = {it.__name__: it for it in stored_types().values()} | vars(sys.modules[kind.__module__])
+    hints = get_type_hints(kind, localns=known)
+    return {field.name: hints[field.name] for field in fields(kind) if field.init}
+
+
+def fits(value: Any, annotation: Any) -> bool:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if annotation is Any:
+        return True
+    if origin is None:
+        return isinstance(value, (int, float) if annotation is float else annotation)
+    if origin in (Union, UnionType):
+        return any(fits(value, choice) for choice in arguments)
+    if origin is Literal:
+        return isinstance(value, str | int) and value in arguments
+    if isinstance(value, np.ndarray):  # The last argument is the item type, or `dtype` of it.
+        item = (get_args(arguments[-1]) or arguments[-1:])[0]
+        return origin in (np.ndarray, get_origin(NDArray[Any])) and np.issubdtype(value.dtype, item)
+    if origin is tuple and isinstance(value, tuple):
+        each = arguments[:1] * len(value) if arguments[-1] is ... else arguments
+        return len(each) == len(value) and all(map(fits, value, each))
+    if origin in (dict, Mapping) and isinstance(value, dict):
+        return all(fits(pair, tuple[arguments]) for pair in value.items())  # type: ignore[valid-type]
+    return False

@@ -31,9 +31,7 @@ class Trees:
         nodes = len(self.column)
         shapes = {array.shape for array in (*self._nodes, self.value)}
         require(shapes == {(nodes,)} and are_indices(self.roots, nodes), "a tree lacks nodes")
-        splits = np.flatnonzero(self.column != LEAF)
-        children = np.array([self.left[splits], self.right[splits]])
-        require(((children > splits) & (children < nodes)).all(), "a tree points outside itself")
+        check_children(self.column != LEAF, self.left, self.right)
 
     def sums(self, matrix: Floats) -> Floats:
         """For each row, the sum of the values of the leaves that it reaches."""
@@ -52,6 +50,13 @@ class Trees:
         fits = are_indices(self.column, matrix.shape[1], LEAF)
         require(fits, "a tree points outside the columns")
         return np.ascontiguousarray(matrix)
+
+
+def check_children(is_split: BoolArray, left: np.ndarray, right: np.ndarray) -> None:
+    """A child must come after its parent, so that every path ends."""
+    splits = np.flatnonzero(is_split)
+    children = np.array([left[splits], right[splits]])
+    require(((children > splits) & (children < len(left))).all(), "a tree points outside itself")
 
 
 @stored("tree-sum")

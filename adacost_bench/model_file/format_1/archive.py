@@ -1,0 +1,72 @@
+"""Format 1's skops archive: a zip of one JSON tree and the arrays that it names."""
+
+import base64
+import io
+import json
+from functools import cache, cached_property
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+
+from adacost_bench.model_file import embedded
+
+_TREE = "schema.json"
+
+
+class Archive:
+    def __init__(self, packed: dict[str, Any] | None, trust: bool) -> None:
+        self._packed, self._trust = packed or {}, trust
+
+    def record(self, index: int) -> Any:
+        """A stand-in with the object's class name and attributes. Nothing is imported or run."""
+        return self._decode(self._tree["content"][index])
+
+    def instance(self, index: int) -> Any:
+        """The object itself, for a class that has no form as plain arrays."""
+        return self._instances[index]
+
+    @cached_property
+    def _zip(self) -> ZipFile:
+        return ZipFile(io.BytesIO(base64.b64decode(self._packed["archive"])))
+
+    @cached_property
+    def _tree(self) -> Any:
+        return json.loads(self._zip.read(_TREE))
+
+    @cached_property
+    def _instances(self) -> list[Any]:
+        """Without our own encoders, which another scikit-learn might refuse and nothing needs."""
+        nothing = {"__class__": "str", "__module__": "builtins", "__loader__": "JsonNode"}
+        nothing |= {"content": "null", "is_json": "true"}
+        parts = self._tree["content"]
+        parts = [nothing if it["__class__"] == "ColumnTransformer" else it for it in parts]
+        with ZipFile(buffer := io.BytesIO(), "w") as copy:
+            copy.writestr(_TREE, json.dumps(self._tree | {"content": parts}))
+            for name in set(self._zip.namelist()) - {_TREE}:
+                copy.writestr(name, self._zip.read(name))
+        # From here on the model depends on a version, which it then states as format 2 does.
+        self._packed["libraries"] = {"scikit-learn": self._packed["scikit-learn"]}
+        return embedded.unpack(buffer.getvalue(), self._packed["skops"], self._trust)
+
+    def _decode(self, node: dict[str, Any]) -> Any:
+        content: Any = node.get("content")
+        match node["__loader__"]:
+            case "JsonNode":
+                return json.loads(content)
+            case "NdArrayNode" if node["type"] == "numpy":
+                return np.load(io.BytesIO(self._zip.read(node["file"])), allow_pickle=False)[()]
+            case "ListNode" | "TupleNode":
+                return [self._decode(item) for item in content]
+            case "ObjectNode" | "TreeNode":
+                stand_in = _class(node["__module__"], node["__class__"])()
+                if content and content["__loader__"] == "DictNode":
+                    attributes = content["content"].items()
+                    vars(stand_in).update({key: self._decode(item) for key, item in attributes})
+                return stand_in
+        return None  # Such as a loss or a random generator, which scoring does not need.
+
+
+@cache
+def _class(module: str, name: str) -> type:
+    return type(name, (), {"__module__": module})
