@@ -1,7 +1,8 @@
 """Giving each learner its rows in a form that it can take."""
 
 import warnings
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -26,7 +27,8 @@ _LARGEST_FOR_TREES, _EXPONENTS_FOR_TREES = 1e38, range(-10, 61)
 class Preparation:
     """Text becomes indicator columns, and a missing number the median, for learners that need it.
 
-    Our own learners take the table as it is, and so does a pipeline that picks its own columns.
+    Our own learners take the table as it is. So do a pipeline that picks its own columns, and a
+    learner whose options name a text column.
     """
 
     encoding: Recoding
@@ -37,11 +39,16 @@ class Preparation:
         columns, matrix = Columns.learn_and_encode(frame)
         pairs = zip(matrix.T, columns.categories, strict=True)
         typical = np.array([_typical(values, known is None) for values, known in pairs])
-        if isinstance(learner, TableEstimator) or any(
-            isinstance(part, ColumnTransformer) for part in learner.get_params().values()
+        options = list(learner.get_params().values()) if hasattr(learner, "get_params") else []
+        named = _column_names(options).intersection(columns.names)
+        if (
+            isinstance(learner, TableEstimator)
+            or any(isinstance(option, ColumnTransformer) for option in options)
+            or any(columns.categories[columns.names.index(name)] is not None for name in named)
         ):
             return cls(Recoding(columns), typical)
-        return cls(_indicators(learner, columns, matrix, typical), typical)
+        encoding = _indicators(learner, columns, matrix, typical)
+        return cls(replace(encoding, named=bool(named)), typical)
 
     @property
     def columns(self) -> Columns:
@@ -50,7 +57,16 @@ class Preparation:
     def apply(self, frame: pd.DataFrame) -> Any:
         if not isinstance(self.encoding, Indicators):
             return frame
-        return np.ascontiguousarray(self.encoding.expand(self.columns.encode(frame)))
+        return self.encoding.for_learner(self.encoding.expand(self.columns.encode(frame)))
+
+
+def _column_names(options: Iterable[Any], nested: bool = False) -> set[str]:
+    """The texts in the options' lists and keys. A text on its own is a choice, such as "gini"."""
+    names = {option for option in options if nested and isinstance(option, str)}
+    for option in options:
+        if isinstance(option, list | tuple | set | dict):
+            names |= _column_names(option, nested=True)
+    return names
 
 
 def _typical(values: Floats, are_numbers: bool) -> float:
@@ -65,7 +81,7 @@ def _indicators(
 ) -> Indicators:
     numbers = np.flatnonzero([known is None for known in columns.categories])
     gaps = np.isnan(matrix)
-    takes_missing = get_tags(learner).input_tags.allow_nan and not gaps.all(axis=0).any()
+    takes_missing = _allows_missing(learner) and not gaps.all(axis=0).any()
     for_trees = class_name(learner) in (*TREES, *FORESTS)
     return Indicators(
         columns,
@@ -79,6 +95,13 @@ def _indicators(
         ),
         largest=_LARGEST_FOR_TREES if for_trees else np.inf,
     )
+
+
+def _allows_missing(learner: Any) -> bool:
+    try:
+        return bool(get_tags(learner).input_tags.allow_nan)
+    except AttributeError:  # A user's class need not be a scikit-learn estimator.
+        return False
 
 
 def _unit(values: Floats) -> float:

@@ -1,4 +1,4 @@
-"""A user's own classes, as one compressed skops archive. Only they depend on a library's version."""
+"""A user's own classes, as one compressed skops archive, which is tied to their versions."""
 
 import base64
 import sys

@@ -116,7 +116,9 @@ def _model(content: dict[str, Any], trust: bool) -> Model:
 def _changed_libraries(content: dict[str, Any]) -> dict[str, str]:
     """Of the libraries that loading used, those whose version is not the one that saved."""
     saved = (content.get("embedded") or {}).get("libraries", {})
-    return {name: saved[name] for name, now in embedded.installed(saved).items() if now != saved[name]}
+    return {
+        name: saved[name] for name, now in embedded.installed(saved).items() if now != saved[name]
+    }
 
 
 def _version_advice(content: dict[str, Any]) -> str:
@@ -134,7 +136,9 @@ def _check_answers(model: Model, content: dict[str, Any]) -> None:
         return
     same = np.allclose(trial_scores(model), Reader().decode(stored), 1e-6, 1e-12, equal_nan=True)
     require(same, "it no longer gives the scores that it gave when it was saved")
-    logger.warning("The model's scores for made-up rows are unchanged. %s", _version_advice(content))
+    logger.warning(
+        "The model's scores for made-up rows are unchanged. %s", _version_advice(content)
+    )
 
 
 def _check_opens(content: dict[str, Any]) -> None:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.costs import Costs
 from adacost_bench.tables.features import Features
+
+Column = TypeVar("Column", str, int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,3 +77,15 @@ class Scorer:
 
     def contributions(self, features: Features) -> Contributions:
         raise NotImplementedError
+
+    def used_features(self) -> set[str] | None:
+        """The features that its scores depend on. None stands for all."""
+        return None
+
+    def used_columns(self) -> set[int] | None:
+        """The same by position, for a scorer inside `Encoded`, which knows no names."""
+        return None
+
+
+def used_by_any(used: list[set[Column] | None]) -> set[Column] | None:
+    return None if None in used else {column for own in used for column in own or ()}

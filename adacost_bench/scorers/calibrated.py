@@ -6,7 +6,7 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.stored import stored
-from adacost_bench.scorers.base import Contributions, Scorer
+from adacost_bench.scorers.base import Contributions, Scorer, used_by_any
 from adacost_bench.tables.features import Features
 
 
@@ -32,6 +32,9 @@ class Calibrated(Scorer):
     def contributions(self, features: Features) -> Contributions:
         parts = (member.contributions(features) for member in self.members)
         return Contributions.weighted_sum(zip(self.slopes, parts, strict=True), self.intercept)
+
+    def used_features(self) -> set[str] | None:
+        return used_by_any([member.used_features() for member in self.members])
 
 
 def probabilities(log_odds: Floats) -> Floats:

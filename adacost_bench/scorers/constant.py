@@ -28,5 +28,8 @@ class Constant(Scorer):
         baseline = float(log_odds(np.array(self.score))) if self.is_probability else self.score
         return Contributions(baseline, {})
 
+    def used_features(self) -> set[str]:
+        return set()
+
     def negated(self) -> "Constant":
         return Constant(-self.score)

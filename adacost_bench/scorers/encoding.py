@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.base.stored import are_indices, require, stored
@@ -40,6 +41,7 @@ class Indicators(Recoding):
     # For each text column, the indicator of each category and last of a missing value:
     indicator: tuple[Indices, ...]
     largest: float = np.inf  # Numbers are clipped to this size.
+    named: bool = False  # Whether the learner's options name columns, so that it needs a frame.
 
     def __post_init__(self) -> None:
         texts = [known for known in self.columns.categories if known is not None]
@@ -70,6 +72,14 @@ class Indicators(Recoding):
             expanded[rows, start + chosen[rows]] = 1
             start += table.max() + 1
         return expanded
+
+    def for_learner(self, expanded: Floats) -> Floats | pd.DataFrame:
+        """`expand`'s matrix as a library takes it. In a frame, the numbers keep their names."""
+        if not self.named:
+            return np.ascontiguousarray(expanded)
+        names = enumerate(self._outputs.names)
+        labels = [name if at < len(self.fill) else f"{name} #{at}" for at, name in names]
+        return pd.DataFrame(expanded, columns=labels)
 
     @cached_property
     def _numbers(self) -> Indices:
@@ -106,3 +116,8 @@ class Encoded(Scorer):
 
     def contributions(self, features: Features) -> Contributions:
         return self.scorer.contributions(self.encoding.apply(features))
+
+    def used_features(self) -> set[str] | None:
+        if isinstance(self.encoding, Indicators) or (used := self.scorer.used_columns()) is None:
+            return None
+        return {self.encoding.columns.names[column] for column in used}

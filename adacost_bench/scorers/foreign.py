@@ -94,7 +94,7 @@ class ForeignScorer(Scorer):
 
     def _rows(self, features: Features) -> Any:
         if isinstance(self.encoding, Indicators):
-            return np.ascontiguousarray(self.encoding.apply(features).matrix)
+            return self.encoding.for_learner(self.encoding.apply(features).matrix)
         return features.frame()
 
 

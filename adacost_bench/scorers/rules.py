@@ -62,6 +62,9 @@ class RuleList(Scorer):
     def scores(self, features: Features) -> Floats:
         return self.votes(features.matrix)
 
+    def used_columns(self) -> set[int]:
+        return set(self.column.tolist())
+
     def negated(self) -> Self:
         return replace(self, vote=-self.vote)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.stored import require, stored
-from adacost_bench.scorers.base import Contributions, Scorer
+from adacost_bench.scorers.base import Contributions, Scorer, used_by_any
 from adacost_bench.scorers.constant import Constant
 from adacost_bench.scorers.encoding import Encoded
 from adacost_bench.scorers.rules import RuleList
@@ -93,6 +93,9 @@ class WeightedVote(Scorer):
         """They add up to the vote Σ α h(x), also where the score is a share of the votes."""
         parts = ((weight, member.contributions(features)) for weight, member in self.voters())
         return Contributions.weighted_sum(parts)
+
+    def used_columns(self) -> set[int] | None:
+        return used_by_any([member.used_columns() for _, member in self.voters()])
 
     def encoded_once(self) -> Scorer:
         """The same vote, with an encoding that all its members share done once for them."""

@@ -21,18 +21,19 @@ from adacost_bench.learners.targets import row_weights as checked_weights
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.scorers.votes import VoteShare, WeightedVote, last
 
-Cost = ArrayLike | Mapping[Any, float] | None
+Cost = ArrayLike | Mapping[Any, float] | Costs | None
 
 
 class BinaryBooster(BinaryClassifier, BoostingEstimator):
     """Fitting and voting for two classes. A subclass chooses the update."""
 
     _vote: ClassVar[type[WeightedVote]] = WeightedVote
+    __metadata_request__fit: ClassVar = {"cost": "costs"}
 
     def fit(
         self, X: Any, y: ArrayLike, cost: Cost = None, row_weights: ArrayLike | None = None
     ) -> Self:
-        """`cost` is one factor for each row, or {label: factor}.
+        """`cost` is one factor for each row, {label: factor} or `Costs`.
 
         `row_weights` says how many real rows each row stands for, and β does not see it. Rows of
         cost or weight 0 are left out.
