@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.learners.componentwise.arguments import check_folds, check_numbers
 from adacost_bench.learners.componentwise.boosting import BoostingLoop
 from adacost_bench.learners.componentwise.design import Design, Recipe
 from adacost_bench.learners.componentwise.losses import Loss
@@ -133,21 +134,16 @@ class ComponentwiseBoosting(TableEstimator):
                 raise InputError(f"{name} cannot be {value!r}.", suggest(str(value), known))
         # Past these rates a step can raise the risk.
         fastest = 1 if self.step == "newton" else 1 / self._loss.curvature
-        limits = [
+        check_numbers(
+            self,
             ("n_estimators", Integral, lambda n: n >= 0, "a whole number, 0 or more"),
             ("learning_rate", Real, lambda r: 0 < r <= fastest, f"above 0, up to {fastest:g}"),
             ("ridge", Real | None, lambda r: 0 <= r < np.inf, "a number, 0 or more"),
             ("df", Real | None, lambda df: 0 < df < np.inf, "a number above 0"),
             ("max_levels", Integral | None, lambda n: n >= 2, "a whole number, 2 or more"),
             ("validation_fraction", Real, lambda share: 0 < share < 1, "between 0 and 1"),
-        ]
-        for name, kind, allowed, wanted in limits:
-            value = getattr(self, name)
-            typed = isinstance(value, kind) and not isinstance(value, bool)
-            if not typed or (value is not None and not allowed(value)):
-                raise InputError(f"{name} cannot be {value!r}.", f"It must be {wanted}.")
-        if not (int(self.cv) >= 2 if isinstance(self.cv, Integral) else _gives_splits(self.cv)):
-            raise InputError(f"cv cannot be {self.cv!r}.", "Give 2 or more folds, or a splitter.")
+        )
+        check_folds(self.cv)
         if self.ridge is not None and self.df is not None and self.numeric != "spline":
             raise InputError("ridge and df both set the categories' penalty.", "Give only one.")
 
@@ -223,7 +219,3 @@ class ComponentwiseBoosting(TableEstimator):
     def _staged_scores(self, X: Any) -> Iterator[Floats]:
         frame = self._frame(X)
         return self.path_.staged_scores(self.columns_.encode(frame))
-
-
-def _gives_splits(cv: object) -> bool:
-    return not isinstance(cv, str) and (hasattr(cv, "split") or np.iterable(cv))

@@ -1,0 +1,82 @@
+"""Boosting one model's tables under log loss."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from adacost_bench.base.arrays import Floats
+from adacost_bench.learners.additive import kernels
+from adacost_bench.learners.componentwise.losses import Binomial
+from adacost_bench.learners.steps.kernels import histogram
+from adacost_bench.learners.steps.learners import StepLearner
+
+_LEARNING_RATE = 0.3
+_LONGEST_STEP = 1.0  # In log-odds. Further out, the curvature that a step relies on has changed.
+_MOST_STEPS_IN_A_ROW = 10
+_FULL_SWEEP_EVERY = 3  # The others pass over components that fell short when last tried.
+
+
+@dataclass(frozen=True, eq=False)
+class Component:
+    """A learner on the training rows, and the table that its steps have built."""
+
+    learner: StepLearner
+    cells: np.ndarray  # Each row's place in the table.
+    table: Floats
+    gain: float = np.inf  # How far a full step would have lowered the risk, when last tried.
+
+
+Components = dict[tuple[int, ...], Component]  # By the columns that they read.
+
+
+class Booster:
+    """Rows of weight zero are scored and not learned from, which is how a fold holds them out."""
+
+    def __init__(self, y: Floats, weights: Floats) -> None:
+        self.weights, self.offset = weights, Binomial().offset(y, weights)
+        self.gradient, self.curvature = np.empty(len(y)), np.empty(len(y))
+        self._y = y
+        self.restore({})
+
+    def add(self, learner: StepLearner, cells: np.ndarray) -> None:
+        columns = tuple(bins.column for bins in learner.axes)
+        self.components[columns] = Component(learner, cells, np.zeros(learner.size))
+
+    def restore(self, components: Components) -> None:
+        """Go back to a copy of `components` that was taken earlier."""
+        self.components, self._sweeps = dict(components), 0
+        self._odds = np.full(len(self._y), np.exp(self.offset))
+        for component in components.values():
+            kernels.multiply(self._odds, component.cells, np.exp(component.table.clip(-200, 200)))
+        self._differentiate()
+
+    def log_odds(self, rows: np.ndarray) -> Floats:
+        return np.log(self._odds[rows])
+
+    def sweep(self, least_gain: float) -> float:
+        """Step each component, the best first, while it gains that much. Return the most left.
+
+        Lowering the bar slowly takes much the same steps as always choosing the best component,
+        without reading every column for each step.
+        """
+        for columns, component in sorted(self.components.items(), key=lambda it: -it[1].gain):
+            if component.gain >= least_gain or self._sweeps % _FULL_SWEEP_EVERY == 0:
+                self.components[columns] = self._improved(component, least_gain)
+        self._sweeps += 1
+        return max((component.gain for component in self.components.values()), default=0.0)
+
+    def _improved(self, component: Component, least_gain: float) -> Component:
+        learner, cells, table = component.learner, component.cells, component.table
+        for _ in range(_MOST_STEPS_IN_A_ROW):
+            g, h = histogram(cells, self.gradient, self.curvature, learner.size)
+            change = learner.fit(g, h, table).change
+            if (gain := float(change @ (g - h * change / 2))) < least_gain:
+                break
+            change *= min(_LEARNING_RATE, _LONGEST_STEP / np.abs(change).max())
+            table = table + change
+            kernels.multiply(self._odds, cells, np.exp(change))
+            self._differentiate()
+        return replace(component, table=table, gain=gain)
+
+    def _differentiate(self) -> None:
+        kernels.derivatives(self._odds, self._y, self.weights, self.gradient, self.curvature)

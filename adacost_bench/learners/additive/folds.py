@@ -1,0 +1,128 @@
+"""Boosting a model for each fold in step, so that the held-out rows decide when all stop."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.learners.additive.booster import Booster, Components
+from adacost_bench.learners.additive.effects import scorer_of, spread
+from adacost_bench.learners.inner_folds import Folds, held_out_rows
+from adacost_bench.learners.steps.binning import binned_columns
+from adacost_bench.learners.steps.learners import column_learner
+from adacost_bench.learners.steps.pairs import PairSearch
+from adacost_bench.scorers.additive import AdditiveScorer
+from adacost_bench.tables.features import Features
+
+MAX_BINS, MOST_PAIRS = 128, 30
+
+# The bar is the gain, in log likelihood, that a step must promise. Each sweep lowers it.
+_DECAY, _LOWEST_BAR = 0.7, 0.003
+_SURE_GAIN = 3.0  # Chance seldom gains this much, so boosting never gives up above it.
+_PATIENCE = 3  # Sweeps that end above the least held-out loss.
+_STANDARD_ERRORS = 1.0  # By which more pairs must lower the held-out loss.
+
+
+def fit_folds(
+    features: Features,
+    is_class_1: BoolArray,
+    weights: Floats,
+    folds: Folds,
+    *,
+    pairs: int = MOST_PAIRS,
+    max_bins: int = MAX_BINS,
+    directions: Sequence[int] | None = None,
+) -> tuple[list[AdditiveScorer], Floats]:
+    """A scorer of log-odds for each fold, and the held-out rows' log-odds, fold after fold.
+
+    A weight counts as that many rows. A fold may hold nothing out, and then follows the others.
+    """
+    directions = directions or [0] * len(features.columns.names)
+    # Weights that sum to 1 would leave no evidence for anything, and huge ones would overflow.
+    mean = (weights[weights > 0] / weights.max()).mean() * weights.max()
+    weights = weights / mean * mean.clip(1, 1e6) if not 1 <= mean <= 1e6 else weights
+    binned = binned_columns(features, weights, max_bins)
+    boosting = FoldBoosting(is_class_1.astype(np.float64), weights, folds)
+    for booster in boosting.boosters:
+        for bins, places in binned:
+            booster.add(column_learner(bins, directions[bins.column]), places)
+    boosting.descend()
+    # A pair could undo a constraint, so a constrained column is in none.
+    search = PairSearch((it for it in binned if not directions[it[0].column]), weights)
+    boosting.add_pairs(search, pairs)
+    scorers = [scorer_of(booster, features.columns, search) for booster in boosting.boosters]
+    return scorers, boosting.held_out_log_odds()
+
+
+class FoldBoosting:
+    def __init__(self, y: Floats, weights: Floats, folds: Folds) -> None:
+        self.boosters = [
+            Booster(y, weights * np.bincount(fit, minlength=len(y))) for fit, _ in folds
+        ]
+        self._folds, rows = folds, held_out_rows(folds)
+        self._y, self._weights = y[rows], weights[rows]
+
+    def held_out_log_odds(self) -> Floats:
+        folds = zip(self.boosters, self._folds, strict=True)
+        return np.concatenate([booster.log_odds(held_out) for booster, (_, held_out) in folds])
+
+    def descend(self) -> None:
+        """Lower the bar until the held-out loss rises, and go back to where that was least."""
+        best, least, misses = self._copy(), self._weights @ self._losses(), 0
+        bar, lowest = np.inf, _LOWEST_BAR if self._weights.any() else _SURE_GAIN
+        while bar >= lowest and misses < _PATIENCE:
+            most_left = max([booster.sweep(bar) for booster in self.boosters])
+            if (loss := self._weights @ self._losses()) <= least:
+                best, least, misses = self._copy(), loss, 0
+            elif bar < _SURE_GAIN:
+                misses += 1
+            bar = _DECAY * min(bar, most_left)
+        self._restore(best)
+
+    def add_pairs(self, search: PairSearch, most: int) -> None:
+        """Allow 1, 4, 13, 40 and so on, and keep the last number that is clearly better.
+
+        Each fold finds its own pairs. Had its held-out rows a say, chance would look like merit.
+        """
+        kept, losses, allowed, misses = self._copy(), self._losses(), 0, 0
+        while allowed < most and misses < 3 and self._weights.any():
+            count = min(2 * allowed + 1, most - allowed)
+            allowed += count
+            if not sum(_add_best_pairs(booster, search, count) for booster in self.boosters):
+                break
+            self.descend()
+            misses += 1
+            if self._clearly_positive(losses - self._losses()):
+                kept, losses, misses = self._copy(), self._losses(), 0
+        self._restore(kept)
+
+    def _clearly_positive(self, falls: Floats) -> bool:
+        total = self._weights @ falls
+        variance = self._weights @ (falls - total / self._weights.sum()) ** 2
+        # On separable classes every row improves, surely but by nothing that matters.
+        return bool(total > max(_STANDARD_ERRORS * np.sqrt(variance), _SURE_GAIN))
+
+    def _losses(self) -> Floats:
+        return np.logaddexp(0, (1 - 2 * self._y) * self.held_out_log_odds())
+
+    def _copy(self) -> list[Components]:
+        return [dict(booster.components) for booster in self.boosters]
+
+    def _restore(self, copies: list[Components]) -> None:
+        for booster, components in zip(self.boosters, copies, strict=True):
+            booster.restore(components)
+
+
+def _add_best_pairs(booster: Booster, search: PairSearch, count: int) -> int:
+    """Return how many there were to add."""
+    spreads = {
+        columns[0]: spread(component, booster.weights)
+        for columns, component in booster.components.items()
+        if len(columns) == 1
+    }
+    strongest = sorted(spreads, key=lambda column: -spreads[column])
+    ranked = search.ranked(strongest, booster.gradient, booster.curvature)
+    new = [pair for pair in ranked if pair not in booster.components][:count]
+    for pair in new:
+        booster.add(search.learner(pair), search.cells(pair))
+    return len(new)

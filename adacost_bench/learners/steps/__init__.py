@@ -1,0 +1,1 @@
+"""Step functions of binned columns: the learners that `additive` and `cwb` share."""

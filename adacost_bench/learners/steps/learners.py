@@ -1,0 +1,107 @@
+"""Fitting a table to its histogram: a curve, a column's categories, or a pair of columns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from adacost_bench.base.arrays import Floats
+from adacost_bench.learners.steps import kernels
+from adacost_bench.scorers.bins import Bins, NumberBins
+
+# The precisions of normal priors on an effect. The data choose among those of a list.
+_JUMP_RIDGES = np.array([0.5, 16.0])
+_LEVEL_RIDGES = np.array([0.25, 1.0, 4.0, 16.0, 64.0, 256.0, 1024.0])
+_CELL_RIDGES = np.array([1.0, 8.0, 64.0])
+_CORNER_RIDGE = 0.5
+
+
+class Fit(NamedTuple):
+    change: Floats  # For each cell of the flattened table.
+    evidence: float  # The log of the Bayes factor against no change.
+
+
+class StepLearner:
+    """`g` and `h` sum each cell's gradients and curvatures; `table` is the effect so far."""
+
+    axes: tuple[Bins, ...]
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(bins.size for bins in self.axes)
+
+    @cached_property
+    def size(self) -> int:
+        return int(np.prod(self.shape))
+
+    def fit(self, g: Floats, h: Floats, table: Floats) -> Fit:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class LevelLearner(StepLearner):
+    """A value for each bin, in no order. Bins with few rows stay near zero."""
+
+    axes: tuple[Bins, ...]
+
+    def fit(self, g: Floats, h: Floats, table: Floats) -> Fit:
+        return _levels(g, h, _LEVEL_RIDGES)
+
+
+@dataclass(frozen=True, eq=False)
+class CurveLearner(StepLearner):
+    """A step function of a number, and a free value for the missing ones."""
+
+    axes: tuple[Bins, ...]
+    direction: int = 0  # 1 if the curve may never fall, and -1 if it may never rise.
+
+    def fit(self, g: Floats, h: Floats, table: Floats) -> Fit:
+        sign, change = self.direction or 1, np.empty(self.size)
+        # A constrained curve may take back a jump that it has made, and no more.
+        least = -sign * np.diff(table[1:]) if self.direction else np.full(self.size - 2, -np.inf)
+        evidence = kernels.levels(sign * g[:1], h[:1], _LEVEL_RIDGES, change[:1])
+        evidence += kernels.stumps(sign * g[1:], h[1:], _JUMP_RIDGES, least, change[1:])
+        return Fit(sign * change, evidence)
+
+
+@dataclass(frozen=True, eq=False)
+class PairLearner(StepLearner):
+    """A cut in each column, or a value for each cell, whichever has more evidence."""
+
+    axes: tuple[Bins, ...]
+
+    def fit(self, g: Floats, h: Floats, table: Floats) -> Fit:
+        first, second = self._cuts
+        g_inside, h_inside = (first @ sums.reshape(self.shape) @ second.T for sums in (g, h))
+        inside = np.zeros(g_inside.shape)
+        evidence = kernels.corners(g_inside, h_inside, _CORNER_RIDGE, inside)
+        corners = Fit((first.T @ inside @ second).ravel(), evidence)
+        return max(corners, _levels(g, h, _CELL_RIDGES), key=lambda fit: fit.evidence)
+
+    @cached_property
+    def _cuts(self) -> tuple[Floats, ...]:
+        return tuple(map(_cuts, self.axes))
+
+
+def column_learner(bins: Bins, direction: int = 0) -> StepLearner:
+    if isinstance(bins, NumberBins) and len(bins.edges):
+        return CurveLearner((bins,), direction)
+    return LevelLearner((bins,))
+
+
+def _levels(g: Floats, h: Floats, ridges: Floats) -> Fit:
+    change = np.empty(len(g))
+    return Fit(change, kernels.levels(g, h, ridges, change))
+
+
+def _cuts(bins: Bins) -> Floats:
+    """A row for each cut, with ones for the bins inside it. The last takes in all of them.
+
+    A cut takes the missing values, or one category, or the numbers up to an edge.
+    """
+    inside = np.eye(bins.size)
+    if isinstance(bins, NumberBins):
+        inside[1:, 1:] = np.tri(bins.size - 1)
+        inside = inside[:-1]
+    return np.vstack([inside, np.ones(bins.size)])

@@ -1,0 +1,51 @@
+"""Finding the pairs of columns whose joint effect no two curves can fit."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+
+from adacost_bench.base.arrays import Floats
+from adacost_bench.learners.steps import kernels
+from adacost_bench.learners.steps.binning import coarser
+from adacost_bench.learners.steps.learners import PairLearner
+from adacost_bench.scorers.bins import Bins
+
+Pair = tuple[int, int]  # Columns, in the table's order.
+
+PAIR_BINS = 16
+MOST_PAIRED = 50  # Columns. The search takes a pass over the rows for each pair.
+
+
+class PairSearch:
+    """Some columns in coarse bins, from their fine bins and each row's place in those."""
+
+    def __init__(self, binned: Iterable[tuple[Bins, np.ndarray]], weights: Floats) -> None:
+        self._bins: dict[int, Bins] = {}
+        self._places: dict[int, np.ndarray] = {}
+        self.coarse_bin_of: dict[int, np.ndarray] = {}  # For each of a column's fine bins.
+        for bins, places in binned:
+            coarse, merged = coarser(bins, np.bincount(places, weights, bins.size), PAIR_BINS)
+            self._bins[bins.column], self.coarse_bin_of[bins.column] = coarse, merged
+            self._places[bins.column] = merged.astype(np.uint8)[places]
+        self.learner = cache(self._learner)
+
+    def cells(self, pair: Pair) -> np.ndarray:
+        """Each row's place in the pair's flattened table."""
+        first, second = pair
+        return self._places[first] * np.uint16(self._bins[second].size) + self._places[second]
+
+    def ranked(self, columns: Sequence[int], gradient: Floats, curvature: Floats) -> list[Pair]:
+        """The pairs among the first `MOST_PAIRED` columns, those with most evidence first."""
+
+        def evidence(pair: Pair) -> float:
+            learner = self.learner(pair)
+            g, h = kernels.histogram(self.cells(pair), gradient, curvature, learner.size)
+            return learner.fit(g, h, np.zeros(learner.size)).evidence
+
+        usable = [column for column in columns if column in self._bins][:MOST_PAIRED]
+        return sorted(combinations(sorted(usable), 2), key=evidence, reverse=True)
+
+    def _learner(self, pair: Pair) -> PairLearner:
+        return PairLearner(tuple(self._bins[column] for column in pair))
