@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, combinations
+from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from adacost_bench.base.arrays import Indices
+from adacost_bench.base.arrays import BoolArray, Indices
 from adacost_bench.base.stored import stored
-from adacost_bench.history import features
+from adacost_bench.history import measures
 from adacost_bench.history.log import Log
-from adacost_bench.history.windows import Clock, Trail
+from adacost_bench.history.trail import Trail, trails
 
 
 @stored("history")
@@ -26,9 +27,7 @@ class History:
     names: tuple[str, ...] = ()  # Stored, so that features added later leave this model alone.
 
     def with_all_features(self) -> "History":
-        nothing = Log(np.empty(0, "datetime64[us]"), pd.DataFrame(columns=list(self.entities)))
-        columns = self._columns(Clock(nothing, nothing.labelled))
-        return replace(self, names=tuple(name for name, _, _ in columns))
+        return replace(self, names=self._all_names)
 
     @property
     def reach(self) -> np.timedelta64:
@@ -38,16 +37,22 @@ class History:
     def features(self, log: Log, rows: slice = slice(None)) -> pd.DataFrame:
         """The features of some of a log's rows. A row without a date has only missing values."""
         wanted = np.arange(len(log))[rows]
-        place = np.full(len(log), -1)
-        place[wanted] = np.arange(len(wanted))
+        position = np.full(len(log), -1)
+        position[wanted] = np.arange(len(wanted))
         order = self._in_reach(log.dates, log.dates[wanted])
-        place = place[order]
-        values = np.full((len(self.names), len(wanted)), np.nan)
-        column_of = dict(zip(self.names, values, strict=True))
-        for name, measured, column in self._columns(Clock(log.take(order), place >= 0)):
-            if name in column_of:
-                column_of[name][place[measured]] = column
-        return pd.DataFrame(values.T, columns=list(self.names), copy=False)
+        position = position[order]
+        values = np.full((len(wanted), len(self._all_names)), np.nan)
+        for measured, columns in self._blocks(log.take(order), position >= 0):
+            first = self._all_names.index(next(iter(columns)))
+            block = np.array(list(columns.values()), np.float64)
+            values[position[measured], first : first + len(block)] = block.T
+        return pd.DataFrame(values, columns=list(self._all_names), copy=False)[list(self.names)]
+
+    @cached_property
+    def _all_names(self) -> tuple[str, ...]:
+        nothing = Log(np.empty(0, "datetime64[us]"), pd.DataFrame(columns=list(self.entities)))
+        blocks = self._blocks(nothing, np.empty(0, bool))
+        return tuple(name for _, columns in blocks for name in columns)
 
     def _in_reach(self, dates: np.ndarray, wanted: np.ndarray) -> Indices:
         """The rows that bear on rows of the wanted dates, in order of date."""
@@ -57,28 +62,36 @@ class History:
         rows = np.flatnonzero((dates >= wanted.min() - self.reach) & (dates <= wanted.max()))
         return rows[np.argsort(dates[rows].view(np.int64), kind="stable")]
 
-    def _columns(self, clock: Clock) -> Iterator[tuple[str, Indices, np.ndarray]]:
-        """Each feature's name, the rows that have it, and their values."""
-        log, wanted = clock.log, np.flatnonzero(clock.wanted)
-        for name, values in features.calendar(log.dates[wanted]):
-            yield name, wanted, values
+    def _blocks(
+        self, log: Log, wanted: BoolArray
+    ) -> Iterator[tuple[Indices, dict[str, np.ndarray]]]:
+        """Some of the wanted rows with some neighbouring features, until all are measured."""
+        yield np.flatnonzero(wanted), dict(measures.calendar(log.dates[wanted]))
         ids = {entity: pd.factorize(log.entities[entity])[0] for entity in self.entities}
         for entity in self.entities:
-            trail = Trail(clock, ids[entity])
-            families = [features.activity(trail, self.windows)]
-            if self.amount is not None:
-                families.append(features.spending(trail, log, self.windows))
-            if (delay := self.label_delay_seconds) is not None:
-                families.append(features.outcomes(trail, log, self.windows, delay))
-            for name, values in chain(*families):
-                yield f"{entity}: {name}", trail.wanted, values
+            for trail in trails(ids[entity], log.dates, wanted):
+                yield trail.wanted, _named(entity, self._of_entity(trail, log))
         for first, second in combinations(self.entities, 2):
-            trail = Trail(clock, _together(ids[first], ids[second]))
-            for name, values in features.pairing(trail, self.windows):
-                yield f"{first} and {second}: {name}", trail.wanted, values
+            for trail in trails(_together(ids[first], ids[second]), log.dates, wanted):
+                columns = measures.pairing(trail, self.windows)
+                yield trail.wanted, _named(f"{first} and {second}", columns)
+
+    def _of_entity(self, trail: Trail, log: Log) -> measures.Named:
+        delay = self.label_delay_seconds
+        yield from measures.activity(trail, self.windows)
+        if self.amount is not None:
+            spending = measures.Spending(trail, log)
+            yield from spending.against_usual(self.windows)
+            if delay is not None:
+                yield from spending.against_known_negatives(self.windows[-1], delay)
+        if delay is not None:
+            yield from measures.outcomes(trail, log, self.windows, delay)
+
+
+def _named(subject: str, columns: measures.Named) -> dict[str, np.ndarray]:
+    return {f"{subject}: {name}": values for name, values in columns}
 
 
 def _together(first: Indices, second: Indices) -> Indices:
     """A code for each pair of ids, and -1 where either is missing."""
-    codes = pd.factorize(first * len(second) + second)[0]
-    return np.where((first < 0) | (second < 0), -1, codes)
+    return np.where((first < 0) | (second < 0), -1, first * (second.max(initial=0) + 1) + second)

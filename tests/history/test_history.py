@@ -96,9 +96,12 @@ def entity_twin(row, rows):
         yield f"amount / mean {over}", row.amount / mean if mean else nan
         yield f"known positives {over}", len(positives)
         yield f"positive rate {over}", len(positives) / len(known) if known else nan
-    if len(amounts) > 1 and mean:
-        spread = max(statistics.stdev(amounts), mean / 100)
-        yield "z-score of amount over 3 days", (row.amount - mean) / spread
+    last_day = [other.amount for other in between(row, rows, 0, 1) if other.amount >= 0]
+    if last_day and mean:
+        yield "mean amount over 1 day / mean over 3 days", statistics.fmean(last_day) / mean
+        yield "largest amount over 1 day / mean over 3 days", max(last_day) / mean
+    if any(honest := [it.amount for it in known if it.amount >= 0 and not it.label]):
+        yield "amount / mean of known negatives over 3 days", row.amount / statistics.fmean(honest)
     since_negative = age([other for other in known if not other.label], np.inf)
     yield "days since last row", age(recent, 3)
     yield "days since last known positive", age(positives, 5)
@@ -163,12 +166,19 @@ def test_rows_in_both_count_once_with_the_label_of_either(seed):
     assert_same(past_of(table[:40], rows).features(), whole[:40])
 
 
-def test_batches_give_the_same_features(monkeypatch):
-    monkeypatch.setattr("adacost_bench.history.past._LEAST_BATCH_ROWS", 25)
+def test_batches_and_small_trails_give_the_same_features(monkeypatch):
     rows = random_rows(0)
+    whole = HISTORY.features(log_of(rows))
+    monkeypatch.setattr("adacost_bench.history.past._LEAST_BATCH_ROWS", 25)
+    monkeypatch.setattr("adacost_bench.history.trail._ROWS_IN_CACHE", 10)
     past = past_of(rows)
     parts = [past.features(start, start + 7) for start in range(0, 80, 7)]
-    assert_same(pd.concat(parts), HISTORY.features(log_of(rows)))
+    assert_same(pd.concat(parts), whole)
+
+
+def test_a_model_gets_only_the_features_that_it_names():
+    log, names = log_of(random_rows(0)), ["shop: days since last row", "hour of day"]
+    assert_same(replace(HISTORY, names=tuple(names)).features(log), HISTORY.features(log)[names])
 
 
 def test_rows_out_of_reach_are_not_kept():

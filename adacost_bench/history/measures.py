@@ -11,12 +11,12 @@ import numpy as np
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.durations import length_in_words
 from adacost_bench.history.log import Log
-from adacost_bench.history.windows import Counts, Sums, Trail
+from adacost_bench.history.trail import Trail
+from adacost_bench.history.windows import Counts, Means, largest, last
 
 Named = Iterator[tuple[str, np.ndarray]]
 
-_LARGEST_AMOUNT = 1e14  # Its square still fits in `Sums`.
-_LEAST_SPREAD = 0.01  # As a share of the mean. Equal amounts would otherwise divide by 0.
+_LARGEST_AMOUNT = 1e18  # `Means` takes no more.
 
 
 def calendar(dates: np.ndarray) -> Named:
@@ -29,8 +29,8 @@ def activity(trail: Trail, windows: Sequence[int]) -> Named:
     for seconds in windows:
         yield f"rows {_over(seconds)}", trail.window(seconds).rows
     longest = trail.window(windows[-1])
-    last = np.where(longest.rows > 0, longest.stop - 1, -1)
-    yield "days since last row", trail.days_since(last, windows[-1])
+    previous = np.where(longest.rows > 0, longest.stop - 1, -1)
+    yield "days since last row", trail.days_since(previous, windows[-1])
 
 
 def pairing(trail: Trail, windows: Sequence[int]) -> Named:
@@ -39,21 +39,32 @@ def pairing(trail: Trail, windows: Sequence[int]) -> Named:
     yield f"first use together in {length_in_words(windows[-1])}", rows == 0
 
 
-def spending(trail: Trail, log: Log, windows: Sequence[int]) -> Named:
+class Spending:
     """Refunds and missing amounts are no part of what an entity usually spends."""
-    amounts = np.clip(log.amounts, -_LARGEST_AMOUNT, _LARGEST_AMOUNT)
-    own, earlier = amounts[trail.wanted], amounts[trail.rows]
-    spent = np.where(earlier >= 0, earlier, 0)
-    purchases, sums, squares = Counts(earlier >= 0), Sums(spent), Sums(spent**2)
-    for seconds in windows:
-        window = trail.window(seconds)
-        count = purchases.within(window)
-        mean = _ratio(sums.within(window), count)
-        yield f"mean amount {_over(seconds)}", mean
-        yield f"amount / mean {_over(seconds)}", _ratio(own, mean)
-    variance = _ratio(squares.within(window) - count * mean**2, count - 1)
-    spread = np.sqrt(np.maximum(variance, (_LEAST_SPREAD * mean) ** 2))
-    yield f"z-score of amount {_over(seconds)}", _ratio(own - mean, spread)
+
+    def __init__(self, trail: Trail, log: Log) -> None:
+        amounts = np.clip(log.amounts[trail.rows], -_LARGEST_AMOUNT, _LARGEST_AMOUNT)
+        self._trail, self._own = trail, amounts[trail.asking]
+        self._purchases = np.where(amounts >= 0, amounts, np.nan)
+        self._is_negative = (log.labelled & ~log.positive)[trail.rows]
+
+    def against_usual(self, windows: Sequence[int]) -> Named:
+        averages, longest = Means(self._purchases), windows[-1]
+        means = {seconds: averages.within(self._trail.window(seconds)) for seconds in windows}
+        for seconds, mean in means.items():
+            yield f"mean amount {_over(seconds)}", mean
+            yield f"amount / mean {_over(seconds)}", _ratio(self._own, mean)
+        usual, per_usual = means.pop(longest), f"/ mean {_over(longest)}"
+        for seconds, mean in means.items():
+            most = largest(self._purchases, self._trail.window(seconds))
+            yield f"mean amount {_over(seconds)} {per_usual}", _ratio(mean, usual)
+            yield f"largest amount {_over(seconds)} {per_usual}", _ratio(most, usual)
+
+    def against_known_negatives(self, seconds: int, delay: int) -> Named:
+        """Fraud inflates the plain mean, and so hides itself."""
+        averages = Means(np.where(self._is_negative, self._purchases, np.nan))
+        mean = averages.within(self._trail.window(seconds, delay))
+        yield f"amount / mean of known negatives {_over(seconds)}", _ratio(self._own, mean)
 
 
 def outcomes(trail: Trail, log: Log, windows: Sequence[int], delay: int) -> Named:
@@ -65,8 +76,8 @@ def outcomes(trail: Trail, log: Log, windows: Sequence[int], delay: int) -> Name
         found = positives.within(window)
         yield f"known positives {_over(seconds)}", found
         yield f"positive rate {_over(seconds)}", _ratio(found, labelled.within(window))
-    last_positive = trail.last(is_positive, window)
-    last_negative = trail.last(is_labelled & ~is_positive, window)
+    last_positive = last(is_positive, window)
+    last_negative = last(is_labelled & ~is_positive, window)
     yield "days since last known positive", trail.days_since(last_positive, delay + seconds)
     yield "days since last known negative", trail.days_since(last_negative, delay + seconds)
     yield "known positives in a row", positives.within(trail.after(last_negative, window))
