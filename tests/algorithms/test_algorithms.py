@@ -4,17 +4,25 @@ import pytest
 
 from adacost_bench import Costs, InputError
 from adacost_bench.algorithms import ALGORITHMS
-from adacost_bench.algorithms.base import Training
-from adacost_bench.algorithms.decisions import flags, scores, staged_flags
 from adacost_bench.algorithms.learners import make_learner
+from adacost_bench.algorithms.training import Training
+from adacost_bench.datasets.rows import Rows
+from adacost_bench.policies import ScoredRows
+from adacost_bench.tables.features import Features
 
 X = pd.DataFrame({"x": np.arange(40.0), "kind": pd.Categorical(["a", "b"] * 20)})
 
 
 def fitted(name, y, costs, **options):
     algorithm = ALGORITHMS[name].with_options(options)
-    (model,) = algorithm.fit(algorithm.estimator(rounds=2, seed=0), Training(X, y, [costs]))
-    return model
+    training = Training(Rows(X=X, y=y, cost_columns=X[[]]), [costs])
+    (fit,) = algorithm.fit(algorithm.estimator(rounds=2, seed=0), training)
+    return fit
+
+
+def flags(fit, costs, scores=None):
+    scores = fit.scorer.scores(Features.of(X)) if scores is None else scores
+    return fit.policy.flags(ScoredRows(scores, fit.scorer.gives_probabilities, costs))
 
 
 @pytest.mark.parametrize("name", sorted(ALGORITHMS.keys() - {"flag-none", "flag-all"}))
@@ -22,8 +30,9 @@ def fitted(name, y, costs, **options):
 def test_training_rows_of_one_class_give_that_class(name, label):
     costs = Costs(fn=3, fp=1)
     model = fitted(name, np.full(40, label), costs)
-    assert flags(model, X, costs).tolist() == [label] * 40
-    assert ((scores(model, X) > 0) == label).all()
+    assert flags(model, costs).tolist() == [label] * 40
+    undecided = 0.5 if model.scorer.gives_probabilities else 0
+    assert ((model.scorer.scores(Features.of(X)) > undecided) == label).all()
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
@@ -31,8 +40,8 @@ def test_a_row_where_a_flag_cannot_pay_is_never_flagged(name):
     amount = np.tile([10.0, 500.0], 20)
     costs = Costs(fn=amount, fp=np.where(amount > 60, 60, 0), tp=np.minimum(amount, 60))
     model = fitted(name, np.arange(40) >= 10, costs)
-    stages = list(staged_flags(model, X, costs))
-    assert np.array_equal(stages[-1], flags(model, X, costs))
+    stages = [flags(model, costs, it) for it in model.scorer.staged_scores(Features.of(X))]
+    assert np.array_equal(stages[-1], flags(model, costs))
     assert not np.any(stages, axis=0)[amount <= 60].any()
     assert stages[-1].any() == (name != "flag-none")
 
@@ -40,7 +49,7 @@ def test_a_row_where_a_flag_cannot_pay_is_never_flagged(name):
 @pytest.mark.parametrize("name", ["cripper", "adacost", "cwb", "auto"])
 def test_costs_that_make_no_mistake_cost_anything_flag_nothing(name):
     free = Costs(fn=0, fp=0)
-    assert not flags(fitted(name, np.arange(40) >= 10, free), X, free).any()
+    assert not flags(fitted(name, np.arange(40) >= 10, free), free).any()
 
 
 def test_a_learner_by_import_path_gets_its_arguments():

@@ -1,5 +1,6 @@
 """Real processes: workers, signals, a Dask cluster on loopback and a read-only install."""
 
+import json
 import os
 import shutil
 import signal
@@ -212,3 +213,32 @@ def test_a_read_only_install_with_no_home(tmp_path, start):
     assert process.wait(300) == 0, process.log.read_text()
     assert (tmp_path / "out" / "report.html").is_file()
     assert set(package.rglob("*")) == before
+
+
+@pytest.mark.parametrize("words", ["run toy.yaml --jobs 1", "train toy.yaml --out m.json"])
+def test_ctrl_c_inside_a_kernel_stops_the_command(words, command, tmp_path, monkeypatch):
+    def fit(*_, **__):
+        raise SystemError("a kernel returned with an exception set") from KeyboardInterrupt()
+
+    monkeypatch.setattr(toy.Toy, "fit", fit)
+    toy.write_config(tmp_path, cost={"model": "ratio", "ratio": 2})
+    assert "Stopped." in command(words, 130).stderr
+
+
+def test_a_lost_scheduler_gives_one_message(tmp_path, orders, held_run, start):
+    pytest.importorskip("distributed")
+    loopback = "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"
+    file = tmp_path / "scheduler.json"
+    scheduler = start(
+        "-m", "distributed.cli.dask_scheduler", "--port", 0, "--scheduler-file", file, *loopback
+    )
+    wait_for(lambda: file.is_file() and file.read_text().endswith("}"))
+    address = json.loads(file.read_text())["address"]
+    start("-m", "distributed.cli.dask_worker", address, "--no-nanny", "--nthreads", 2, *loopback)
+    process = held_run("--scheduler", address)
+    scheduler.kill()
+    assert process.wait(120) == 1
+    said = process.log.read_text()
+    assert "Traceback" not in said
+    assert "ERROR" not in said
+    assert "The Dask scheduler no longer answers" in said

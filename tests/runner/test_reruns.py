@@ -2,15 +2,13 @@
 
 import ast
 import shutil
-import sys
 from dataclasses import replace
 
 import pytest
-import sklearn
 from runner import toy
 
 from adacost_bench import config, runner
-from adacost_bench.runner import fingerprint
+from adacost_bench.runner import code_digest, fingerprint
 from adacost_bench.runner.plan import make_plan
 
 
@@ -74,7 +72,7 @@ def test_an_edited_cell_reruns_the_splits_that_hold_it(tmp_path, column, value):
 
 def test_all_algorithms_and_settings_share_a_split_and_its_seed(tmp_path):
     experiment = config.load(toy.write_config(tmp_path, algorithms=["adaboost", "adacost"]))
-    seeds = {(job.split, job.estimator.random_state) for job in make_plan(experiment).jobs}
+    seeds = {(job.split, job.spec.estimator.random_state) for job in make_plan(experiment).jobs}
     assert len(seeds) == len({seed for _, seed in seeds}) == 3
 
 
@@ -94,7 +92,7 @@ def test_a_part_of_an_experiment_has_the_keys_of_the_whole(tmp_path):
         lambda content, other: b"",
         lambda content, other: content[: len(content) // 2],
         lambda content, other: content.replace(b'"test_rows":4', b'"test_rows":5'),
-        lambda content, other: content.replace(b'"format": 1', b'"format": 9'),
+        lambda content, other: content.replace(b'"format": ', b'"format": 9'),
         lambda content, other: b"\xff\x00" * 50,
         lambda content, other: other,
     ],
@@ -155,10 +153,10 @@ def test_slow_and_quick_jobs_are_mixed_so_that_the_pace_is_even(tmp_path, orders
 @pytest.fixture
 def key_after(tmp_path, monkeypatch):
     """An algorithm's fingerprint, as if a text had been added to one of the package's modules."""
-    real = fingerprint._source_file
+    real = code_digest.source_file
 
     def forget():
-        for cached in (fingerprint._code, fingerprint._library_version):
+        for cached in (code_digest.code_digest, code_digest._installed):
             cached.cache_clear()
 
     def key_after(algorithm, module="", edit=lambda text: text):
@@ -170,7 +168,7 @@ def key_after(tmp_path, monkeypatch):
             return copy
 
         forget()
-        monkeypatch.setattr(fingerprint, "_source_file", source_file)
+        monkeypatch.setattr(code_digest, "source_file", source_file)
         experiment = config.load(toy.write_config(tmp_path, algorithms=algorithm))
         (spec,) = experiment.algorithms
         return fingerprint.of_learner(spec.algorithm, experiment.estimator(spec, 0))
@@ -189,10 +187,16 @@ def key_after(tmp_path, monkeypatch):
         ("adacost", "learners.componentwise", False),
         ("adacost", "learners.minimum_risk", False),
         ("adacost", "algorithms", False),
-        ("adacost", "results", False),
+        ("adacost", "policies.vote", True),
+        ("adacost", "scorers.votes", True),
+        ("adacost", "model.model", True),
+        ("adacost", "metrics.result", True),
+        ("adacost", "report.summary", False),
+        ("adacost", "config.reader", False),
+        ("adacost", "runner.run", False),
         ("cwb", "learners.componentwise", True),
         ("cwb", "learners.ripper.grow", False),
-        ("auto", "learners.componentwise", True),
+        ("auto", "learners.calibration", True),
         ({"name": "min-risk", "learner": "cwb"}, "learners.componentwise", True),
     ],
 )
@@ -216,5 +220,64 @@ def test_a_users_learner_is_known_by_its_source(key_after):
 def test_a_librarys_learner_is_known_by_its_version(key_after, monkeypatch):
     stumps = {"name": "adacost", "learner": "stump"}
     before = key_after(stumps)
-    monkeypatch.setattr(sys.modules[sklearn.__name__], "__version__", "99")
+    monkeypatch.setattr(code_digest, "library_version", lambda top: "99")
     assert key_after(stumps) != before
+
+
+def test_the_order_of_cost_settings_changes_no_key(tmp_path):
+    keys = {"algorithms": ["flag-all", toy.entry()]}
+    first = toy.run(tmp_path, cost=ratios(2, 5), **keys)
+    again = toy.run(tmp_path, cost=ratios(5, 2), **keys)
+    assert again.ran == 0
+    assert sorted(toy.numbers(again).splitlines()) == sorted(toy.numbers(first).splitlines())
+
+
+def test_a_finished_job_is_taken_from_another_folder(tmp_path):
+    first = toy.run(tmp_path, cost=ratios(2))
+    experiment = config.load(toy.write_config(tmp_path))
+    reusing = runner.run(experiment, tmp_path / "b", jobs=1, report=False, reuse=[tmp_path / "out"])
+    assert (first.ran, reusing.ran) == (3, 3)
+    assert toy.numbers(reusing) == toy.numbers(toy.run(tmp_path, "clean"))
+
+
+def test_a_new_module_that_scoring_imports_counts(key_after, tmp_path, monkeypatch):
+    new, real = "adacost_bench.anywhere.helper", code_digest.source_file
+
+    def key_with(text):
+        (path := tmp_path / f"helper_{len(text)}.py").write_text(text)
+        scoring = tmp_path / "scoring.py"
+        scoring.write_text(real("adacost_bench.runner.scoring").read_text() + f"import {new}\n")
+        files = {new: path, "adacost_bench.runner.scoring": scoring}
+        monkeypatch.setattr(code_digest, "source_file", lambda it: files.get(it) or real(it))
+        code_digest.code_digest.cache_clear()
+        experiment = config.load(toy.write_config(tmp_path))
+        return {job.key for job in make_plan(experiment).jobs}
+
+    assert key_with("LIMIT = 1").isdisjoint(key_with("LIMIT = 10"))
+    assert key_with("LIMIT = 1") == key_with("LIMIT = 1  # A remark.")
+
+
+@pytest.mark.parametrize("edited", ["homemade/model.py", "homemade/parts.py", "helpers/rule.py"])
+def test_a_users_learner_in_site_packages_is_known_by_its_source(edited, tmp_path, monkeypatch):
+    site = tmp_path / "site-packages"
+    sources = {
+        "homemade/__init__.py": "",
+        "homemade/model.py": "import helpers.rule\nfrom . import parts\n",
+        "homemade/parts.py": "",
+        "helpers/__init__.py": "",
+        "helpers/rule.py": "",
+    }
+    for name, text in sources.items():
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        (site / name).write_text(text)
+    monkeypatch.syspath_prepend(site)
+
+    def digest():
+        for cached in code_digest.code_digest, code_digest._parsed, code_digest._installed:
+            cached.cache_clear()
+        return code_digest.code_digest(frozenset({"homemade.model"}))
+
+    before = digest()
+    assert digest() == before
+    (site / edited).write_text(sources[edited] + "LIMIT = 2\n")
+    assert digest() != before

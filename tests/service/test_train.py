@@ -3,10 +3,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from adacost_bench import model_file
-from adacost_bench.algorithms.kinds import Weighted
+from adacost_bench import model_file, runner
+from adacost_bench.algorithms.boosters import Weighted
 from adacost_bench.base.files import shipped
+from adacost_bench.config import load
 from adacost_bench.costs import FraudCost, RatioCost
+from adacost_bench.service import training
 
 MODEL = Path("model.json")
 
@@ -51,7 +53,7 @@ def test_all_rows_and_their_dates_are_used(train, cards, monkeypatch):
     dated[300:].to_csv("later.csv", index=False)
     train(keys="date: day, test_file: later.csv")
     model = model_file.load(MODEL)
-    assert len(seen[0].dates) == len(seen[0].X) == model.origin.rows == 400
+    assert len(seen[0].rows.dates) == len(seen[0].rows.X) == model.origin.rows == 400
     assert model.origin.period == ("2024-01-01", "2025-02-03")
     assert model.cost_model == FraudCost(10, "amount")
 
@@ -97,3 +99,32 @@ def test_the_example_replaces_no_other_file(command):
     Path("example-transactions.csv").write_text("mine")
     assert "Another file" in command("example", 2).stderr
     assert Path("example-transactions.csv").read_text() == "mine"
+
+
+def test_it_gives_the_warnings_of_a_run(train):
+    assert "flagging nothing is always best" in train(cost="{model: fraud, overhead: 500}").stderr
+    assert "is cost-blind" in train("{class: sklearn.neighbors.KNeighborsClassifier}").stderr
+
+
+def test_a_run_scores_what_train_saves(train, command, cards):
+    """With one training file and one test file, the two commands make the same fit."""
+    cards[:300].to_csv("cards.csv", index=False)
+    cards[300:].to_csv("later.csv", index=False)
+    train("{name: cwb, n_estimators: 30}")
+    command("predict model.json later.csv --out out.csv")
+    config = Path("cards.yaml").read_text().replace("drop: id,", "drop: id, test_file: later.csv")
+    Path("cards.yaml").write_text(config)
+    runner.run(load("cards.yaml"), Path("run"), jobs=1, report=False)
+    command("predictions run --out held-out.csv")
+    saved, tested = pd.read_csv("out.csv"), pd.read_csv("held-out.csv")
+    assert tested.flag.tolist() == saved.flag.tolist()
+    assert tested.score.tolist() == pytest.approx(saved.score.tolist(), rel=1e-6)
+
+
+def test_a_sliding_window_trains_on_its_last_labelled_days(train, cards):
+    cards.assign(day=pd.date_range("2024-01-01", periods=400)).to_csv("cards.csv", index=False)
+    train(keys="date: day")
+    with Path("cards.yaml").open("a") as config:
+        config.write("split: {kind: rolling, train: 100d, test: 50d}\n")
+    model = training.train(load("cards.yaml"), MODEL)
+    assert (model.origin.rows, model.origin.period) == (100, ("2024-10-27", "2025-02-03"))
