@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from adacost_bench.cli.options import PATH, TRUST, reading_options
+from adacost_bench.cli.options import FAILED, PATH, TRUST, reading_options
 
 logger = logging.getLogger(__name__)
 
@@ -14,12 +14,25 @@ logger = logging.getLogger(__name__)
 @click.command()
 @click.argument("model", type=PATH)
 @click.argument("table", type=PATH)
-@click.option("--out", type=PATH, metavar="CSV", required=True, help="The file to write.")
-@click.option("--reasons", is_flag=True, help="Add the main rule behind each flag.")
+@click.option(
+    "--out", type=PATH, metavar="FILE", required=True, help="A .csv, .csv.gz or .parquet file."
+)
+@click.option("--history", type=PATH, metavar="PAST", help="Earlier rows, for history features.")
+@click.option("--reasons", is_flag=True, help="Add the leading causes of each flag.")
+@click.option("--saving", is_flag=True, help="Add what a flag is expected to save on each row.")
+@click.option("--strict", is_flag=True, help="If the data draws a warning, write nothing; exit 1.")
 @TRUST
 @reading_options
 def predict(
-    model: Path, table: Path, out: Path, reasons: bool, trust: bool, **reading: Any
+    model: Path,
+    table: Path,
+    out: Path,
+    history: Path | None,
+    reasons: bool,
+    saving: bool,
+    strict: bool,
+    trust: bool,
+    **reading: Any,
 ) -> None:
     """Write a table's rows again, each with the model's score and flag, or its prediction.
 
@@ -27,10 +40,18 @@ def predict(
     from --encoding on say otherwise.
     """
     from adacost_bench import model_file
+    from adacost_bench.formatting.text import counted
     from adacost_bench.service import prediction
 
     opened = model_file.load(model, trust=trust)
     given = {key: value for key, value in reading.items() if value not in (None, ())}
-    tally = prediction.predict(opened, table, out, reasons=reasons, reading=given)
-    flagged = "" if opened.regression else f", {tally.flagged:,} flagged"
-    logger.info("Wrote %s: %s row%s%s.", out, f"{tally.rows:,}", "s" * (tally.rows != 1), flagged)
+    added = {"reasons": reasons, "saving": saving}
+    try:
+        counts = prediction.predict(
+            opened, table, out, reading=given, history=history, strict=strict, **added
+        )
+    except prediction.StrictFailure:
+        click.echo(f"Error: --strict allows no warning, so {out} was not written.", err=True)
+        raise click.exceptions.Exit(FAILED) from None
+    flagged = "" if opened.regression else f", {counts.flagged:,} flagged"
+    logger.info("Wrote %s: %s%s.", out, counted(counts.rows, "row"), flagged)

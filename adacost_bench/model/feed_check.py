@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from adacost_bench.base.arrays import BoolArray
 from adacost_bench.model.profile import ColumnProfile, Profile
 from adacost_bench.tables.features import OTHER, Features
 from adacost_bench.tables.schema import Schema, TextColumn
@@ -19,7 +18,7 @@ LEAST_RISE = 0.1  # In the share of blank rows.
 OUTSIDE_SHARE = 0.25  # Of the rows, far outside the usual range.
 
 
-class FeedCheck:
+class ColumnCheck:
     """Counts what passes, batch by batch, and judges the table as a whole."""
 
     def __init__(self, schema: Schema, profile: Profile | None) -> None:
@@ -27,15 +26,14 @@ class FeedCheck:
         # History features follow the table's own, and drift by their nature.
         self._profiles = profile.features[: len(self._columns)] if profile else ()
         self._limits = np.array([_limits(column) for column in self._profiles]).reshape(-1, 2).T
-        self._rows = self._flagged = 0
+        self._rows = 0
         self._blank = np.zeros(len(self._columns), np.intp)
         self._below, self._above = self._blank.copy(), self._blank.copy()
         self._unseen: Counter[int] = Counter()
         self._examples: dict[int, str] = {}
 
-    def add(self, features: Features, flags: BoolArray | None) -> None:
+    def add(self, features: Features) -> None:
         self._rows += len(features)
-        self._flagged += 0 if flags is None else np.count_nonzero(flags)
         matrix = features.matrix[:, : len(self._columns)]
         if self._profile:
             self._blank += np.isnan(matrix).sum(axis=0)
@@ -80,27 +78,34 @@ class FeedCheck:
                         f" {column.usual[1]:,.6g}, in {self._of(count)}. Has its unit changed?",
                     )
 
-    def flag_rate_warning(self) -> str | None:
-        rate = self._profile.flag_rate if self._profile else None
-        if rate is None or self._rows < FEWEST_ROWS:
-            return None
-        if self._rose(self._flagged, rate) or self._rose(self._rows - self._flagged, 1 - rate):
-            return (
-                f"The model finds {self._of(self._flagged)} worth a flag"
-                f" ({self._flagged / self._rows:.2%}), against {rate:.2%} of the training rows."
-            )
-        return None
-
     def _rose(self, count: int, expected: float, least_rise: float = 0) -> bool:
         assert self._profile is not None
-        # What training never saw may still happen about once in as many rows.
-        expected = max(expected, 1 / (self._profile.rows + 1))
-        share = count / self._rows
-        far = share * (1 - expected) > ODDS_FACTOR * expected * (1 - share)
-        return far and share - expected > least_rise and _sure(count, self._rows, expected)
+        rise = count / self._rows - expected
+        return rise > least_rise and _far_more(count, self._rows, expected, self._profile)
 
     def _of(self, count: int) -> str:
         return f"{count:,} of {self._rows:,} rows"
+
+
+def flag_rate_warning(profile: Profile | None, flagged: int, rows: int) -> str | None:
+    """`flagged` counts the flags before any budget."""
+    if profile is None or (rate := profile.flag_rate) is None or rows < FEWEST_ROWS:
+        return None
+    if _far_more(flagged, rows, rate, profile) or _far_more(
+        rows - flagged, rows, 1 - rate, profile
+    ):
+        return (
+            f"The flag rate is far from training's: {flagged:,} of {rows:,} rows are worth a flag"
+            f" ({flagged / rows:.2%}), against {rate:.2%} in training."
+        )
+    return None
+
+
+def _far_more(count: int, rows: int, expected: float, profile: Profile) -> bool:
+    # What training never saw may still happen about once in as many rows.
+    expected, share = max(expected, 1 / (profile.rows + 1)), count / rows
+    is_far = share * (1 - expected) > ODDS_FACTOR * expected * (1 - share)
+    return is_far and _sure(count, rows, expected)
 
 
 def _limits(column: ColumnProfile) -> tuple[float, float]:

@@ -1,21 +1,32 @@
 """A fitted model, with how it reads a table and how it decides."""
 
+import logging
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray
-from adacost_bench.costs import CostModel
+from adacost_bench.base.errors import DataWarning
+from adacost_bench.costs import CostModel, Costs
 from adacost_bench.datasets.rows import Rows
+from adacost_bench.history import History
+from adacost_bench.model.answers import AnswerColumns, Answers
+from adacost_bench.model.profile import Profile
+from adacost_bench.model.reading import Reader
 from adacost_bench.model.records import Evidence, Origin
 from adacost_bench.policies import Policy, ScoredRows
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.features import Features
+from adacost_bench.tables.frames import FrameTable
+from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.schema import Schema
 
-if TYPE_CHECKING:
-    from adacost_bench.history import History
-    from adacost_bench.model.profile import Profile
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,25 +35,86 @@ class Model:
     scorer: Scorer
     policy: Policy | None  # None for regression.
     cost_model: CostModel
-    origin: Origin | None = None  # Only `train` records it, and the evidence.
+    origin: Origin | None = None  # Only `train` records it, the evidence and the profile.
     evidence: Evidence = field(default_factory=Evidence)
-    history: "History | None" = None
-    profile: "Profile | None" = None  # Only `train` records it.
+    history: History | None = None
+    profile: Profile | None = None
+
+    def predict(
+        self, frame: Any, history: Any = None, reasons: bool = False, saving: bool = False
+    ) -> pd.DataFrame:
+        """The columns that the `predict` command adds, on the index of a pandas or polars frame.
+
+        `history` is a frame of earlier rows. What the command warns of is a `DataWarning` here.
+        """
+        table, past = self._tables(frame, history)
+        columns = self._all(Answers(self, table, past, reasons=reasons, saving=saving))
+        return pd.DataFrame(columns, table.index, copy=False)
+
+    def answers(self, table: Any) -> AnswerColumns:
+        """As `predict`, in arrays: `score` and a boolean `flag`, or `prediction`."""
+        columns = self._all(Answers(self, *self._tables(table, None)))
+        return {name: it == 1 if name == "flag" else it for name, it in columns.items()}
+
+    def contributions(self, frame: Any, history: Any = None) -> pd.DataFrame:
+        """`baseline` and a column for each term. A row sums to the log-odds, vote or prediction."""
+        table, past = self._tables(frame, history)
+        reader = Reader(self, Schema(self.schema.features), table, past)
+        columns: dict[str, Any] = {"baseline": np.empty(0)}
+        for batch in reader:  # A frame is one batch, or none.
+            parts = self.scorer.contributions(batch.features)
+            columns["baseline"] = np.full(len(batch), parts.baseline)
+            for names, values in parts.terms.items():
+                name = " × ".join(names)
+                columns[f"{name} (feature)" if name == "baseline" else name] = values
+        _tell(*reader.findings())
+        return pd.DataFrame(columns, table.index)
+
+    @property
+    def regression(self) -> bool:
+        return self.policy is None
+
+    @cached_property
+    def unused_features(self) -> frozenset[str]:
+        """The table's columns that no score depends on."""
+        used = self.scorer.used_features()
+        names = frozenset(column.name for column in self.schema.features)
+        read = {*self.cost_model.columns, self.history.amount if self.history else None}
+        return frozenset() if used is None else names - used - read
 
     def score(self, rows: Rows) -> ScoredRows:
         """A classifier's scores for rows that have been read, ready for its policy."""
-        features, costs = Features.of(rows.X), self.cost_model.costs(rows.cost_columns)
-        return ScoredRows(
-            self.scorer.scores(features),
-            self.scorer.gives_probabilities,
-            costs,
-            self.scorer.own_flags(features, costs),
-            rows.dates,
-            rows.weights,
-        )
+        scored = self.score_features(Features.of(rows.X), self.cost_model.costs(rows.cost_columns))
+        return replace(scored, dates=rows.dates, weights=rows.weights)
+
+    def score_features(self, features: Features, costs: Costs) -> ScoredRows:
+        scorer = self.scorer
+        own_flags = scorer.own_flags(features, costs)
+        return ScoredRows(scorer.scores(features), scorer.gives_probabilities, costs, own_flags)
 
     def staged_flags(self, rows: Rows, scored: ScoredRows) -> Iterator[BoolArray]:
         """The flags after each round, for rows and what `score` gave for them."""
         assert self.policy is not None
         for scores in self.scorer.staged_scores(Features.of(rows.X)):
             yield self.policy.flags(replace(scored, scores=scores))
+
+    @cached_property
+    def _options(self) -> ReadOptions:
+        return ReadOptions(**self.schema.reading)
+
+    def _tables(self, frame: Any, history: Any) -> tuple[FrameTable, FrameTable | None]:
+        past = None if history is None else FrameTable(history, self._options, "history")
+        return FrameTable(frame, self._options), past
+
+    @staticmethod
+    def _all(answers: Answers) -> AnswerColumns:
+        parts = [columns for _, columns in answers]  # A frame is one batch, or none.
+        _tell(*answers.findings(), depth=4)
+        return parts[0] if parts else answers.empty
+
+
+def _tell(doubts: list[str], notes: list[str], depth: int = 3) -> None:
+    for note in notes:
+        logger.info("%s", note)
+    for doubt in doubts:
+        warnings.warn(doubt, DataWarning, stacklevel=depth)

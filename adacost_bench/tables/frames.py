@@ -1,7 +1,6 @@
 """A pandas or polars data frame, read by the same code as a file."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
@@ -11,8 +10,8 @@ import pandas as pd
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.tables.chunk import Chunk
-from adacost_bench.tables.formats import StoredNumber
-from adacost_bench.tables.layout import column_names
+from adacost_bench.tables.formats.base import StoredNumber, cell_text
+from adacost_bench.tables.layout import column_names, numbered_names
 from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.text import name_key, quoted
 
@@ -57,6 +56,8 @@ class FrameTable:
             raise InputError(problem, "Give a pandas or polars DataFrame with named columns.")
         self.options, self.index, self._label = options, frame.index, label
         self._header = tuple(map(str, frame.columns.tolist()))
+        if options.header is False and isinstance(frame.columns, pd.RangeIndex):
+            self._header = numbered_names(frame.shape[1])
         self.names = column_names(self._header)
         self._place_of = {name: place for place, name in enumerate(self.names)}
         self._chunk = _FrameChunk(frame)
@@ -118,8 +119,4 @@ class _FrameChunk(Chunk):
 def _cell(value: object) -> str:
     if pd.isna(value) is True:  # type: ignore[call-overload]
         return ""
-    if isinstance(value, int | float | Decimal | np.number) and not isinstance(value, bool):
-        return StoredNumber(value)
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    return StoredNumber(value) if isinstance(value, Decimal | np.number) else cell_text(value)

@@ -10,7 +10,7 @@ import numpy as np
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.tables.chunk import Chunk, Table
-from adacost_bench.tables.formats import StoredNumber
+from adacost_bench.tables.formats import StoredNumber, StoredPercent
 from adacost_bench.tables.number_text import MARKS, has_code, is_number, mark_shown, parse, unit_of
 from adacost_bench.tables.schema import SHOWN_AS_PERCENT, NumberColumn
 from adacost_bench.tables.text import fold, missing_words, tidy
@@ -40,12 +40,7 @@ class NumberReader:
         """The mark that most columns show, in the first rows that show any."""
         if self._table.options.decimal:
             return self._table.options.decimal
-        for chunk in self._table.chunks():
-            columns = (chunk.column(place) for place in range(chunk.width))
-            votes = Counter(mark for cells in columns if (mark := self._vote(cells)))
-            if votes:
-                return max(MARKS, key=votes.__getitem__)
-        return None
+        return next(filter(None, map(self._shown_in, self._table.chunks())), None)
 
     def learnt(self, place: int, name: str) -> NumberColumn:
         """How a column has been read, once all of it has."""
@@ -69,6 +64,8 @@ class NumberReader:
         if refuse_codes and not has_fractions and has_code([text]):
             raise NotANumber("The column holds codes.")
         mark = self._mark(chunk, place, cells, text)
+        if StoredPercent in map(type, cells):
+            cells = self._percentages(cells, place)
         if (numbers := _plain(cells, text, mark)) is not None:
             return numbers
         written = dict.fromkeys(cell for cell in cells if not isinstance(cell, StoredNumber))
@@ -85,6 +82,11 @@ class NumberReader:
         """A workbook holds 12% as 0.12, and training takes it so."""
         self._units.setdefault(place, SHOWN_AS_PERCENT)
         return cells
+
+    def _shown_in(self, chunk: Chunk) -> str | None:
+        columns = (chunk.column(place) for place in range(chunk.width))
+        votes = Counter(mark for cells in columns if (mark := self._vote(cells)))
+        return max(MARKS, key=votes.__getitem__) if votes else None
 
     def _vote(self, cells: list[str]) -> str | None:
         text = "".join(cells)

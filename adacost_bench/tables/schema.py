@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -60,6 +60,7 @@ class LabelColumn:
 
 
 FeatureColumn = NumberColumn | TextColumn
+OptionValue = str | int | bool | tuple[str, ...]
 
 
 @stored("schema")
@@ -69,7 +70,9 @@ class Schema:
 
     features: tuple[FeatureColumn, ...]
     costs: tuple[NumberColumn, ...] = ()  # Under their names in `Rows.cost_columns`.
-    reading: dict[str, Any] = field(default_factory=dict)  # The `ReadOptions` that were set.
+    reading: dict[str, OptionValue] = field(
+        default_factory=dict
+    )  # The `ReadOptions` that were set.
     amount: str | None = None  # The cost column that holds the amount.
     date: DateColumn | None = None
     entities: tuple[TextColumn, ...] = ()  # Under their names in `Dataset.entities`.

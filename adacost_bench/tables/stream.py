@@ -1,97 +1,152 @@
-"""A table of any length in chunks, typed as a trained model expects."""
+"""A table of any length in batches, with each column read as a schema says."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
-from adacost_bench.tables.cells import TableFile
-from adacost_bench.tables.chunk import Chunk
-from adacost_bench.tables.numbers import NumberReader
-from adacost_bench.tables.options import ReadOptions
-from adacost_bench.tables.text import fold, missing_words, tidy
+from adacost_bench.base.arrays import Floats
+from adacost_bench.base.errors import InputError
+from adacost_bench.formatting.text import counted
+from adacost_bench.tables.chunk import Chunk, Table
+from adacost_bench.tables.dates import read_dates
+from adacost_bench.tables.features import Columns, Features
+from adacost_bench.tables.ids import read_ids
+from adacost_bench.tables.schema import LabelColumn, NumberColumn, Schema, TextColumn
+from adacost_bench.tables.text import quoted
+from adacost_bench.tables.trained_numbers import TrainedNumberReader
+from adacost_bench.tables.trained_text import CategoryReader, LabelReader
 
-_CELLS_A_CHUNK = 500_000  # A model's own start-up is paid for each chunk, so they are large.
+CELLS_A_BATCH = 500_000  # A scorer has a fixed cost for each call, so batches are large.
 
 
-@dataclass(frozen=True)
-class TypedChunk:
-    rows: list[list[str]]  # Each row's cells as they came, one for each cell of the header.
-    lines: list[int]  # The line of the file that each row starts on.
-    values: pd.DataFrame  # The wanted columns under the wanted names: float64 or `category`.
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Some rows. What the schema or the table lacks is None."""
+
+    chunks: list[Chunk]  # The rows as they came.
+    features: Features  # A new category has a code after training's.
+    cost_columns: pd.DataFrame
+    dates: np.ndarray | None
+    entities: pd.DataFrame | None
+    target: Floats | None  # 1 and 0 for labels, and NaN where there is none.
+    weights: Floats | None
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    @cached_property
+    def lines(self) -> np.ndarray:
+        return np.concatenate([chunk.lines for chunk in self.chunks])
 
 
 class TableStream:
-    """Reads a CSV, TSV, gzipped, Parquet or xlsx table in bounded memory.
+    """Reads every column that the schema has, from the top at each iteration.
 
-    `wanted` maps each column's name to its known categories, or to None for numbers:
-
-        stream = TableStream(path, {"amount": None, "country": ("DE", "FR")}, options)
-        write(stream.header, stream.separator)
-        for chunk in stream:
-            write(chunk.rows, model.predict(chunk.values))
-
-    Names and categories match whatever their stray spaces and letter case, and the values are those
-    that `FileSource.load` gives. An unseen category keeps its own text. Other columns are passed
-    over, and all absent ones are named in one InputError on opening. Titles, blank rows and notes
-    are not rows. A table with a header alone gives no chunks. Of a workbook, the shared texts are
-    held in memory.
-
-    `header` is the header as it came. `separator` and `decimal` are the file's, or "," and "."
-    where it has none. `at(line, name)` names a place for an InputError.
+    The table may lack the target and the weight. The `unused` features stop nothing: where one is
+    absent or cannot be read, it is missing. All other absent columns are named in one error.
     """
 
-    def __init__(
-        self,
-        path: Path,
-        wanted: Mapping[str, Sequence[str] | None],
-        options: ReadOptions | None = None,
-    ) -> None:
-        table = self._table = TableFile(path, options or ReadOptions(), wanted)
-        self.header, self.separator, self.at = table.header, table.separator, table.at
-        self._places = dict(zip(wanted, table.find_all(list(wanted), "the model"), strict=True))
-        self._numbers = NumberReader(table)
-        self._missing = missing_words(table.options.missing, among_numbers=False)
-        self._spellings = {
-            name: {fold(text): text for text in known} | {text: text for text in known}
-            for name, known in wanted.items()
-            if known is not None
-        }
+    def __init__(self, table: Table, schema: Schema, unused: Collection[str] = ()) -> None:
+        self.table, self._schema = table, schema
+        needed = [column for column in schema.features if column.name not in unused]
+        others = [*schema.costs, *schema.entities, *filter(None, [schema.date])]
+        given = [it for it in (schema.target, schema.weight) if it and table.matches(it.name)]
+        names = list(dict.fromkeys(column.name for column in (*needed, *others, *given)))
+        self.places = dict(zip(names, table.find_all(names, "the model"), strict=True))
+        self._unused = {name for name in unused if name not in self.places}
+        self.places |= {name: at[0] for name in self._unused if len(at := table.matches(name)) == 1}
+        numeric = (it for it in (*given, *others, *schema.features) if type(it) is NumberColumn)
+        self.numbers = TrainedNumberReader(
+            table, {self.places[it.name]: it for it in numeric if it.name in self.places}
+        )
+        self._labels: LabelReader | None = None
+
+    def __iter__(self) -> Iterator[Batch]:
+        if isinstance(target := self._schema.target, LabelColumn):
+            self._labels = LabelReader(target, self.table.options)
+        chunks: list[Chunk] = []
+        cells = 0
+        for chunk in self.table.chunks():
+            chunks.append(chunk)
+            if (cells := cells + len(chunk.lines) * chunk.width) >= CELLS_A_BATCH:
+                yield self._batch(chunks)
+                chunks, cells = [], 0
+        if chunks:
+            yield self._batch(chunks)
 
     @property
-    def decimal(self) -> str:
-        return self._numbers.decimal or "."
+    def needed_numbers(self) -> set[int]:
+        """The places of the columns that hold a number or a gap in every row."""
+        return set(self.numbers.columns) - {self.places.get(name) for name in self._unused}
 
-    def __iter__(self) -> Iterator[TypedChunk]:
-        parts: list[Chunk] = []
-        for part in self._table.chunks():
-            parts.append(part)
-            if sum(len(part.lines) for part in parts) * part.width >= _CELLS_A_CHUNK:
-                yield self._typed(parts)
-                parts = []
-        if parts:
-            yield self._typed(parts)
+    def warnings(self) -> list[tuple[str, str]]:
+        """For each column that was read on an assumption, a clause that says so."""
+        found = self.numbers.warnings()
+        if self._labels and (unknown := self._labels.unknown) and self._schema.target:
+            found[self._schema.target.name] = (
+                f"has labels that training did not have, such as {quoted(list(unknown)[:1])}, in"
+                f" {counted(unknown.total(), 'row')}. They are taken as not yet known."
+            )
+        return list(found.items())
 
-    def _typed(self, parts: list[Chunk]) -> TypedChunk:
-        cells = [cell for part in parts for cell in part.cells()]
-        chunk = Chunk(cells, [line for part in parts for line in part.lines], len(self.header))
-        values = {
-            name: self._categories(name, chunk.column(place))
-            if name in self._spellings
-            else self._numbers.read(chunk, place)
-            for name, place in self._places.items()
+    def _batch(self, chunks: list[Chunk]) -> Batch:
+        schema, features = self._schema, self._features(chunks)
+        read = dict(zip(features.columns.names, features.matrix.T, strict=True))
+        costs = {
+            it.name: read[it.name] if it.name in read else self._read(chunks, it.name)
+            for it in schema.costs
         }
-        return TypedChunk(
-            chunk.rows(), list(chunk.lines), pd.DataFrame(values, range(len(chunk.lines)))
-        )
+        cost_columns = pd.DataFrame(costs, pd.RangeIndex(len(features)))
+        dates = target = weights = None
+        if date := schema.date:
+            given = self.table.options.date_format or date.format
+            dates = self._read(
+                chunks, date.name, lambda chunk, at: read_dates(chunk, at, given, self.table)
+            )
+        if schema.target and schema.target.name in self.places:
+            target = self._read(chunks, schema.target.name, self._labels and self._labels.read)
+        if schema.weight and schema.weight.name in self.places:
+            weights = self._read(chunks, schema.weight.name, self._weights)
+        entities = pd.concat(map(self._ids, chunks), ignore_index=True) if schema.entities else None
+        return Batch(chunks, features, cost_columns, dates, entities, target, weights)
 
-    def _categories(self, name: str, cells: list[str]) -> pd.Categorical:
-        known = self._spellings[name]
+    def _features(self, chunks: list[Chunk]) -> Features:
+        columns = self._schema.features
+        matrix = np.full((sum(len(it.lines) for it in chunks), len(columns)), np.nan, order="F")
+        categories = []
+        for index, column in enumerate(columns):
+            texts = None
+            if isinstance(column, TextColumn):
+                texts = CategoryReader(column, self.table.options)
+            try:
+                if column.name in self.places:
+                    matrix[:, index] = self._read(chunks, column.name, texts and texts.read)
+            except InputError:
+                if column.name not in self._unused:
+                    raise
+            categories.append(texts.categories if texts else None)
+        return Features(Columns(tuple(it.name for it in columns), tuple(categories)), matrix)
 
-        def category(text: str) -> str | None:
-            unseen = None if text.casefold() in self._missing else text
-            return known.get(text) or known.get(text.casefold(), unseen)
+    def _read(
+        self, chunks: list[Chunk], name: str, read: Callable[[Chunk, int], np.ndarray] | None = None
+    ) -> np.ndarray:
+        """A column of numbers, unless another way to read it is given."""
+        parts = [(read or self.numbers.read)(chunk, self.places[name]) for chunk in chunks]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
-        meaning = {cell: category(tidy(cell)) for cell in set(cells)}
-        return pd.Categorical(pd.array([meaning[cell] for cell in cells], dtype="str"))
+    def _weights(self, chunk: Chunk, place: int) -> Floats:
+        weights = self.numbers.read(chunk, place)
+        if not (usable := weights >= 0).all():
+            raise InputError(
+                "The weight is missing or negative.",
+                "Give the number of real rows that this row stands for.",
+                self.table.at(chunk.lines[usable.argmin()], self.table.names[place]),
+            )
+        return weights
+
+    def _ids(self, chunk: Chunk) -> pd.DataFrame:
+        names, options = [column.name for column in self._schema.entities], self.table.options
+        return pd.DataFrame({name: read_ids(chunk, self.places[name], options) for name in names})

@@ -21,7 +21,7 @@ class TrainedNumberReader(NumberReader):
 
     def __init__(self, table: Table, columns: Mapping[int, NumberColumn]) -> None:
         super().__init__(table)
-        self._columns = columns
+        self.columns = columns
         shown = {column.decimal for column in columns.values() if column.decimal}
         common = shown.pop() if len(shown) == 1 else None
         self._trained_marks = {
@@ -35,7 +35,7 @@ class TrainedNumberReader(NumberReader):
 
     def read(self, chunk: Chunk, place: int, *, refuse_codes: bool = False) -> Floats:
         numbers = super().read(chunk, place)
-        if self._columns[place].unit == "%" and not np.isnan(numbers).all():
+        if self.columns[place].unit == "%" and not np.isnan(numbers).all():
             self._filled.add(place)
             if (np.abs(numbers) > 1).any():
                 self._past_one.add(place)
@@ -43,16 +43,23 @@ class TrainedNumberReader(NumberReader):
             self._refuse_two_readings(chunk, place)
         return numbers
 
+    def output_mark(self) -> str:
+        """The mark that the table's first rows show, or else training's if it needs no quotes."""
+        first = next(self._table.chunks(), None)
+        shown = self._table.options.decimal or (first and self._shown_in(first))
+        usable = (mark for mark in self._trained_marks.values() if mark != self._table.separator)
+        return shown or next(usable, ".")
+
     def warnings(self) -> dict[str, str]:
         """By column, where the scale of percentages had to be assumed."""
         found = {}
         for place in self._filled - self._past_one - self._percent_signs:
-            found[self._columns[place].name] = (
+            found[self.columns[place].name] = (
                 "had a % sign in training, and now has only plain numbers up to 1. They are read"
                 " as per cent, so 0.12 means 0.12%. If it should mean 12%, multiply by 100."
             )
         for place in self._percent_signs:
-            if (column := self._columns[place]).unit == "":
+            if (column := self.columns[place]).unit == "":
                 found[column.name] = (
                     "had plain numbers in training, and now has percentages. 12% is read as"
                     f" {12 if _is_per_cent(column) else 0.12}, which fits training's range."
@@ -61,12 +68,12 @@ class TrainedNumberReader(NumberReader):
 
     def _percentages(self, cells: list[str], place: int) -> list[str]:
         self._percent_signs.add(place)
-        if (column := self._columns[place]).unit is None or not _is_per_cent(column):
+        if (column := self.columns[place]).unit is None or not _is_per_cent(column):
             return cells
         return [StoredNumber(_shifted(c, 2)) if isinstance(c, StoredPercent) else c for c in cells]
 
     def _one(self, cell: str, mark: str, chunk: Chunk, place: int) -> float:
-        column = self._columns[place]
+        column = self.columns[place]
         if fold(cell) in self._missing:
             return super()._one(cell, mark, chunk, place)
         if parse(cell, mark) is None:

@@ -1,14 +1,18 @@
 import csv
 import gzip
+import subprocess
+import sys
 import tracemalloc
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from adacost_bench import model_file
 from adacost_bench.service import prediction
-from adacost_bench.tables import cells, stream
+from adacost_bench.tables import body, cells, stream
+from adacost_bench.tables.formats import compression
 
 HEADER = "amount,km,shop,noise\n"
 
@@ -100,9 +104,7 @@ def test_an_unseen_category_is_scored_and_told_of(predict):
     assert flags() == ["0", "0", "1"]
 
 
-@pytest.mark.parametrize(
-    ("amount", "said"), [("", "amount is missing"), ("-5", "is negative"), ("lots", "'lots'")]
-)
+@pytest.mark.parametrize(("amount", "said"), [("", "is missing"), ("lots", "'lots'")])
 def test_a_bad_amount_is_refused_by_line_and_nothing_is_lost(amount, said, predict):
     Path("out.csv").write_text("yesterday")
     refusal = predict(f"{HEADER}50,90,web,0\n\n{amount},90,web,0\n", status=2).stderr
@@ -144,7 +146,7 @@ def test_inputs_are_never_written_over(out, predict, command):
 
 def test_memory_does_not_grow_with_the_table(predict, cards, monkeypatch):
     monkeypatch.setattr(cells, "CHUNK_CELLS", 1400)
-    monkeypatch.setattr(stream, "_CELLS_A_CHUNK", 1400)
+    monkeypatch.setattr(stream, "CELLS_A_BATCH", 1400)
     model, peaks = model_file.load(Path("model.json")), []
     for copies in 2, 10:
         pd.concat([cards.assign(note="x" * 5000)] * copies).to_csv("new.csv", index=False)
@@ -154,3 +156,98 @@ def test_memory_does_not_grow_with_the_table(predict, cards, monkeypatch):
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]
     assert flags() == flags()[:400] * 10
+
+
+def test_a_refund_is_never_flagged_and_is_counted(predict):
+    said = predict(f"{HEADER}180,90,web,0\n-12.50,90,web,0\n(50),90,web,0\n", "--strict").stderr
+    assert "negative in 2 rows" in said
+    assert flags() == ["1", "0", "0"]
+
+
+def test_a_column_that_the_model_never_uses_stops_nothing(predict):
+    for text in "amount,km,shop\n50,90,web\n", f"{HEADER}50,90,web,lots\n":
+        predict(text, "--strict")
+        assert flags() == ["1"]
+
+
+def test_strict_writes_nothing_for_a_broken_feed(predict, cards):
+    blank = cards.assign(km=None).to_csv(index=False)
+    assert "Warning: Column 'km' is blank in 400 of 400 rows" in predict(blank).stderr
+    Path("out.csv").write_text("yesterday")
+    assert "--strict" in predict(blank, "--strict", status=1).stderr
+    assert Path("out.csv").read_text() == "yesterday"
+    assert "Warning" not in predict(cards.to_csv(index=False), "--strict").stderr
+
+
+def test_parquet_keeps_a_parquet_files_types(predict, command, cards, monkeypatch):
+    monkeypatch.setattr(cells, "CHUNK_CELLS", 700)
+    monkeypatch.setattr(stream, "CELLS_A_BATCH", 700)
+    cards = cards.assign(
+        seen=pd.Timestamp("2024-01-01", tz="UTC"), shop=cards.shop.astype("category")
+    )
+    cards.to_parquet("new.parquet", row_group_size=150)
+    command("predict model.json new.parquet --out out.parquet")
+    out = pd.read_parquet("out.parquet")
+    pd.testing.assert_frame_equal(out[cards.columns], cards)
+    assert out.flag.tolist() == ((cards.fraud == "Yes") & (cards.amount > 10)).tolist()
+
+
+@pytest.mark.parametrize("lines", ["", "007,$50,90,web,\n"])
+def test_parquet_from_csv_has_the_models_numbers_and_other_text(lines, predict, command):
+    Path("new.csv").write_text(f"id,{HEADER}{lines}")
+    command("predict model.json new.csv --out out.parquet")
+    out = pq.read_table("out.parquet").drop_columns("score")
+    assert [str(kind) for kind in out.schema.types][:4] == ["string", "double", "double", "string"]
+    row = {"id": "007", "amount": 50, "km": 90, "shop": "web", "noise": None, "flag": 1}
+    assert out.to_pylist() == [row] * bool(lines)
+
+
+def test_a_large_files_lines_pass_through_as_a_small_ones_cells(predict, monkeypatch):
+    notes = [
+        "=1+1",
+        "-2+3",
+        " +A1",
+        "-5.5",
+        "-1e-05",
+        '"a,b"',
+        '"@x,y"',
+        "\u2003=1",
+        "\tx",
+        "é",
+        "",
+    ]
+    text = f"note,{HEADER}" + "".join(f"{note},50,90,web,0\r\n" for note in notes * 3)
+    predict(text)
+    expected = rows()
+    monkeypatch.setattr(compression, "PIECE", 1)
+    monkeypatch.setattr(body, "BLOCKS_FROM_CELL", 0)
+    predict(text.replace("é", '"é"'))
+    assert rows() == expected
+    assert '"é"' in Path("out.csv").read_text()
+
+
+KILLED_WHILE_WRITING = """
+import os, sys
+from adacost_bench import cli
+from adacost_bench.model.answers import Answers
+
+def findings(self):
+    print(sorted({"sklearn", "scipy", "numba", "matplotlib"} & set(sys.modules)), flush=True)
+    os._exit(9)
+
+Answers.findings = findings
+cli.main("predict model.json cards.csv --out out.csv".split())
+"""
+
+
+def test_it_loads_no_heavy_library_and_a_kill_leaves_nothing(predict):
+    before = set(Path().iterdir())
+    done = subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING], capture_output=True)
+    assert (done.returncode, done.stdout.strip()) == (9, b"[]")
+    assert set(Path().iterdir()) == before
+
+
+def test_what_a_killed_write_left_is_removed(predict):
+    Path(".out.csv.123.partial").write_text("rows")
+    predict(HEADER)
+    assert not list(Path().glob(".*"))

@@ -1,0 +1,88 @@
+"""A table of any length written out again, with a model's answers beside each row."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from adacost_bench import model_file
+from adacost_bench.base.destination import writing
+from adacost_bench.base.errors import InputError
+from adacost_bench.model.answers import AnswerColumns, Answers
+from adacost_bench.model.model import Model
+from adacost_bench.service.prediction.as_csv import write_csv
+from adacost_bench.service.prediction.inputs import in_command_line_terms, open_tables
+from adacost_bench.tables.output import check_table_destination, is_parquet
+from adacost_bench.tables.stream import Batch
+from adacost_bench.tables.text import fold
+
+logger = logging.getLogger(__name__)
+
+
+class StrictFailure(Exception):
+    """There were warnings under `strict`, so nothing was written."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    rows: int
+    flagged: int
+
+
+def predict(
+    model: Model,
+    table: Path,
+    out: Path,
+    *,
+    reasons: bool = False,
+    reading: Mapping[str, Any] | None = None,
+    history: Path | None = None,
+    saving: bool = False,
+    strict: bool = False,
+) -> Counts:
+    """Write `out` whole or not at all. `reading` lays options over those that the model keeps."""
+    _check_out(out, [table, *filter(None, [history])])
+    with in_command_line_terms():
+        source, past = open_tables(model, table, history, reading or {})
+        answers = Answers(model, source, past, reasons=reasons, saving=saving)
+        added = list(_free_names(answers.names, source.header))
+        if is_parquet(out):
+            from adacost_bench.service.prediction.as_parquet import write_parquet
+
+            write_parquet(out, source, added, _checked(answers, strict), answers)
+        else:
+            mark = answers.reader.stream.numbers.output_mark() if source.is_text else "."
+            write_csv(out, source, added, _checked(answers, strict), mark)
+    return Counts(answers.rows, answers.flagged)
+
+
+def _checked(answers: Answers, strict: bool) -> Iterator[tuple[Batch, AnswerColumns]]:
+    """The batches, and then the findings, which come before the output is kept."""
+    yield from answers
+    warnings, notes = answers.findings()
+    for note in notes:
+        logger.info("%s", note)
+    for warning in warnings:
+        logger.warning("%s", warning)
+    if strict and warnings:
+        raise StrictFailure
+
+
+def _check_out(out: Path, inputs: list[Path]) -> None:
+    check_table_destination(out, inputs)
+    with writing(out):
+        if out.exists() and model_file.is_model_file(out):
+            problem = "This file is a model, so it is left alone."
+            raise InputError(problem, "Give --out another name.", str(out))
+
+
+def _free_names(names: list[str], header: Sequence[str]) -> Iterator[str]:
+    taken = set(map(fold, header))
+    for name in names:
+        free = name
+        while free in taken:
+            free = f"model_{free}"
+        if free != name:
+            logger.warning("The table has a column '%s', so the model's is '%s'.", name, free)
+        yield free

@@ -1,0 +1,60 @@
+"""The files that a saved model is used on, opened with its reading options and the command's."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from adacost_bench.base.errors import InputError
+from adacost_bench.model.model import Model
+from adacost_bench.tables.cells import TableFile
+from adacost_bench.tables.options import ReadOptions
+
+logger = logging.getLogger(__name__)
+
+_CONFIG_KEY = re.compile(rf"`({'|'.join(ReadOptions.model_fields)})(?:: ([^`]+))?`")
+_CONFIG_ONLY = re.compile(r"(, or list it| If it holds codes, list it) under `categorical`[^.]*")
+
+
+def open_tables(
+    model: Model, table: Path, history: Path | None, given: Mapping[str, Any]
+) -> tuple[TableFile, TableFile | None]:
+    """The table and its earlier rows. The `given` reading options apply to both."""
+    schema, options = model.schema, _options(model, given)
+    logged = [column.name for column in (*schema.entities, schema.date) if column and model.history]
+    features = [it.name for it in schema.features if it.name not in model.unused_features]
+    expected = [*model.cost_model.columns, *features, *logged]
+    source = TableFile(table, options, expected)
+    return source, None if history is None else TableFile(history, options, logged)
+
+
+@contextmanager
+def in_command_line_terms() -> Iterator[None]:
+    """The reader's advice names a config's keys, and here there are only options."""
+
+    def option(key: re.Match[str]) -> str:
+        return f"--{key[1].replace('_', '-')} {key[2] or ''}".rstrip()
+
+    try:
+        yield
+    except InputError as error:
+        fix = _CONFIG_ONLY.sub("", error.fix).replace("..", ".").replace("under `", "with `")
+        problem, fix = (_CONFIG_KEY.sub(option, text) for text in (error.problem, fix))
+        raise InputError(problem, fix, error.where) from error
+
+
+def _options(model: Model, given: Mapping[str, Any]) -> ReadOptions:
+    # The columns' names find the header, and a title is seldom as long as the last file's.
+    kept = {key: value for key, value in model.schema.reading.items() if key != "header_line"}
+    if used := [f"{key} {value!r}" for key, value in kept.items() if key not in given]:
+        logger.info("Reading as in training: %s.", ", ".join(used))
+    try:
+        return ReadOptions.model_validate({**kept, **given})
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = first["msg"].removeprefix("Value error, ")
+        raise InputError(f"{problem}.", where=f"--{first['loc'][0]}") from error
