@@ -14,34 +14,48 @@ logger = logging.getLogger(__name__)
 
 @click.command()
 @click.argument("table", type=PATH)
-@click.option("--target", metavar="COLUMN", required=True, help="The column to predict.")
+@click.option(
+    "--target", metavar="COLUMN", help="The column to predict. ARFF and KEEL name their own."
+)
 @click.option("--out", type=PATH, metavar="CONFIG", help="[default: the table's name, with .yaml]")
 @click.option("--positive", metavar="LABEL", multiple=True, help="A label that should be flagged.")
 @reading_options
 @click.option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y.")
 @click.option("--categorical", metavar="COLUMN", multiple=True, help="A column of categories.")
 @click.option("--drop", metavar="COLUMN", multiple=True, help="A column that is no feature.")
-def init(table: Path, target: str, out: Path | None, **options: Any) -> None:
+def init(table: Path, target: str | None, out: Path | None, **options: Any) -> None:
     """Write a commented config for a table. It runs as it is, and overwrites nothing.
 
+    TABLE may be a pattern in quotation marks, such as 'keel/*.dat', for one data set a file.
     The options after --out are the config's keys of the same names, for a table that needs them.
     """
     from adacost_bench.config.init import write_config
+    from adacost_bench.tables.options import keys_as_options
 
-    config = write_config(table, target, out, **options)
+    try:
+        config = write_config(table, target, out, **options)
+    except InputError as error:
+        keys = ["target", *options]
+        problem, fix = (keys_as_options(text, keys) for text in (error.problem, error.fix))
+        raise InputError(problem, fix, error.where) from error
     logger.info("Wrote %s. Check its guesses, and then: adacost-bench run %s", config, config)
 
 
 @click.command()
 def example() -> None:
-    """Copy the tutorial's synthetic file, example-transactions.csv, into this folder."""
+    """Write the tutorial's synthetic files into this folder."""
     from adacost_bench.base.destination import writing
     from adacost_bench.base.files import atomic, shipped
+    from adacost_bench.datasets.example_log import example_files
 
-    out = Path("example-transactions.csv")
-    content = (shipped("data") / out.name).read_bytes()
-    with writing(out), atomic(out) as partial:
-        if out.exists() and out.read_bytes() != content:
-            raise InputError("Another file has this name.", "Move it away first.", str(out))
-        partial.write_bytes(content)
-    logger.info("Wrote %s", out)
+    transactions = shipped("data") / "example-transactions.csv"
+    contents = {transactions.name: transactions.read_bytes(), **example_files()}
+    files = {Path(name): content for name, content in contents.items()}
+    for out, content in files.items():
+        with writing(out):
+            if out.exists() and out.read_bytes() != content:
+                raise InputError("Another file has this name.", "Move it away first.", str(out))
+    for out, content in files.items():
+        with writing(out), atomic(out) as partial:
+            partial.write_bytes(content)
+        logger.info("Wrote %s", out)

@@ -8,9 +8,17 @@ import pandas as pd
 
 from adacost_bench.tables.text import fold
 
-_OBVIOUS = ({"1", "0"}, {"1", "-1"}, {"true", "false"}, {"yes", "no"}, {"y", "n"}, {"t", "f"})
-_YES = {"1", "true", "yes", "y", "t"}
-_NO = {"0", "false", "no", "n", "f"}
+_OBVIOUS = (
+    {"1", "0"},
+    {"1", "-1"},
+    {"true", "false"},
+    {"yes", "no"},
+    {"y", "n"},
+    {"t", "f"},
+    {"positive", "negative"},
+)
+_YES = {"1", "true", "yes", "y", "t", "positive"}
+_NO = {"0", "false", "no", "n", "f", "negative"}
 _MOST_STRAYS = 5
 
 
@@ -21,7 +29,7 @@ def label_key(label: str) -> str:
 
 
 def obvious_positives(labels: Sequence[str]) -> list[str]:
-    """The positive ones among 0/1, -1/1, true/false or yes/no, and otherwise none."""
+    """The positive ones of a usual pair, such as 0/1 or yes/no, and otherwise none."""
     if set(map(label_key, labels)) not in _OBVIOUS:
         return []
     return [label for label in labels if label_key(label) in _YES]

@@ -1,5 +1,7 @@
 """The keys that say how a file is written."""
 
+import re
+from collections.abc import Iterable
 from datetime import date
 from typing import Annotated, Any, Literal
 
@@ -55,3 +57,16 @@ class ReadOptions(BaseModel):
         if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
             raise ValueError("give one character, such as ';', or the word tab or space")
         return separator
+
+
+def keys_as_options(message: str, keys: Iterable[str]) -> str:
+    """A message that names a config's keys, for a command that has them as options."""
+
+    def option(key: re.Match[str]) -> str:
+        if key[1] == "header":
+            return "--no-header" if key[2] == "false" else "--header"
+        return f"--{key[1].replace('_', '-')} {key[2] or ''}".rstrip()
+
+    return re.sub(rf"`({'|'.join(keys)})(?:: ([^`]+))?`", option, message).replace(
+        "under --", "with --"
+    )

@@ -1,11 +1,11 @@
 """A target column as positives and negatives."""
 
 import logging
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from adacost_bench.base.arrays import BoolArray
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.tables.columns import Columns
@@ -57,14 +57,16 @@ def classes_of(
     return LabelColumn(name, tuple(positives), tuple(negatives), keep_case)
 
 
-def warn_of_majority(y: BoolArray, classes: LabelColumn) -> None:
+def warn_of_majority(
+    name: str, share: float, positive: Sequence[str], negative: Sequence[str]
+) -> None:
     """For a positive class that was guessed."""
-    if y.mean() > 0.5:
+    if share > 0.5:
         logger.warning(
             "Column '%s': the positive label %s is a guess, and is the majority (%.0f%% of rows)."
             " Positives are the rows to flag, such as bad loans. If those are the other rows, set"
             " `positive` to %s.",
-            *(classes.name, quoted(classes.positive), 100 * y.mean(), quoted(classes.negative)),
+            *(name, quoted(positive), 100 * share, quoted(negative)),
         )
 
 

@@ -119,7 +119,7 @@ class _Loader:
         classes = labels.classes_of(target, name, self.columns, self.keys, keep_case)
         y = np.asarray(target.isin(classes.positive))
         if not (self.keys.positive or self.keys.negatives_kept or self.keys.weight):
-            labels.warn_of_majority(y[labelled], classes)
+            labels.warn_of_majority(name, y[labelled].mean(), classes.positive, classes.negative)
         return y, labelled, classes
 
     def _labelled(self, missing: BoolArray, dates: np.ndarray | None) -> BoolArray:

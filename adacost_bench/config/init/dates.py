@@ -1,0 +1,65 @@
+"""Which column probably says when each row happened, and how late its label comes."""
+
+import numpy as np
+
+from adacost_bench.base.arrays import BoolArray
+from adacost_bench.base.durations import Duration
+from adacost_bench.base.errors import InputError
+from adacost_bench.config.init.guesses import Guesses
+from adacost_bench.config.init.survey import Survey
+from adacost_bench.tables.columns import Columns, Kind
+from adacost_bench.tables.names import says_date, words_of
+from adacost_bench.tables.text import quoted
+
+_TIME_WORDS = {"time", "ts", "month", "created"}
+_EVENTS = {"transaction", "trans", "tx", "txn", "trx", "purchase", "order", "booking", "event"}
+_EVENTS |= {"incident", "accident", "claim", "application", "issue", "invoice", "payment"}
+_NEVER = {"birth", "dob", "born", "birthday", "birthdate", "expiry", "expires", "expiration"}
+_NEVER |= {"opened", "signup", "due"}
+# A customer's or a contract's own dates, and those that follow the event.
+_UNLIKELY = {"policy", "bind", "start", "end", "open", "join", "joined", "since", "registration"}
+_UNLIKELY |= {"first", "earliest", "last", "next", "updated", "modified", "closed", "settled"}
+_DAY = np.timedelta64(1, "D")
+
+
+def guess_date(guesses: Guesses, survey: Survey) -> np.ndarray | None:
+    date_like = survey.columns.date_like
+    named = [n for n in survey.features if says_date(n) or _TIME_WORDS.intersection(words_of(n))]
+    readable: dict[str, np.ndarray] = {}
+    for name in date_like + named:
+        if _NEVER.isdisjoint(words_of(name)):
+            try:
+                readable[name] = Columns([survey.table], {name: Kind.DATE}).dates(name)[0]
+            except InputError as error:
+                if name in date_like:
+                    guesses.set_aside(name, error, " Then name it under `date`.")
+    ranked = sorted(readable, key=lambda name: _rank(name, readable[name], name in date_like))
+    if ranked:
+        also = f" It could also be {quoted(ranked[1:])}." if ranked[1:] else ""
+        why = "when each row happened. It orders the rows, and is not a feature."
+        guesses.set("date", ranked[0], why + also)
+    for name in date_like:
+        if name != guesses.source.date and name not in guesses.drops:
+            guesses.drop(name, "dates or times, which are not features.")
+    return readable[ranked[0]] if ranked else None
+
+
+def pending_delay(dates: np.ndarray, labelled: BoolArray) -> Duration | None:
+    """How far back the rows without a label go, if only recent rows lack one."""
+    if labelled.all():
+        return None
+    age = dates.max() - dates[~labelled].min()
+    return Duration(f"{age // _DAY + 1}d") if age < np.ptp(dates) / 2 else None
+
+
+def _rank(name: str, dates: np.ndarray, is_date_like: bool) -> tuple[bool | float, ...]:
+    """Lowest for the likeliest. A table's events lie closer together than its customers' dates."""
+    words = words_of(name)
+    return (
+        bool((dates == dates[0]).all()),
+        not _UNLIKELY.isdisjoint(words),
+        not is_date_like,
+        _EVENTS.isdisjoint(words),
+        bool((dates[1:] < dates[:-1]).any()),
+        float(np.ptp(dates) // (365 * _DAY)),
+    )

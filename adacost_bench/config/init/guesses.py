@@ -1,0 +1,34 @@
+"""The keys that `init` has guessed for a table, each with its reason."""
+
+import logging
+from dataclasses import dataclass, field
+from typing import Any
+
+from adacost_bench.base.errors import InputError
+from adacost_bench.datasets.user_file import FileSource
+from adacost_bench.splits.rolling import Rolling
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Guesses:
+    source: FileSource
+    regression: bool = False
+    cost_columns: dict[str, str] = field(default_factory=dict)  # By fn, fp, tp and tn.
+    rolling: Rolling | None = None
+    reasons: dict[str, str] = field(default_factory=dict)  # For each key that is a guess.
+    drops: dict[str, str] = field(default_factory=dict)  # For each column that is left out.
+
+    def set(self, key: str, value: Any, why: str) -> None:
+        self.source = self.source.model_copy(update={key: value})
+        self.reasons[key] = why
+
+    def drop(self, name: str, why: str) -> None:
+        self.source = self.source.model_copy(update={"drop": (*self.source.drop, name)})
+        self.drops[name] = why
+
+    def set_aside(self, name: str, error: InputError, then: str = "") -> None:
+        """Drop a column that cannot be read without a further key."""
+        logger.warning("%s%s For now it is listed under `drop`.", error, then)
+        self.drop(name, f"left out until this is settled. {error}{then}")
