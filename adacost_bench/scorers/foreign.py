@@ -1,6 +1,6 @@
 """A user's own class as a scorer. It is the only kind that a model file has to embed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from adacost_bench.costs import Costs
 from adacost_bench.scorers.base import Contributions, Scorer
 from adacost_bench.scorers.encoding import Indicators, Recoding
 from adacost_bench.scorers.links import LEAST_PROBABILITY, LEAST_SHARE, log_odds
-from adacost_bench.tables.features import Columns, Features
+from adacost_bench.tables.features import Features
 
 Output = Literal["probability", "log-odds", "decision", "label", "leaf"]
 
@@ -78,15 +78,15 @@ class ForeignScorer(Scorer):
         them in proportion to their own effects, so the terms still add up.
         """
         columns = self.encoding.columns
-        typical = Features(columns, self.typical[None, :].copy())
-        totals, changes = self._totals(features), np.empty(features.matrix.shape)
-        for at, known in enumerate(columns.categories):
-            matrix, categories = features.matrix.copy(order="F"), list(features.columns.categories)
-            matrix[:, at], categories[at] = self.typical[at], known
-            occluded = Features(Columns(columns.names, tuple(categories)), matrix)
-            changes[:, at] = totals - self._totals(occluded)
-        found = Contributions.by_column(self._totals(typical)[0], changes, features)
-        return Contributions(found.baseline, found.terms, approximate=True).adding_up_to(totals)
+        matrix = features.encoded(columns).copy(order="F")
+        whole, changes = self._totals(Features(columns, matrix)), np.empty(matrix.shape)
+        for at, values in enumerate(matrix.T.copy()):
+            matrix[:, at] = self.typical[at]
+            changes[:, at] = whole - self._totals(Features(columns, matrix))
+            matrix[:, at] = values
+        baseline = self._totals(Features(columns, self.typical[None, :]))[0]
+        found = replace(Contributions.by_column(baseline, changes, features), approximate=True)
+        return found.adding_up_to(self._totals(features))
 
     def _totals(self, features: Features) -> Floats:
         scores = self.scores(features)

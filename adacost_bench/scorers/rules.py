@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -40,6 +41,7 @@ class RuleList(Scorer):
         require(
             self.column.shape == self.operator.shape == self.value.shape == (tests,)
             and self.vote.shape == self.cover.shape == starts.shape != (0,)
+            and (self.column >= 0).all()
             and are_indices(self.operator, AT_LEAST + 1)
             and are_indices(starts, tests + 1)
             and (np.diff(starts) >= 0).all()
@@ -52,9 +54,9 @@ class RuleList(Scorer):
 
     def first_matches(self, matrix: Floats) -> Ints:
         """For each row of `Columns.encode`'s matrix, the index of the rule that decides it."""
-        require(are_indices(self.column, matrix.shape[1]), "a rule points outside the columns")
+        require(self._width <= matrix.shape[1], "a rule points outside the columns")
         by_column = np.ascontiguousarray(matrix.T)
-        return _first_matches(by_column, self.column, *self._ranges(), self.first_test)
+        return _first_matches(by_column, self.column, *self._ranges, self.first_test)
 
     def votes(self, matrix: Floats) -> Floats:
         return self.vote[self.first_matches(matrix)]
@@ -75,7 +77,7 @@ class RuleList(Scorer):
         matrix, deciding = features.matrix, self.first_matches(features.matrix)
         baseline = np.average(self.vote, weights=self.cover if self.cover.any() else None)
         shares, unmatched = np.zeros(matrix.shape), np.flatnonzero(deciding == len(self))
-        low, high = self._ranges()
+        low, high = self._ranges
         for rule in range(len(self)):
             tests = slice(self.first_test[rule], self.first_test[rule + 1])
             columns = np.unique(self.column[tests])
@@ -100,6 +102,11 @@ class RuleList(Scorer):
                 words.append(f"{columns.names[column]} = {categories[int(value)]}")
         return words
 
+    @cached_property
+    def _width(self) -> int:
+        return int(self.column.max(initial=-1)) + 1
+
+    @cached_property
     def _ranges(self) -> tuple[Floats, Floats]:
         """The least and the greatest value that pass each test."""
         return (
@@ -116,7 +123,7 @@ def _bound(operator: int, value: float) -> str:
     return f"{_SYMBOLS[operator]} {repr(value).removesuffix('.0')}"
 
 
-@scoring_kernel(lambda by_column, column, *_: by_column.shape[1] * len(column))
+@scoring_kernel(lambda by_column, column, *_: (by_column.shape[1] + 2) * len(column))
 def _first_matches(
     by_column: Floats, column: Ints, low: Floats, high: Floats, first_test: Ints
 ) -> Ints:

@@ -1,6 +1,7 @@
 """Any number of decision trees, as one table of nodes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +10,12 @@ from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.compiled import scoring_kernel
 from adacost_bench.base.stored import are_indices, require, stored
 from adacost_bench.scorers.base import Contributions, Scorer
+from adacost_bench.scorers.ranked_trees import RankedTrees
 from adacost_bench.tables.features import Features
 
 LEAF = -1
+
+_MANY_ROWS = 2000  # From here on, it pays to rank the thresholds first.
 
 
 @stored("trees")
@@ -31,25 +35,39 @@ class Trees:
         nodes = len(self.column)
         shapes = {array.shape for array in (*self._nodes, self.value)}
         require(shapes == {(nodes,)} and are_indices(self.roots, nodes), "a tree lacks nodes")
-        check_children(self.column != LEAF, self.left, self.right)
+        is_split = self.column != LEAF
+        check_children(is_split, self.left, self.right)
+        parents = np.bincount(np.r_[self.roots, self.left[is_split], self.right[is_split]])
+        sound = (self.column >= LEAF).all() and parents.max(initial=0) <= 1
+        require(sound and not np.isnan(self.threshold[is_split]).any(), "a tree is malformed")
 
     def sums(self, matrix: Floats) -> Floats:
         """For each row, the sum of the values of the leaves that it reaches."""
-        return _walk(self._checked(matrix), self.roots, *self._nodes, self.value)[0]
+        self._check_width(matrix)
+        if len(matrix) >= _MANY_ROWS and self._ranked.fits:
+            return self._ranked.sums(matrix)
+        return _walk(np.ascontiguousarray(matrix), self.roots, *self._nodes, self.value)[0]
 
     def contributions(self, matrix: Floats) -> tuple[float, Floats]:
         """The roots' values, and for each row and column what the splits on that column add."""
-        changes = _walk(self._checked(matrix), self.roots, *self._nodes, self.value)[1]
+        self._check_width(matrix)
+        changes = _walk(np.ascontiguousarray(matrix), self.roots, *self._nodes, self.value)[1]
         return float(self.value[self.roots].sum()), changes
 
     @property
     def _nodes(self) -> tuple[np.ndarray, ...]:
         return self.column, self.threshold, self.missing_goes_left, self.left, self.right
 
-    def _checked(self, matrix: Floats) -> Floats:
-        fits = are_indices(self.column, matrix.shape[1], LEAF)
-        require(fits, "a tree points outside the columns")
-        return np.ascontiguousarray(matrix)
+    @cached_property
+    def _ranked(self) -> RankedTrees:
+        return RankedTrees.of(self.roots, *self._nodes, self.value)
+
+    @cached_property
+    def _width(self) -> int:
+        return int(self.column.max(initial=LEAF)) + 1
+
+    def _check_width(self, matrix: Floats) -> None:
+        require(self._width <= matrix.shape[1], "a tree points outside the columns")
 
 
 def check_children(is_split: BoolArray, left: np.ndarray, right: np.ndarray) -> None:
