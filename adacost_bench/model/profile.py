@@ -19,6 +19,7 @@ LEADING_CATEGORIES = 12
 
 _MOST_ROWS = 100_000  # Evenly spread, these settle every share to a fraction of a point.
 _FEWEST_NAMED = 5  # A category with fewer rows could name a customer.
+_FEW_VALUES = 60
 _EMPTY_BIN = 1e-4  # The usual stand-in for a share of 0, whose logarithm is not finite.
 
 
@@ -31,7 +32,7 @@ class ColumnProfile:
     shares: tuple[float, ...]
     edges: tuple[float, ...] = ()  # A number at an edge lies in the bin below it.
     categories: tuple[str, ...] | None = None  # None for a column of numbers.
-    usual: tuple[float, float] | None = None  # The 1st and 99th percentiles.
+    usual: tuple[float, float] | None = None  # Percentiles 1 and 99, or the ends of few values.
     novelty: float = 0.0  # The share of later rows that can be expected to bring a new category.
 
     @classmethod
@@ -109,7 +110,8 @@ def _quantiles(
     low, high, *edges = np.quantile(
         numbers[known], levels, weights=weights[known], method="inverted_cdf"
     ).tolist()
-    if low == high:  # Such as a sign of a holiday, which a whole day's rows share.
+    # A rare value among few, such as a holiday or an hour, may be shared by a whole table.
+    if low == high or len(pd.unique(numbers)) <= _FEW_VALUES:
         low, high = float(numbers[known].min()), float(numbers[known].max())
     # Where one value fills every decile, lower values still need a bin of their own.
     if edges[0] == edges[-1] and (below := numbers[numbers < edges[0]]).size:
