@@ -119,7 +119,7 @@ class Body:
         elif len(row) < width:
             fix = "Add the missing cells, or remove the row. The file may have been cut off."
         else:
-            fix = f"Correct the row: a cell that holds {table.separator!r} needs quotation marks."
+            fix = f"Remove the extra {table.separator!r}, or quote the cell that holds it."
         raise InputError(
             f"The row has {len(row)} cell{'s' * (len(row) > 1)}, and {first} has {width}.",
             f"{fix} If the header was misjudged, set `header_line` or `separator`.",

@@ -28,11 +28,11 @@ _CHUNK_CELLS = 300_000
 _LAST_ROWS = 120  # These go out as text, since a totals row shows only beside the rows above it.
 
 
-class _ArrowReader(Reader):
+class ArrowReader(Reader):
     _names: list[str]
 
     @abstractmethod
-    def _batches(self, size: int) -> Iterator[list[Any]]:
+    def batches(self, size: int) -> Iterator[list[Any]]:
         """Arrow arrays of about this many rows, one for each name."""
 
     def _declare(self, names: list[str]) -> None:
@@ -56,10 +56,10 @@ class _ArrowReader(Reader):
 
     def _pieces(self) -> Iterator[tuple[list[Any], bool]]:
         size = max(_CHUNK_CELLS // max(len(self._names), 1), 2 * _LAST_ROWS)
-        batches = (columns for columns in self._batches(size) if len(columns[0]))
-        columns = next(batches, None)
+        filled = (columns for columns in self.batches(size) if len(columns[0]))
+        columns = next(filled, None)
         while columns:
-            following = next(batches, None)
+            following = next(filled, None)
             cut = len(columns[0]) if following else max(len(columns[0]) - _LAST_ROWS, 0)
             if cut:
                 yield [column[:cut] for column in columns], False
@@ -68,7 +68,7 @@ class _ArrowReader(Reader):
             columns = following
 
 
-class ParquetReader(_ArrowReader):
+class ParquetReader(ArrowReader):
     def _inspect(self) -> None:
         self._parts = _parts(self.path) if self.path.is_dir() else [self.path]
         rows = 0
@@ -86,7 +86,7 @@ class ParquetReader(_ArrowReader):
                 raise InputError(problem, "Keep only one table in the folder.", str(part))
         limits.check(rows, limits.ROWS, "rows", "Use a sample.", self.path.name)
 
-    def _batches(self, size: int) -> Iterator[list[Any]]:
+    def batches(self, size: int) -> Iterator[list[Any]]:
         import pyarrow as pa
 
         for part in self._parts:
@@ -117,12 +117,12 @@ class ParquetReader(_ArrowReader):
         }
 
 
-class FeatherReader(_ArrowReader):
+class FeatherReader(ArrowReader):
     def _inspect(self) -> None:
         with self._opened() as file:
             self._declare(file.schema.names)
 
-    def _batches(self, size: int) -> Iterator[list[Any]]:
+    def batches(self, size: int) -> Iterator[list[Any]]:
         with self._opened() as file:
             for batch in map(file.get_batch, range(file.num_record_batches)):
                 for start in range(0, len(batch), size):
