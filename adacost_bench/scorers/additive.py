@@ -50,6 +50,17 @@ class AdditiveScorer(Scorer):
     def gives_probabilities(self) -> bool:
         return self.calibrated
 
+    @property
+    def singles(self) -> list[Effect]:
+        return [effect for effect in self.effects if len(effect.axes) == 1]
+
+    @property
+    def pairs(self) -> list[Effect]:
+        return [effect for effect in self.effects if len(effect.axes) == 2]
+
+    def used_features(self) -> set[str]:
+        return {name for effect in self.effects for name in self.names(effect)}
+
     def names(self, effect: Effect) -> tuple[str, ...]:
         return tuple(self.columns.names[bins.column] for bins in effect.axes)
 

@@ -119,6 +119,10 @@ class ComponentwiseScorer(Scorer):
             {tuple(names[column] for column in read): own for read, own in effects.items()},
         )
 
+    def used_features(self) -> set[str]:
+        terms = {self.path.terms[step.term] for step in self.path.steps}
+        return {self.columns.names[column] for term in terms for column in term.columns}
+
     def importances(self) -> Floats:
         """Each column's share of the fall in training risk. A pair's is split equally."""
         sums = np.zeros(len(self.columns.names))

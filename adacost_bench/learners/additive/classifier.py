@@ -90,7 +90,7 @@ class AdditiveClassifier(DecidesByCosts):
         held_out = held_out_rows(folds)
         sigmoid = Sigmoid.fit(log_odds, is_class_1[held_out], weights[held_out])
         self.scorer_ = calibrated(scorers[-1], sigmoid)
-        self.pairs_ = [self.scorer_.names(it) for it in self.scorer_.effects if len(it.axes) == 2]
+        self.pairs_ = list(map(self.scorer_.names, self.scorer_.pairs))
         self.feature_importances_ = self.scorer_.importances()
         return self
 
