@@ -1,22 +1,15 @@
-"""From any classifier's output to probabilities that can be multiplied by money."""
+"""From any classifier's scores to probabilities that can be multiplied by money."""
 
+import warnings
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.special import expit, logit
-from sklearn.base import BaseEstimator
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold
 
 from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.learners.preparation import seeded, take
 
-Folds = list[tuple[np.ndarray, np.ndarray]]  # Rows to fit on, and rows held out.
-
-# Forests, trees and neighbours count votes, and no votes is far from never.
-_VOTE_COUNTERS = ("estimators_", "tree_", "kneighbors")
-_LEAST_SHARE, _LEAST_PROBABILITY = 1e-3, 1e-15
+_MOST_STEPS, _SMALLEST_STEP = 100, 1e-9
 
 
 @dataclass(frozen=True)
@@ -27,22 +20,28 @@ class Sigmoid:
     intercept: float = 0.0
 
     @classmethod
-    def fit(cls, scores: Floats, is_class_1: BoolArray) -> Self:
+    def fit(cls, scores: Floats, is_class_1: BoolArray, weights: Floats | None = None) -> Self:
+        """From held-out scores. A row of weight 3 counts as three rows."""
+        weights = np.ones(len(scores)) if weights is None else weights
+        scores, is_class_1, weights = (part[weights > 0] for part in (scores, is_class_1, weights))
         if is_class_1.all() or not is_class_1.any():
             return cls()
+        # No row counts as less than one, or weights that sum to 1 would soften the targets away.
+        weights = weights / min(1.0, weights.mean())
         # Platt's softened targets keep the slope finite when the scores separate the classes.
-        seconds, firsts = is_class_1.sum(), (~is_class_1).sum()
-        target = np.where(is_class_1, (seconds + 1) / (seconds + 2), 1 / (firsts + 2))
-        centre, spread = scores.mean(), scores.std() or 1.0
-        line = LogisticRegression(C=1e6, tol=1e-8, max_iter=1000).fit(
-            np.tile((scores - centre) / spread, 2)[:, None],
-            np.repeat([1, 0], len(scores)),
-            sample_weight=np.r_[target, 1 - target],
+        ones, zeros = weights[is_class_1].sum(), weights[~is_class_1].sum()
+        target = np.where(is_class_1, (ones + 1) / (ones + 2), 1 / (zeros + 2))
+        flat = cls(0.0, float(logit(np.average(target, weights=weights))))
+        scores = without_outliers(scores, is_class_1)
+        centre, spread = scores.min() / 2 + scores.max() / 2, scores.max() / 2 - scores.min() / 2
+        if not spread > 0:
+            return flat
+        slope, intercept = _logistic_line(
+            (scores - centre) / spread, target, weights, flat.intercept
         )
-        slope = float(line.coef_[0, 0] / spread)
-        if slope <= 0:  # The scores tell nothing, and turning them round would only fit noise.
-            return cls(0.0, float(logit(target.mean())))
-        return cls(slope, float(line.intercept_[0] - slope * centre))
+        if slope <= _SMALLEST_STEP:  # Turning the scores round would only fit noise.
+            return flat
+        return cls(float(slope / spread), float(intercept - slope * centre / spread))
 
     def log_odds(self, scores: Floats) -> Floats:
         return self.slope * scores + self.intercept
@@ -50,40 +49,44 @@ class Sigmoid:
     def probability(self, scores: Floats) -> Floats:
         return expit(self.log_odds(scores))
 
-
-def raw_scores(model: BaseEstimator, rows: Any) -> Floats:
-    """How strongly a model favours the second class, as near to log-odds as it can say."""
-    if hasattr(model, "decision_function"):
-        return model.decision_function(rows)
-    if hasattr(model, "predict_proba"):
-        counts_votes = any(hasattr(model, name) for name in _VOTE_COUNTERS)
-        least = _LEAST_SHARE if counts_votes else _LEAST_PROBABILITY
-        of_class_0, of_class_1 = np.log(model.predict_proba(rows).astype(np.float64) + least).T
-        return of_class_1 - of_class_0
-    return np.where(model.predict(rows) == model.classes_[1], 1.0, -1.0)
+    def warn_if_flat(self) -> None:
+        if not self.slope:
+            warnings.warn(
+                "The calibration is flat: on held-out rows, positives scored no higher than "
+                "negatives, so every row gets the same probability. Check the features and the "
+                "target, or try another learner.",
+                stacklevel=3,
+            )
 
 
-def stratified_folds(is_class_1: BoolArray, folds: int, seed: int) -> Folds:
-    """Folds with both classes on both sides: fewer for a small class, and none for one row."""
-    folds = min(folds, int(is_class_1.sum()), int((~is_class_1).sum()))
-    if folds < 2:
-        return []
-    return list(
-        StratifiedKFold(folds, shuffle=True, random_state=seed).split(is_class_1, is_class_1)
-    )
+def without_outliers(scores: Floats, is_class_1: BoolArray) -> Floats:
+    """Pulls in scores far beyond the bulk of both classes. One could flatten the whole line."""
+    classes = scores[is_class_1], scores[~is_class_1]
+    low = min(np.quantile(part, 0.02, method="higher") for part in classes)
+    high = max(np.quantile(part, 0.98, method="lower") for part in classes)
+    if low >= high:  # Nearly all scores are equal, so the few others are all that there is to fit.
+        return scores
+    return np.clip(scores, low - (high - low), high + (high - low))
 
 
-def held_out_scores(
-    learner: BaseEstimator, rows: Any, labels: np.ndarray, folds: Folds, seed: int
-) -> Floats:
-    """Each fold's scores from a model that has not seen it, one fold after another."""
-    scores = [np.empty(0)]
-    for fit, held_out in folds:
-        model = seeded(learner, seed).fit(take(rows, fit), labels[fit])
-        scores.append(raw_scores(model, take(rows, held_out)))
-    return np.concatenate(scores)
+def log_loss(log_odds: Floats, target: np.ndarray, weights: Floats) -> float:
+    """Summed over the rows."""
+    return float(weights @ (np.logaddexp(0, log_odds) - target * log_odds))
 
 
-def held_out_rows(folds: Folds) -> np.ndarray:
-    """The rows that `held_out_scores` speaks of, in its order."""
-    return np.concatenate([np.empty(0, np.intp), *(held_out for _, held_out in folds)])
+def _logistic_line(x: Floats, target: Floats, weights: Floats, intercept: float) -> Floats:
+    """The slope and intercept of least log loss, by Newton's method with halved steps."""
+    design, line = np.column_stack([x, np.ones(len(x))]), np.array([0.0, intercept])
+    loss = log_loss(design @ line, target, weights)
+    for _ in range(_MOST_STEPS):
+        p = expit(design @ line)
+        curvature = design.T * (weights * p * (1 - p)) @ design
+        step = np.linalg.lstsq(curvature, design.T @ (weights * (p - target)))[0]
+        while np.abs(step).max() > _SMALLEST_STEP:
+            if (found := log_loss(design @ (line - step), target, weights)) < loss:
+                break
+            step /= 2
+        else:
+            break
+        line, loss = line - step, found
+    return line

@@ -4,20 +4,23 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state, check_scalar
 
-from adacost_bench.base.arrays import Floats
-from adacost_bench.learners.calibration import (
-    Sigmoid,
-    held_out_rows,
-    held_out_scores,
-    raw_scores,
-    stratified_folds,
-)
-from adacost_bench.learners.preparation import Preparation, seeded
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.learners.calibration import Sigmoid
+from adacost_bench.learners.estimator import TableEstimator
+from adacost_bench.learners.freezing import scorer_of
+from adacost_bench.learners.inner_folds import held_out_rows, inner_folds
+from adacost_bench.learners.prepared_learner import PreparedLearner
 from adacost_bench.learners.rules import next_seed
 from adacost_bench.learners.standard import hist_gradient_boosting
-from adacost_bench.learners.targets import DecidesByCosts
+from adacost_bench.learners.targets import DecidesByCosts, row_weights
+from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.calibrated import Calibrated
+from adacost_bench.scorers.constant import Constant
+from adacost_bench.scorers.foreign import best_output
+from adacost_bench.tables.features import Features
 
 
 class MinimumRiskClassifier(DecidesByCosts):
@@ -43,23 +46,51 @@ class MinimumRiskClassifier(DecidesByCosts):
         self.pos_label = pos_label
         self.random_state = random_state
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        dates: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        label_delay: Any = None,
+    ) -> Self:
+        """`sample_weight` is how many real rows each row stands for. The rest shape the folds."""
         check_scalar(self.cv, "cv", (int, np.integer), min_val=2)
         frame = self._frame(X, fitting=True)
         is_class_1 = self._learn_classes(y, len(frame))
-        learner = hist_gradient_boosting() if self.estimator is None else self.estimator
-        self.preparation_ = Preparation.learn(learner, frame)
-        rows, labels = self.preparation_.apply(frame), self._labels(is_class_1)
+        weights = row_weights(sample_weight, len(frame))
         seed = next_seed(check_random_state(self.random_state))
-        folds = stratified_folds(is_class_1, self.cv, seed)
-        scores = held_out_scores(learner, rows, labels, folds, seed)
-        self.sigmoid_ = Sigmoid.fit(scores, is_class_1[held_out_rows(folds)])
-        self.estimator_ = seeded(learner, seed).fit(rows, labels) if is_class_1.any() else None
+        learner = hist_gradient_boosting() if self.estimator is None else self.estimator
+        prepared = PreparedLearner(
+            learner, frame, self._labels_for(learner, is_class_1), weights, seed
+        )
+        folds = inner_folds(is_class_1, self.cv, seed, dates, groups, label_delay)
+        held_out = held_out_rows(folds)
+        scores = prepared.held_out_scores(folds)
+        self.sigmoid_ = Sigmoid.fit(scores, is_class_1[held_out], weights[held_out])
+        self.sigmoid_.warn_if_flat()
+        self.preparation_ = prepared.preparation
+        self.estimator_ = prepared.fit(np.arange(len(frame))) if is_class_1.any() else None
+        self.scorer_ = self._calibrated()
         return self
 
+    def scorer(self) -> Scorer:
+        return self.scorer_
+
     def predict_proba(self, X: Any) -> Floats:
-        frame = self._frame(X)
+        frame, columns = self._frame(X), self.preparation_.columns
+        return self._probabilities(self.scorer_.scores(Features(columns, columns.encode(frame))))
+
+    def _calibrated(self) -> Scorer:
         if self.estimator_ is None:  # The training rows were of one class.
-            return np.ones((len(frame), 1))
-        scores = raw_scores(self.estimator_, self.preparation_.apply(frame))
-        return self._probabilities(self.sigmoid_.probability(scores))
+            return Constant(float(self.classes_[0] == 1), is_probability=True)
+        member = scorer_of(self.estimator_, self.preparation_)
+        return Calibrated((member,), (self.sigmoid_.slope,), self.sigmoid_.intercept)
+
+    def _labels_for(self, learner: BaseEstimator, is_class_1: BoolArray) -> np.ndarray:
+        """Options such as `class_weight` name the real labels, so a learner gets them if it can."""
+        gives_scores = best_output(learner, "decision", "log-odds") != "label"
+        if gives_scores and not isinstance(learner, TableEstimator):
+            return self._labels(is_class_1)
+        return is_class_1

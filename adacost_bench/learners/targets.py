@@ -1,7 +1,7 @@
 """Labels, row weights and cost factors, checked in one place."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -53,6 +53,7 @@ class DecidesByCosts(BinaryClassifier):
     """A classifier that gives each row the decision of least expected cost."""
 
     pos_label: Any
+    __metadata_request__predict: ClassVar = {"costs": True}
 
     def predict_proba(self, X: Any) -> Floats:
         raise NotImplementedError
@@ -69,17 +70,31 @@ class DecidesByCosts(BinaryClassifier):
         return self._labels(flagged == positive)
 
     def _positive_index(self) -> int:
-        """Which class `Costs` call positive. Only 0/1, -1/1 and booleans go without saying."""
-        labels = self.classes_.tolist()
-        if self.pos_label in labels:
-            return int(labels.index(self.pos_label))
-        if self.pos_label is not None:
-            raise InputError(f"pos_label={self.pos_label!r} is not one of the labels {labels}.")
-        if labels in ([0, 1], [-1, 1]):
-            return 1
+        return positive_index(self.classes_, self.pos_label)
+
+
+def positive_index(classes: np.ndarray, pos_label: Any) -> int:
+    """Which class `Costs` call positive. Only 0/1, -1/1 and booleans go without saying."""
+    labels = classes.tolist()
+    if pos_label in labels:
+        return int(labels.index(pos_label))
+    if pos_label is not None:
         raise InputError(
-            f"Costs need to know which of the labels {labels} is positive.", "Set pos_label."
+            f"pos_label={pos_label!r} is not one of the labels {labels}.", "Give one of them."
         )
+    if labels in ([0, 1], [-1, 1]):
+        return 1
+    raise InputError(
+        f"Costs need to know which of the labels {labels} is positive.", "Set pos_label."
+    )
+
+
+def positives(labels: np.ndarray, pos_label: Any) -> BoolArray:
+    """The rows that `Costs` call positive. The labels may be all of one class."""
+    classes = np.unique(labels)
+    if len(classes) == 1:
+        return np.asarray(labels == (1 if pos_label is None else pos_label))
+    return np.asarray(labels == classes[positive_index(classes, pos_label)])
 
 
 def checked_labels(y: ArrayLike | None, rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -123,9 +138,13 @@ def row_weights(weights: ArrayLike | None, rows: int, name: str = "sample_weight
     return checked
 
 
-def cost_factors(cost: ArrayLike | Mapping[Any, float] | None, labels: np.ndarray) -> Floats:
-    """Each row's cost factor, from one factor a row or from {label: factor}."""
-    if isinstance(cost, Mapping):
+def cost_factors(
+    cost: ArrayLike | Mapping[Any, float] | Costs | None, labels: np.ndarray, pos_label: Any = None
+) -> Floats:
+    """Each row's cost factor, from one factor a row, from {label: factor} or from `Costs`."""
+    if isinstance(cost, Costs):
+        cost = cost.training_factors(positives(labels, pos_label))
+    elif isinstance(cost, Mapping):
         classes, codes = np.unique(labels, return_inverse=True)
         cost = label_factors(cost, classes)[codes]
     return row_weights(cost, len(labels), "cost")

@@ -2,52 +2,51 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
-from sklearn.base import BaseEstimator
 
 from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.learners.calibration import Sigmoid, raw_scores
-from adacost_bench.learners.preparation import Preparation
+from adacost_bench.learners.calibration import Sigmoid, log_loss, without_outliers
 
-# Draws the shares towards equal, as much as half a row for each member would. On a small table,
-# the member that looks best has mostly been lucky.
+# Draws the shares towards equal, as much as this many rows for each member would. On a small
+# table, the member that looks best has mostly been lucky.
 _PRIOR = 0.5
+_LEAST_SHARE = 0.05  # A smaller one is not worth fitting, storing and scoring its member.
 
 
-@dataclass(frozen=True, eq=False)
-class Member:
-    preparation: Preparation
-    model: BaseEstimator
-    sigmoid: Sigmoid
-
-    def log_odds(self, frame: pd.DataFrame) -> Floats:
-        return self.sigmoid.log_odds(raw_scores(self.model, self.preparation.apply(frame)))
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Blend:
-    members: Mapping[str, Member]
     shares: Mapping[str, float]
     sigmoid: Sigmoid  # An average is less sure of itself than it should be.
 
-    def probability(self, frame: pd.DataFrame) -> Floats:
-        """Of the second class."""
-        parts = [share * self.members[name].log_odds(frame) for name, share in self.shares.items()]
+    @classmethod
+    def fit(cls, log_odds: Mapping[str, Floats], positive: BoolArray, weights: Floats) -> Self:
+        """From each member's calibrated log-odds on held-out rows."""
+        matrix = np.column_stack([without_outliers(it, positive) for it in log_odds.values()])
+        shares = best_shares(matrix, positive, weights)
+        shares[shares < _LEAST_SHARE] = 0
+        shares /= shares.sum()
+        kept = {name: share for name, share in zip(log_odds, shares.tolist(), strict=True) if share}
+        return cls(kept, Sigmoid.fit(matrix @ shares, positive, weights))
+
+    def probability(self, log_odds: Mapping[str, Floats]) -> Floats:
+        parts = [share * log_odds[name] for name, share in self.shares.items()]
         return self.sigmoid.probability(np.sum(parts, axis=0))
 
 
-def best_shares(log_odds: Floats, is_class_1: BoolArray) -> Floats:
-    """The shares of least log loss, from held-out log-odds with a column for each member."""
+def best_shares(log_odds: Floats, positive: BoolArray, weights: Floats) -> Floats:
+    """The shares of least log loss, from log-odds with a column for each member."""
+    # The evidence lies in the rows of the rarer class, however many real rows they stand for.
+    weights = weights / weights[positive == (positive.mean() < 0.5)].mean()
 
     def loss_and_slope(unbounded: Floats) -> tuple[float, Floats]:
         shares = softmax(unbounded)
         mixed = log_odds @ shares
-        loss = (np.logaddexp(0, mixed) - is_class_1 * mixed).sum() - _PRIOR * np.log(shares).sum()
-        by_share = (expit(mixed) - is_class_1) @ log_odds - _PRIOR / shares
+        loss = log_loss(mixed, positive, weights) - _PRIOR * np.log(shares).sum()
+        by_share = (weights * (expit(mixed) - positive)) @ log_odds - _PRIOR / shares
         return loss, shares * (by_share - shares @ by_share)
 
     start = np.zeros(log_odds.shape[1])

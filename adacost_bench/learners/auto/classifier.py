@@ -1,99 +1,127 @@
 """The model that loses the least money on inner splits of the training rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_consistent_length, check_random_state
 
 from adacost_bench.base.arrays import Floats
+from adacost_bench.base.errors import InputError
 from adacost_bench.costs import Costs
-from adacost_bench.learners.auto.blend import Blend
+from adacost_bench.learners.auto.efforts import EFFORTS
+from adacost_bench.learners.auto.members import members
+from adacost_bench.learners.auto.sample import Sample
 from adacost_bench.learners.auto.search import CandidateSearch
+from adacost_bench.learners.facts import FitFacts
 from adacost_bench.learners.rules import next_seed
-from adacost_bench.learners.targets import DecidesByCosts
+from adacost_bench.learners.targets import DecidesByCosts, positives, row_weights
+from adacost_bench.scorers.base import Scorer
+from adacost_bench.tables.features import Features
 
-STANDARD_ERRORS = 2  # By which a candidate must beat the blend. Less is mostly luck.
+Progress = Callable[[str], None]
 
 
 class AutoClassifier(DecidesByCosts):
-    """Blends five calibrated learners, unless another candidate clearly loses less money.
+    """Blends several calibrated learners, unless one of them clearly loses less money alone.
 
-    The other candidates are each learner alone, AdaCost, and flagging none or all. All are tried
-    on inner splits of the training rows.
+    All are tried on inner splits of the training rows.
 
     Parameters
     ----------
-    n_estimators : The rounds of AdaCost and AdaBoost.
+    n_estimators : The rounds of boosted RIPPER, where that is a member.
     pos_label : The label that `Costs` call positive; needed unless the labels are 0/1, -1/1
         or booleans.
     random_state : Seeds the inner splits and every learner.
+    effort : "quick", "default" or "thorough".
 
     Attributes
     ----------
     choice_ : What was chosen, in words.
-    chosen_ : The chosen model. Its labels are booleans, true for a positive.
+    chosen_ : The chosen model, as a scorer of the probability of a positive.
     trials_ : The loss of each candidate on the inner splits.
+    shares_ : Each member's share of the chosen model.
     """
 
+    __metadata_request__fit: ClassVar = {"costs": True}
+
     def __init__(
-        self, n_estimators: int = 50, pos_label: Any = None, random_state: Any = 0
+        self,
+        n_estimators: int = 50,
+        pos_label: Any = None,
+        random_state: Any = 0,
+        effort: str = "default",
     ) -> None:
         self.n_estimators = n_estimators
         self.pos_label = pos_label
         self.random_state = random_state
+        self.effort = effort
 
     def fit(
-        self, X: Any, y: ArrayLike, costs: Costs | None = None, dates: ArrayLike | None = None
+        self,
+        X: Any,
+        y: ArrayLike,
+        costs: Costs | None = None,
+        dates: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        label_delay: Any = None,
+        progress: Progress | None = None,
     ) -> Self:
-        """With `dates`, the inner splits keep time order. Without `costs`, errors are counted."""
-        self._choose(self._contest(X, y, dates, costs is not None), costs or Costs(fn=1, fp=1))
+        """Without `costs`, errors are counted.
+
+        `sample_weight` is how many real rows each row stands for. `dates`, `groups` and
+        `label_delay` shape the inner splits. `progress` is called with a few words at each step.
+        """
+        next(self.fit_each(X, y, [costs], dates, sample_weight, groups, label_delay, progress))
         return self
 
     def fit_each(
-        self, X: Any, y: ArrayLike, settings: Iterable[Costs], dates: ArrayLike | None = None
+        self,
+        X: Any,
+        y: ArrayLike,
+        settings: Iterable[Costs | None],
+        dates: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        label_delay: Any = None,
+        progress: Progress | None = None,
     ) -> Iterator[Self]:
         """As `fit` for each of several costs, sharing the work that does not depend on them."""
-        contest = self._contest(X, y, dates, by_costs=True)
+        if self.effort not in list(EFFORTS):
+            raise InputError(f"effort={self.effort!r} is not known.", f"Use one of {[*EFFORTS]}.")
+        effort, settings, frame = EFFORTS[self.effort], list(settings), self._frame(X, fitting=True)
+        is_class_1 = self._learn_classes(y, len(frame))
+        check_consistent_length(frame, dates, groups)
+        # Only costs tell the classes apart: counted errors are the same either way round.
+        counts_errors = is_class_1.any() and not any(settings)
+        is_positive = positives(
+            self.classes_, self.classes_[1] if counts_errors else self.pos_label
+        )
+        self.positive_ = int(not is_positive[0])
+        positive = is_class_1 == self.positive_
+        for costs in filter(None, settings):
+            costs.factors(positive)  # Refuses costs of the wrong length before any work is done.
+        weights = row_weights(sample_weight, len(frame))
+        seed = next_seed(check_random_state(self.random_state))
+        sample = Sample.draw(frame, positive, weights, effort, seed, dates, groups, label_delay)
+        known = members(self.n_estimators)
+        tried = {name: known[name] for name in effort.members}
+        search = CandidateSearch(sample, tried, progress or (lambda step: None))
+        self.columns_ = sample.features.columns
         for costs in settings:
-            self._choose(contest, costs)
+            self.chosen_, facts = search.choose(costs or Costs(fn=1, fp=1))
+            self.choice_, self.trials_, self.shares_ = facts.choice, facts.trials, facts.shares
             yield copy(self)
 
+    def scorer(self) -> Scorer:
+        return self.chosen_
+
+    def facts(self) -> FitFacts:
+        return FitFacts(choice=self.choice_, trials=self.trials_, shares=self.shares_)
+
     def predict_proba(self, X: Any) -> Floats:
-        """Calibrated, unless AdaCost or a constant answer was chosen: those give 0 or 1."""
         frame = self._frame(X)
-        if isinstance(self.chosen_, Blend):
-            positive = self.chosen_.probability(frame)
-        else:
-            positive = self.chosen_.predict(frame).astype(float)
+        positive = self.chosen_.scores(Features(self.columns_, self.columns_.encode(frame)))
         return self._probabilities(positive if self.positive_ else 1 - positive)
-
-    def _contest(
-        self, X: Any, y: ArrayLike, dates: ArrayLike | None, by_costs: bool
-    ) -> CandidateSearch:
-        frame = self._frame(X, fitting=True)
-        is_class_1 = self._learn_classes(y, len(frame))
-        check_consistent_length(frame, dates)
-        if is_class_1.any():
-            self.positive_ = self._positive_index() if by_costs else 1
-        else:  # The only class is the first, whether or not it is the positive one.
-            self.positive_ = int(
-                self.classes_[0] != (1 if self.pos_label is None else self.pos_label)
-            )
-        seed = next_seed(check_random_state(self.random_state))
-        return CandidateSearch(frame, is_class_1 == self.positive_, dates, self.n_estimators, seed)
-
-    def _choose(self, contest: CandidateSearch, costs: Costs) -> None:
-        losses = contest.losses(costs)
-        self.trials_ = {name: float(loss.sum()) for name, loss in losses.items()}
-        best = min(self.trials_, key=self.trials_.__getitem__)
-        if "blend" in losses and not _clearly_less(losses[best], losses["blend"]):
-            best = "blend"
-        self.chosen_, self.choice_ = contest.winner(best, costs)
-
-
-def _clearly_less(losses: Floats, others: Floats) -> bool:
-    gains = others - losses
-    return bool(gains.sum() > STANDARD_ERRORS * gains.std() * np.sqrt(len(gains)))

@@ -1,139 +1,108 @@
-"""The candidates of `auto`, tried on inner splits of one training table."""
+"""The candidates of `auto`, judged by the money that they lose on held-out rows."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
-from scipy.special import expit
-from sklearn.base import BaseEstimator
-from sklearn.model_selection import TimeSeriesSplit
 
-from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.arrays import Floats
 from adacost_bench.costs import Costs
-from adacost_bench.learners import standard
-from adacost_bench.learners.auto.blend import Blend, Member, best_shares
-from adacost_bench.learners.boosting import AdaBoostClassifier, AdaCostClassifier
-from adacost_bench.learners.calibration import (
-    Folds,
-    Sigmoid,
-    held_out_rows,
-    held_out_scores,
-    stratified_folds,
-)
-from adacost_bench.learners.componentwise import ComponentwiseClassifier
-from adacost_bench.learners.constant import ConstantFlag
-from adacost_bench.learners.preparation import Preparation, seeded
+from adacost_bench.learners.auto.blend import Blend
+from adacost_bench.learners.auto.members import Member, Trial
+from adacost_bench.learners.auto.sample import Sample
+from adacost_bench.learners.calibration import Sigmoid
+from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.inner_folds import rarer_count
+from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.calibrated import Calibrated
+from adacost_bench.scorers.constant import Constant
 
-FOLDS = 4
-ENOUGH_HELD_OUT = 750  # Rows of the rarer class. More would cost time and change little.
-
-Choice = Blend | AdaCostClassifier | ConstantFlag
+STANDARD_ERRORS = 2  # By which one member must beat the blend. Less is mostly luck.
+BASE_RATE = "the same probability for every row"
 
 
-def candidates(rounds: int) -> dict[str, BaseEstimator]:
-    """The learners that are calibrated and blended."""
-    return {
-        "logistic": standard.logistic(),
-        "hist-gradient-boosting": standard.hist_gradient_boosting(),
-        "random-forest": standard.random_forest(),
-        "adaboost": AdaBoostClassifier(n_estimators=rounds),
-        "cwb": ComponentwiseClassifier(200, 0.2, numeric="spline", step="newton"),
-    }
-
-
-def inner_folds(positive: BoolArray, dates: ArrayLike | None, seed: int) -> Folds:
-    """In time order where dates allow it, the latest first, and no more of them than needed."""
-    folds: Folds = []
-    if dates is not None and len(positive) >= 2 * FOLDS:
-        # Only the later half is held out: a fit on less would flatter the simplest learners.
-        splitter = TimeSeriesSplit(FOLDS, test_size=len(positive) // (2 * FOLDS))
-        order = np.argsort(np.asarray(dates), kind="stable")
-        in_time = [(order[fit], order[held]) for fit, held in splitter.split(order)]
-        folds = [fold for fold in in_time[::-1] if _rarer(positive[fold[0]])]
-    if not _rarer(positive[held_out_rows(folds)]):
-        folds = stratified_folds(positive, FOLDS, seed)
-    while _rarer(positive[held_out_rows(folds[:-1])]) >= ENOUGH_HELD_OUT:
-        folds.pop()
-    return folds
-
-
-def _rarer(positive: BoolArray) -> int:
-    return int(min(positive.sum(), (~positive).sum()))
+class Choice(NamedTuple):
+    scorer: Scorer  # Of the probability of a positive.
+    facts: FitFacts
 
 
 class CandidateSearch:
-    """The learners are fitted once. Only the blend's shares and AdaCost depend on the costs."""
+    """The members are tried once. Only their shares and the choice depend on the costs."""
 
     def __init__(
-        self,
-        frame: pd.DataFrame,
-        positive: BoolArray,
-        dates: ArrayLike | None,
-        rounds: int,
-        seed: int,
+        self, sample: Sample, members: Mapping[str, Member], progress: Callable[[str], None]
     ) -> None:
-        self.frame, self.positive, self.rounds, self.seed = frame, positive, rounds, seed
-        self.folds = inner_folds(positive, dates, seed)
+        self.sample, self.progress = sample, progress
         # A class of one row cannot be split. That leaves the constants, which any rows can judge.
-        self.judged = held_out_rows(self.folds) if self.folds else np.arange(len(positive))
-        self.learners = candidates(rounds) if self.folds else {}
-        self.preparations: dict[str, Preparation] = {}
+        can_judge = rarer_count(sample.positive[sample.held_out]) > 0
+        self.judged = sample.held_out if can_judge else sample.everything
+        self.positive, self.weights = sample.positive[self.judged], sample.weights[self.judged]
+        self.trials: dict[str, Trial] = {}
         self.sigmoids: dict[str, Sigmoid] = {}
         self.log_odds: dict[str, Floats] = {}
-        self.members: dict[str, Member] = {}
-        for name, learner in self.learners.items():
-            self.preparations[name] = Preparation.learn(learner, frame)
-            rows = self.preparations[name].apply(frame)
-            scores = held_out_scores(learner, rows, positive, self.folds, seed)
-            self.sigmoids[name] = Sigmoid.fit(scores, positive[self.judged])
-            self.log_odds[name] = self.sigmoids[name].log_odds(scores)
+        self.fitted: dict[str, Scorer] = {}
+        for number, (name, member) in enumerate(members.items() if can_judge else (), 1):
+            progress(f"trying {name} ({number} of {len(members)})")
+            self.trials[name] = trial = member(sample)
+            self.sigmoids[name] = Sigmoid.fit(trial.held_out_scores, self.positive, self.weights)
+            self.log_odds[name] = self.sigmoids[name].log_odds(trial.held_out_scores)
 
-    def losses(self, costs: Costs) -> dict[str, Floats]:
-        """What each candidate loses on each held-out row."""
-        inner, truth = costs[self.judged], self.positive[self.judged]
-        flags = {"flag-none": np.zeros_like(truth), "flag-all": np.ones_like(truth)}
-        flags |= {name: inner.cheaper_to_flag(expit(z)) for name, z in self.log_odds.items()}
-        if self.folds:
-            shares, sigmoid = self._mix(costs)
-            mixed = sum(share * self.log_odds[name] for name, share in shares.items())
-            flags["blend"] = inner.cheaper_to_flag(sigmoid.probability(np.asarray(mixed)))
-        factors = costs.training_factors(self.positive)
-        if self.folds and all(factors[fit].any() for fit, _ in self.folds):
-            models = ((self._adacost(factors, fit), held) for fit, held in self.folds)
-            flags["adacost"] = np.concatenate([m.predict(self.frame.take(i)) for m, i in models])
-        return {name: inner.losses(truth, inner.allow(flagged)) for name, flagged in flags.items()}
+    def choose(self, costs: Costs) -> Choice:
+        costs = costs[self.sample.rows[self.judged]]
+        candidates = {name: Blend({name: 1.0}, Sigmoid()) for name in self.trials}
+        if informative := [name for name, sigmoid in self.sigmoids.items() if sigmoid.slope]:
+            candidates["blend"] = self._blend(informative, costs)
+        losses = self._losses(candidates, costs)
+        trials = {name: float(loss.sum()) for name, loss in losses.items()}
+        if not informative or not candidates["blend"].sigmoid.slope:
+            return self._base_rate(trials)
+        best = min(informative, key=trials.__getitem__)
+        blend = candidates[best if _clearly_less(losses[best], losses["blend"]) else "blend"]
+        leader = max(blend.shares, key=blend.shares.__getitem__)
+        choice = f"a blend led by {leader}" if len(blend.shares) > 1 else f"{leader} alone"
+        facts = FitFacts(choice=choice, trials=trials, shares=blend.shares)
+        return Choice(self._scorer(blend), facts)
 
-    def winner(self, name: str, costs: Costs) -> tuple[Choice, str]:
-        """A candidate fitted on all rows, and its description."""
-        if name.startswith("flag-"):
-            return ConstantFlag(name == "flag-all").fit(self.frame), name
-        if name == "adacost":
-            factors = costs.training_factors(self.positive)
-            return self._adacost(factors, np.arange(len(factors))), name
-        if name != "blend":
-            return Blend({name: self._member(name)}, {name: 1.0}, Sigmoid()), f"min-risk ({name})"
-        shares, sigmoid = self._mix(costs)
-        blend = Blend({name: self._member(name) for name in shares}, shares, sigmoid)
-        return blend, f"a blend led by {max(shares, key=shares.__getitem__)}"
-
-    def _mix(self, costs: Costs) -> tuple[dict[str, float], Sigmoid]:
+    def _blend(self, names: list[str], costs: Costs) -> Blend:
         """The blend that best suits the rows where the decision depends on the probability."""
-        inner, truth = costs[self.judged], self.positive[self.judged]
-        never, surely = (inner.cheaper_to_flag(np.full(len(truth), p)) for p in (0.0, 1.0))
+        never, surely = (costs.cheaper_to_flag(np.full(len(self.judged), p)) for p in (0.0, 1.0))
         at_stake = never != surely
-        if not _rarer(truth[at_stake]):
+        if not rarer_count(self.positive[at_stake]):
             at_stake[:] = True
-        log_odds = np.column_stack(list(self.log_odds.values()))[at_stake]
-        shares = best_shares(log_odds, truth[at_stake])
-        sigmoid = Sigmoid.fit(log_odds @ shares, truth[at_stake])
-        return dict(zip(self.log_odds, shares.tolist(), strict=True)), sigmoid
+        log_odds = {name: self.log_odds[name][at_stake] for name in names}
+        return Blend.fit(log_odds, self.positive[at_stake], self.weights[at_stake])
 
-    def _member(self, name: str) -> Member:
-        if name not in self.members:
-            preparation, model = self.preparations[name], seeded(self.learners[name], self.seed)
-            model.fit(preparation.apply(self.frame), self.positive)
-            self.members[name] = Member(preparation, model, self.sigmoids[name])
-        return self.members[name]
+    def _losses(self, candidates: Mapping[str, Blend], costs: Costs) -> dict[str, Floats]:
+        """What each candidate, and flagging none or all, loses on each held-out row."""
+        flags = {"flag-none": np.zeros_like(self.positive), "flag-all": np.ones_like(self.positive)}
+        for name, blend in candidates.items():
+            flags[name] = costs.cheaper_to_flag(blend.probability(self.log_odds))
+        return {
+            name: self.weights * costs.losses(self.positive, costs.allow(flagged))
+            for name, flagged in flags.items()
+        }
 
-    def _adacost(self, factors: Floats, rows: np.ndarray) -> AdaCostClassifier:
-        model = AdaCostClassifier(n_estimators=self.rounds, random_state=self.seed)
-        return model.fit(self.frame.take(rows), self.positive[rows], cost=factors[rows])
+    def _base_rate(self, trials: Mapping[str, float]) -> Choice:
+        rate = float(np.average(self.sample.positive, weights=self.sample.weights))
+        if 0 < rate < 1:
+            Sigmoid(slope=0.0).warn_if_flat()
+        return Choice(
+            Constant(rate, is_probability=True), FitFacts(choice=BASE_RATE, trials=trials)
+        )
+
+    def _scorer(self, blend: Blend) -> Calibrated:
+        """Each member's calibration, its share and the blend's calibration, as one line."""
+        slopes, intercept = [], blend.sigmoid.intercept
+        for name, share in blend.shares.items():
+            if name not in self.fitted:
+                self.progress(f"fitting {name} on all rows")
+                self.fitted[name] = self.trials[name].fit_on_all_rows()
+            slopes.append(blend.sigmoid.slope * share * self.sigmoids[name].slope)
+            intercept += blend.sigmoid.slope * share * self.sigmoids[name].intercept
+        members = tuple(self.fitted[name] for name in blend.shares)
+        return Calibrated(members, tuple(slopes), intercept)
+
+
+def _clearly_less(losses: Floats, others: Floats) -> bool:
+    gains = others - losses
+    return bool(gains.sum() > STANDARD_ERRORS * gains.std() * np.sqrt(len(gains)))

@@ -1,0 +1,81 @@
+"""The training rows as `auto`'s members see them: thinned if there are many, and split."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from adacost_bench.base.arrays import BoolArray, Floats, Indices
+from adacost_bench.learners.auto.efforts import Effort
+from adacost_bench.learners.calibration import log_loss
+from adacost_bench.learners.inner_folds import Folds, held_out_rows, inner_folds, rarer_count
+from adacost_bench.tables.features import Columns, Features
+
+_COMMON_FOR_EACH_RARE = 10  # Thinning leaves at least this many rows of the common class.
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    rows: Indices  # Of the whole table. All else counts rows of the sample.
+    frame: pd.DataFrame
+    features: Features
+    positive: BoolArray
+    weights: Floats  # How many real rows each row stands for.
+    # With a mean of 1 in each class, so that penalties mean the same for any weights. That only
+    # shifts a member's log-odds, and its calibration shifts them back.
+    fit_weights: Floats
+    folds: Folds
+    seed: int
+
+    @classmethod
+    def draw(
+        cls,
+        frame: pd.DataFrame,
+        positive: BoolArray,
+        weights: Floats,
+        effort: Effort,
+        seed: int,
+        dates: ArrayLike | None,
+        groups: ArrayLike | None,
+        label_delay: Any,
+    ) -> Self:
+        rows, weights = thinned(positive, weights, effort.common_rows, seed)
+        frame, positive = frame.take(rows), positive[rows]
+        dates, groups = (None if it is None else pd.Index(it)[rows] for it in (dates, groups))
+        folds = inner_folds(positive, effort.folds, seed, dates, groups, label_delay)
+        while rarer_count(positive[held_out_rows(folds[:-1])]) >= effort.enough_held_out:
+            folds.pop()
+        class_means = np.bincount(positive, weights) / np.maximum(np.bincount(positive), 1)
+        fit_weights = weights / class_means[positive.astype(np.intp)]
+        features = Features(*Columns.learn_and_encode(frame))
+        return cls(rows, frame, features, positive, weights, fit_weights, folds, seed)
+
+    @property
+    def everything(self) -> Indices:
+        return np.arange(len(self.rows))
+
+    @property
+    def held_out(self) -> Indices:
+        return held_out_rows(self.folds)
+
+    def held_out_loss(self, log_odds: Floats) -> float:
+        held_out = self.held_out
+        return log_loss(log_odds, self.positive[held_out], self.fit_weights[held_out])
+
+    def features_of(self, rows: Indices) -> Features:
+        return Features(self.features.columns, self.features.matrix[rows])
+
+
+def thinned(positive: BoolArray, weights: Floats, most: int, seed: int) -> tuple[Indices, Floats]:
+    """The rows to keep, and their weights. The common class keeps its total weight."""
+    counted = weights > 0
+    is_common = counted & (positive == (positive[counted].mean() > 0.5))
+    common, weights = np.flatnonzero(is_common), weights.copy()
+    surplus = len(common) - max(most, _COMMON_FOR_EACH_RARE * int((counted & ~is_common).sum()))
+    if surplus > 0:
+        total = weights[common].sum()
+        weights[np.random.default_rng(seed).choice(common, surplus, replace=False)] = 0
+        weights[common] *= total / weights[common].sum()
+    return np.flatnonzero(weights), weights[weights > 0]

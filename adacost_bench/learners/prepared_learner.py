@@ -1,0 +1,50 @@
+"""Any classifier with its training table, to be fitted on one part of it after another."""
+
+import numpy as np
+import pandas as pd
+from sklearn import config_context
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import has_fit_parameter
+
+from adacost_bench.base.arrays import Floats, Indices
+from adacost_bench.learners.boosting.weak import _last_step as last_step
+from adacost_bench.learners.freezing import scorer_of
+from adacost_bench.learners.inner_folds import Folds
+from adacost_bench.learners.preparation import Preparation, seeded, take
+from adacost_bench.scorers.base import Scorer
+from adacost_bench.tables.features import Features
+
+
+class PreparedLearner:
+    def __init__(
+        self,
+        learner: BaseEstimator,
+        frame: pd.DataFrame,
+        labels: np.ndarray,
+        weights: Floats,
+        seed: int,
+    ) -> None:
+        self.learner, self.labels, self.weights, self.seed = learner, labels, weights, seed
+        self.frame, self.preparation = frame, Preparation.learn(learner, frame)
+        self.rows = self.preparation.apply(frame)
+
+    def fit(self, rows: Indices) -> BaseEstimator:
+        """A learner that takes no weights goes without: its calibration still has them."""
+        model = seeded(self.learner, self.seed)
+        prefix, classifier = last_step(model)
+        weighted = (self.weights != 1).any() and has_fit_parameter(classifier, "sample_weight")
+        options = {f"{prefix}sample_weight": self.weights[rows]} if weighted else {}
+        with config_context(enable_metadata_routing=False):  # Routing would refuse the prefix.
+            model.fit(take(self.rows, rows), self.labels[rows], **options)
+        return model
+
+    def scorer(self, rows: Indices) -> Scorer:
+        return scorer_of(self.fit(rows), self.preparation)
+
+    def held_out_scores(self, folds: Folds) -> Floats:
+        """Each fold's scores from a model that has not seen it, one fold after another."""
+        scores, columns = [np.empty(0)], self.preparation.columns
+        for fit, held_out in folds:
+            features = Features(columns, columns.encode(self.frame.take(held_out)))
+            scores.append(self.scorer(fit).scores(features))
+        return np.concatenate(scores)

@@ -1,0 +1,1 @@
+"""Gradient boosting and a randomised forest, both grown from histograms of binned columns."""
