@@ -60,6 +60,8 @@ class ForeignScorer(Scorer):
             case "leaf":
                 assert self.leaf_votes is not None
                 return self.leaf_votes[leaves(model, rows)]
+        if self.cost_arguments:  # Its only answer depends on the costs, so it has no score.
+            return np.zeros(len(features))
         return np.where(_is_positive(model.predict(rows)), 1.0, -1.0)
 
     def own_flags(self, features: Features, costs: Costs) -> BoolArray | None:

@@ -43,7 +43,7 @@ class RankedTrees:
     ) -> Self:
         rank = np.zeros(len(column), np.int64)
         each = []
-        for at in range(column.max() + 1):
+        for at in range(column.max(initial=-1) + 1):
             nodes = np.flatnonzero(column == at)
             distinct, rank[nodes] = np.unique(threshold[nodes], return_inverse=True)
             each.append(distinct)

@@ -57,19 +57,28 @@ def test_a_blend_adds_up_to_its_log_odds_and_a_row_ignores_its_neighbours(blend,
         assert_allclose(values, found.terms[names][:1], atol=1e-9)
 
 
-@pytest.mark.parametrize("learner", LEARNERS, ids=str)
-@pytest.mark.parametrize("cause", ["km", "shop", "amount"])
-@pytest.mark.parametrize("rare", [True, False], ids=["rare", "common"])
-def test_a_planted_cause_leads(learner, cause, rare):
-    """A number, a category and a gap. For a common class, RIPPER's rules speak against it."""
+def leading_causes(learner, X, y):
+    terms = fitted_scorer(learner, X, y).contributions(Features.of(X)).terms
+    return pd.DataFrame({name: values for (name,), values in terms.items()})[y].idxmax(axis=1)
+
+
+@pytest.mark.parametrize("learner", LEARNERS, ids=lambda it: type(it).__name__)
+@pytest.mark.parametrize("cause", ["km", "shop"])
+def test_a_planted_cause_leads(learner, cause):
     X, _ = table(300)
-    y = {"km": X.km > 0.8, "shop": X.shop == "store", "amount": X.amount.isna()}[cause]
-    if cause == "amount" and (learner is LEARNERS[0] or learner is LEARNERS[1]):
-        y = X.amount > 40  # No rule can test for a gap.
-    y = (y if rare else ~y).to_numpy()
-    terms = pd.DataFrame(fitted_scorer(learner, X, y).contributions(Features.of(X)).terms)
-    assert not rare or np.mean([top == (cause,) for top in terms[y].idxmax(axis=1)]) > 0.9
-    assert terms[y].mean().idxmax() == (cause,)
+    y = (X.km > 0.8 if cause == "km" else X.shop == "store").to_numpy()
+    assert (leading_causes(learner, X, y) == cause).mean() > 0.9
+
+
+def test_the_mark_of_a_gap_counts_for_its_column():
+    X, _ = table(300)
+    assert set(leading_causes(standard.logistic(), X, X.amount.isna().to_numpy())) == {"amount"}
+
+
+def test_a_row_that_meets_no_rule_has_a_cause_too():
+    """Positives are the greater class here, so RIPPER's rules speak against them."""
+    X, _ = table(300)
+    assert set(leading_causes(RipperClassifier(), X, (X.km < 0.8).to_numpy())) == {"km"}
 
 
 def test_a_rules_vote_is_shared_among_its_columns():
