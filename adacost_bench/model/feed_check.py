@@ -17,6 +17,8 @@ ODDS_FACTOR = 5  # How far the odds of a blank or a flag must move, since days d
 LEAST_RISE = 0.1  # In the share of blank rows.
 OUTSIDE_SHARE = 0.25  # Of the rows, far outside the usual range.
 
+_MISSING_TO_PANDAS = ("None", "NA", "N/A", "n/a", "NULL", "null")
+
 
 class ColumnCheck:
     """Counts what passes, batch by batch, and judges the table as a whole."""
@@ -31,12 +33,18 @@ class ColumnCheck:
         self._below, self._above = self._blank.copy(), self._blank.copy()
         self._unseen: Counter[int] = Counter()
         self._examples: dict[int, str] = {}
+        self._lookalikes = dict(_gap_lookalikes(schema, self._profiles))
 
     def add(self, features: Features) -> None:
         self._rows += len(features)
         matrix = features.matrix[:, : len(self._columns)]
+        self._blank += np.isnan(matrix).sum(axis=0)
+        self._lookalikes = {
+            index: text
+            for index, text in self._lookalikes.items()
+            if (features.columns.categories[index] or ()).index(text) not in matrix[:, index]
+        }
         if self._profile:
-            self._blank += np.isnan(matrix).sum(axis=0)
             self._below += (matrix < self._limits[0]).sum(axis=0)
             self._above += (matrix > self._limits[1]).sum(axis=0)
         for index, column in enumerate(self._columns):
@@ -61,6 +69,13 @@ class ColumnCheck:
 
     def broken_columns(self) -> Iterator[tuple[str, str]]:
         """A column, and a clause about it."""
+        for index, text in self._lookalikes.items():
+            if self._blank[index]:
+                yield (
+                    self._columns[index].name,
+                    f"is blank in {self._of(self._blank[index])} and lacks training's category"
+                    f" '{text}'. pandas reads that as blank, unless keep_default_na=False.",
+                )
         for index, column in enumerate(self._profiles if self._rows >= FEWEST_ROWS else ()):
             blank = int(self._blank[index])
             if self._rose(blank, column.blank, min(LEAST_RISE, (1 - column.blank) / 2)):
@@ -106,6 +121,15 @@ def _far_more(count: int, rows: int, expected: float, profile: Profile) -> bool:
     expected, share = max(expected, 1 / (profile.rows + 1)), count / rows
     is_far = share * (1 - expected) > ODDS_FACTOR * expected * (1 - share)
     return is_far and _sure(count, rows, expected)
+
+
+def _gap_lookalikes(
+    schema: Schema, profiles: tuple[ColumnProfile, ...]
+) -> Iterator[tuple[int, str]]:
+    """The columns that had no blanks in training, but a category that pandas takes for one."""
+    for index, column in enumerate(schema.features):
+        if isinstance(column, TextColumn) and not (profiles and profiles[index].blank):
+            yield from ((index, it) for it in _MISSING_TO_PANDAS if it in column.spellings)
 
 
 def _limits(column: ColumnProfile) -> tuple[float, float]:

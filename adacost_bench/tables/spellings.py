@@ -33,6 +33,9 @@ class Spellings:
         self._codes = {text: code for code, text in enumerate(categories)}
         self._keep_case = keep_case
 
+    def __contains__(self, text: str) -> bool:
+        return text in self._codes
+
     def code(self, text: str) -> int | None:
         if (exact := self._codes.get(text)) is not None:
             return exact

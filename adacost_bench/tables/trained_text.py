@@ -30,7 +30,7 @@ class CategoryReader:
     def _code(self, cell: str) -> float:
         is_gap = fold(cell) in missing_words(self._options.missing, among_numbers=False)
         # "NA" may be one of the categories, and "na" is still a gap beside it.
-        if is_gap and tidy(cell) not in self._column.categories:
+        if is_gap and tidy(cell) not in self._column.spellings:
             return np.nan
         if (code := self._column.spellings.code(cell)) is not None:
             return code

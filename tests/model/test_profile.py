@@ -86,3 +86,11 @@ def test_a_broken_feed_is_warned_of_once(model, broken, said):
     with pytest.warns(DataWarning, match=said) as caught:
         model.predict(day(1_000, 1).assign(**broken))
     assert len(caught) == 1
+
+
+def test_a_category_that_pandas_took_for_a_gap_is_warned_of():
+    X = pd.DataFrame({"km": [1.0, 2.0], "cover": ["None", "Full"]})
+    model = Model(Schema.of(X, X[[]]).trained_on(X), FarFromHome(), Vote(), RatioCost(1))
+    with pytest.warns(DataWarning, match="'cover' is blank in 1 of 2 rows .* keep_default_na"):
+        model.predict(X.assign(cover=[np.nan, "Full"]))
+    assert len(model.predict(X.assign(cover=[np.nan, "None"]))) == 2

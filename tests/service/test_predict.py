@@ -182,9 +182,7 @@ def test_strict_writes_nothing_for_a_broken_feed(predict, cards):
 def test_parquet_keeps_a_parquet_files_types(predict, command, cards, monkeypatch):
     monkeypatch.setattr(cells, "CHUNK_CELLS", 700)
     monkeypatch.setattr(stream, "CELLS_A_BATCH", 700)
-    cards = cards.assign(
-        seen=pd.Timestamp("2024-01-01", tz="UTC"), shop=cards.shop.astype("category")
-    )
+    cards = cards.assign(seen=pd.Timestamp("2024-01-01", tz="UTC"), shop=cards.shop.str.upper())
     cards.to_parquet("new.parquet", row_group_size=150)
     command("predict model.json new.parquet --out out.parquet")
     out = pd.read_parquet("out.parquet")

@@ -1,18 +1,18 @@
 """The rows and their answers as Parquet."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from pyarrow.parquet import ParquetFile
 
 from adacost_bench.model.answers import AnswerColumns, Answers
 from adacost_bench.tables.cells import TableFile
-from adacost_bench.tables.formats import format_of
+from adacost_bench.tables.formats.arrow import ArrowReader
 from adacost_bench.tables.output import parquet_file
 from adacost_bench.tables.stream import Batch, TableStream
+
+_ROWS_AT_A_TIME = 10_000
 
 
 def write_parquet(
@@ -22,8 +22,10 @@ def write_parquet(
     batches: Iterable[tuple[Batch, AnswerColumns]],
     answers: Answers,
 ) -> None:
-    is_typed = source.path.is_file() and format_of(source.path) == "parquet"
-    rows = _StoredRows(source) if is_typed else _ReadRows(answers.reader.stream)
+    read = _ReadRows(answers.reader.stream)
+    rows = (
+        _StoredRows(source.reader, source.names) if isinstance(source.reader, ArrowReader) else read
+    )
 
     def answered(table: pa.Table, columns: AnswerColumns) -> pa.Table:
         for name, values in zip(added, columns.values(), strict=True):
@@ -31,32 +33,31 @@ def write_parquet(
             table = table.append_column(name, pa.array(values, kind))
         return table
 
-    with closing(rows), parquet_file(out) as write:
+    with parquet_file(out) as write:
         for batch, columns in batches:
             write(answered(rows.of(batch), columns))
         if not answers.rows:
-            write(answered(rows.schema.empty_table(), answers.empty))
+            write(answered(read.schema.empty_table(), answers.empty))
 
 
 class _StoredRows:
-    """A Parquet file's own rows, so that every column keeps its type."""
+    """A Parquet or Feather file's own rows, so that every column keeps its type."""
 
-    def __init__(self, source: TableFile) -> None:
-        self._file = ParquetFile(source.path)
-        self.schema = self._file.schema_arrow
-        self._waiting, self._first = self.schema.empty_table(), 1  # Its rows count from 1.
-        self._coming: Iterator[pa.RecordBatch] = self._file.iter_batches()
+    def __init__(self, reader: ArrowReader, names: Sequence[str]) -> None:
+        self._coming = (pa.table(columns, names) for columns in reader.batches(_ROWS_AT_A_TIME))
+        self._waiting: list[pa.Table] = []
+        self._first = 1  # The number of the first waiting row.
 
     def of(self, batch: Batch) -> pa.Table:
         places = batch.lines - self._first
-        while len(self._waiting) <= places[-1]:
-            self._waiting = pa.concat_tables([self._waiting, pa.table(next(self._coming))])
-        rows, done = self._waiting.take(places), int(places[-1]) + 1
-        self._waiting, self._first = self._waiting.slice(done), self._first + done
-        return rows
-
-    def close(self) -> None:
-        self._file.close()
+        while sum(map(len, self._waiting)) <= places[-1]:
+            self._waiting.append(next(self._coming))
+        waiting, done = (
+            pa.concat_tables(self._waiting, promote_options="permissive"),
+            places[-1] + 1,
+        )
+        self._waiting, self._first = [waiting.slice(done)], self._first + done
+        return waiting.take(places)
 
 
 class _ReadRows:
@@ -72,9 +73,6 @@ class _ReadRows:
     def of(self, batch: Batch) -> pa.Table:
         columns = [self._column(batch, place) for place in range(len(self.schema))]
         return pa.table(columns, schema=self.schema)
-
-    def close(self) -> None:
-        """It holds no file."""
 
     def _column(self, batch: Batch, place: int) -> pa.Array:
         if place in self._numeric:

@@ -12,11 +12,10 @@ from pydantic import ValidationError
 from adacost_bench.base.errors import InputError
 from adacost_bench.model.model import Model
 from adacost_bench.tables.cells import TableFile
-from adacost_bench.tables.options import ReadOptions
+from adacost_bench.tables.options import ReadOptions, keys_as_options
 
 logger = logging.getLogger(__name__)
 
-_CONFIG_KEY = re.compile(rf"`({'|'.join(ReadOptions.model_fields)})(?:: ([^`]+))?`")
 _CONFIG_ONLY = re.compile(r"(, or list it| If it holds codes, list it) under `categorical`[^.]*")
 
 
@@ -35,15 +34,13 @@ def open_tables(
 @contextmanager
 def in_command_line_terms() -> Iterator[None]:
     """The reader's advice names a config's keys, and here there are only options."""
-
-    def option(key: re.Match[str]) -> str:
-        return f"--{key[1].replace('_', '-')} {key[2] or ''}".rstrip()
-
     try:
         yield
     except InputError as error:
-        fix = _CONFIG_ONLY.sub("", error.fix).replace("..", ".").replace("under `", "with `")
-        problem, fix = (_CONFIG_KEY.sub(option, text) for text in (error.problem, fix))
+        fix = _CONFIG_ONLY.sub("", error.fix).replace("..", ".")
+        problem, fix = (
+            keys_as_options(it, ReadOptions.model_fields) for it in (error.problem, fix)
+        )
         raise InputError(problem, fix, error.where) from error
 
 
