@@ -67,6 +67,14 @@ class BoostingPath:
                 falls[step.term] += max(fall, 0.0)
         return falls
 
+    def importances(self, risks: Floats, columns: int) -> Floats:
+        """Each column's share of the fall in risk. A pair's is split equally."""
+        sums = np.zeros(columns)
+        for term, fall in zip(self.terms, self.falls(risks), strict=True):
+            for column in term.columns:
+                sums[column] += fall / len(term.columns)
+        return sums / (sums.sum() or 1.0)
+
     def scores(self, matrix: Floats, iteration: int) -> Floats:
         scores = np.full(len(matrix), self.offset)
         for term, theta in zip(self.terms, self.thetas(iteration), strict=True):
@@ -124,9 +132,4 @@ class ComponentwiseScorer(Scorer):
         return {self.columns.names[column] for term in terms for column in term.columns}
 
     def importances(self) -> Floats:
-        """Each column's share of the fall in training risk. A pair's is split equally."""
-        sums = np.zeros(len(self.columns.names))
-        for term, fall in zip(self.path.terms, self.path.falls(self.risks), strict=True):
-            for column in term.columns:
-                sums[column] += fall / len(term.columns)
-        return sums / (sums.sum() or 1.0)
+        return self.path.importances(self.risks, len(self.columns.names))

@@ -1,5 +1,6 @@
 """The parts of a component-wise model. A term is one learner, or one learner for each level."""
 
+import math
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.stored import stored
+from adacost_bench.scorers.bins import Bins, NumberBins, cells
 
 MISSING = -2  # The category code of a missing value. It lies below features.UNSEEN.
 
@@ -141,6 +143,42 @@ class Curve(Numeric):
         # Past either end the curve follows its tangent.
         slope = np.where(positions < 0, theta[2] - theta[0], theta[-1] - theta[-3]) / 2
         return a + t * (b + t * (c + t * d)) + slope * (positions - inside)
+
+
+@stored("cwb.steps")
+@dataclass(frozen=True, eq=False)
+class Steps(Numeric):
+    """A value for the missing numbers, and then one for each interval between the breaks."""
+
+    @property
+    def size(self) -> int:
+        return len(self.breaks)
+
+    @property
+    def bins(self) -> NumberBins:
+        return NumberBins(self.column, self.breaks[1:-1], *self.breaks[[0, -1]].tolist())
+
+    def positions(self, values: Floats) -> Floats:
+        return self.bins.of(values).astype(np.float64)
+
+
+@stored("cwb.pair")
+@dataclass(frozen=True, eq=False)
+class Pair(Term):
+    """A table over the bins of two columns, row by row. `column` is the first of them."""
+
+    axes: tuple[Bins, ...]
+
+    @property
+    def columns(self) -> tuple[int, ...]:
+        return tuple(bins.column for bins in self.axes)
+
+    @property
+    def size(self) -> int:
+        return math.prod(bins.size for bins in self.axes)
+
+    def read(self, matrix: Floats) -> Floats:
+        return cells(self.axes, matrix).astype(np.float64)
 
 
 @stored("cwb.levels")

@@ -12,11 +12,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.additive.effects import calibrated
-from adacost_bench.learners.additive.folds import MAX_BINS, MOST_PAIRS, fit_folds
+from adacost_bench.learners.additive.folds import MOST_PAIRS, fit_folds
 from adacost_bench.learners.calibration import Sigmoid
 from adacost_bench.learners.componentwise.arguments import check_folds, check_numbers
 from adacost_bench.learners.inner_folds import Folds, held_out_rows, inner_folds, rarer_count
 from adacost_bench.learners.rules import next_seed
+from adacost_bench.learners.steps.binning import MAX_BINS
 from adacost_bench.learners.steps.monotone import Monotone, check_monotone, directions
 from adacost_bench.learners.targets import DecidesByCosts, row_weights
 from adacost_bench.scorers.additive import AdditiveScorer
@@ -89,6 +90,7 @@ class AdditiveClassifier(DecidesByCosts):
         )
         held_out = held_out_rows(folds)
         sigmoid = Sigmoid.fit(log_odds, is_class_1[held_out], weights[held_out])
+        sigmoid.warn_if_flat()
         self.scorer_ = calibrated(scorers[-1], sigmoid)
         self.pairs_ = list(map(self.scorer_.names, self.scorer_.pairs))
         self.feature_importances_ = self.scorer_.importances()

@@ -8,13 +8,13 @@ from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.additive.booster import Booster, Components
 from adacost_bench.learners.additive.effects import scorer_of, spread
 from adacost_bench.learners.inner_folds import Folds, held_out_rows
-from adacost_bench.learners.steps.binning import binned_columns
+from adacost_bench.learners.steps.binning import MAX_BINS, binned_columns
 from adacost_bench.learners.steps.learners import column_learner
 from adacost_bench.learners.steps.pairs import PairSearch
 from adacost_bench.scorers.additive import AdditiveScorer
 from adacost_bench.tables.features import Features
 
-MAX_BINS, MOST_PAIRS = 128, 30
+MOST_PAIRS = 30
 
 # The bar is the gain, in log likelihood, that a step must promise. Each sweep lowers it.
 _DECAY, _LOWEST_BAR = 0.7, 0.003
@@ -47,8 +47,7 @@ def fit_folds(
         for bins, places in binned:
             booster.add(column_learner(bins, directions[bins.column]), places)
     boosting.descend()
-    # A pair could undo a constraint, so a constrained column is in none.
-    search = PairSearch((it for it in binned if not directions[it[0].column]), weights)
+    search = PairSearch(binned, weights, directions)
     boosting.add_pairs(search, pairs)
     scorers = [scorer_of(booster, features.columns, search) for booster in boosting.boosters]
     return scorers, boosting.held_out_log_odds()

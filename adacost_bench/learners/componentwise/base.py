@@ -16,15 +16,17 @@ from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.learners.componentwise.arguments import check_folds, check_numbers
 from adacost_bench.learners.componentwise.boosting import BoostingLoop
-from adacost_bench.learners.componentwise.design import Design, Recipe
+from adacost_bench.learners.componentwise.design import Design
 from adacost_bench.learners.componentwise.losses import Loss
+from adacost_bench.learners.componentwise.recipe import Recipe
 from adacost_bench.learners.estimator import TableEstimator
+from adacost_bench.learners.steps.monotone import Monotone, check_monotone
 from adacost_bench.learners.targets import row_weights
 from adacost_bench.scorers.componentwise import BoostingPath, ComponentwiseScorer
-from adacost_bench.tables.features import Columns
+from adacost_bench.tables.features import Columns, Features
 
 _CHOICES = {
-    "numeric": ("linear", "spline"),
+    "numeric": ("linear", "spline", "steps"),
     "categorical": ("joint", "binary"),
     "intercept": ("each", "separate"),
     "knots": ("auto", "uniform", "quantile"),
@@ -57,6 +59,8 @@ class ComponentwiseBoosting(TableEstimator):
         validation_fraction: float = 0.2,
         random_state: int | np.random.RandomState | None = None,
         extrapolation: str = "auto",
+        pairs: int = 0,
+        monotone: Monotone = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.learning_rate = learning_rate
@@ -73,6 +77,8 @@ class ComponentwiseBoosting(TableEstimator):
         self.validation_fraction = validation_fraction
         self.random_state = random_state
         self.extrapolation = extrapolation
+        self.pairs = pairs
+        self.monotone = monotone
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Only the ratios of the weights matter, and a row of weight zero is ignored."""
@@ -119,7 +125,10 @@ class ComponentwiseBoosting(TableEstimator):
         return self.path_.intercept(iteration)
 
     def effects(self, X: Any, iteration: int | None = None) -> pd.DataFrame:
-        """What each feature adds to each row's score, on top of `global_intercept`."""
+        """What each feature adds to each row's score, on top of `global_intercept`.
+
+        A pair's effect is split equally between its features.
+        """
         frame = self._frame(X)
         matrix, effects = self.columns_.encode(frame), np.zeros(frame.shape)
         for columns, values in self.path_.effects(matrix, self._iteration(iteration)).items():
@@ -137,6 +146,7 @@ class ComponentwiseBoosting(TableEstimator):
         check_numbers(
             self,
             ("n_estimators", Integral, lambda n: n >= 0, "a whole number, 0 or more"),
+            ("pairs", Integral, lambda n: n >= 0, "a whole number, 0 or more"),
             ("learning_rate", Real, lambda r: 0 < r <= fastest, f"above 0, up to {fastest:g}"),
             ("ridge", Real | None, lambda r: 0 <= r < np.inf, "a number, 0 or more"),
             ("df", Real | None, lambda df: 0 < df < np.inf, "a number above 0"),
@@ -144,6 +154,7 @@ class ComponentwiseBoosting(TableEstimator):
             ("validation_fraction", Real, lambda share: 0 < share < 1, "between 0 and 1"),
         )
         check_folds(self.cv)
+        check_monotone(self.monotone)
         if self.ridge is not None and self.df is not None and self.numeric != "spline":
             raise InputError("ridge and df both set the categories' penalty.", "Give only one.")
 
@@ -158,12 +169,17 @@ class ComponentwiseBoosting(TableEstimator):
         weights = weights / weights.mean()
         options = self.get_params(deep=False) | {"classifies": is_classifier(self)}
         recipe = Recipe(**{name: options[name] for name in Recipe.__dataclass_fields__})
-        design = Design(recipe.candidates(self.columns_, matrix, weights), matrix, weights)
+        candidates = recipe.candidates(self.columns_, matrix, weights)
         # Under squared loss a gradient step is a Newton step already.
         newton = self.step == "newton" and is_classifier(self)
-        return BoostingLoop(self._loss, float(self.learning_rate), newton).run(
-            design, y, iterations
-        )
+        loop = BoostingLoop(self._loss, float(self.learning_rate), newton)
+        if self.pairs:
+            path, risks = loop.run(Design(candidates, matrix, weights), y, self.n_estimators)
+            residual, _ = self._loss.assess(y, path.scores(matrix, self.n_estimators), weights)
+            importances = path.importances(risks, matrix.shape[1])
+            features = Features(self.columns_, matrix)
+            candidates += recipe.best_pairs(features, weights, residual, importances)
+        return loop.run(Design(candidates, matrix, weights), y, iterations)
 
     def _validation_risk(self, matrix: Floats, y: Floats, weights: Floats) -> Floats:
         """The mean loss on held-out rows at iterations 0 to n_estimators, if any are held out."""

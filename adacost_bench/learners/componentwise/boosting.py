@@ -30,7 +30,7 @@ class BoostingLoop:
         for _ in range(iterations):
             gains = residuals.gains()
             first_best = int(np.argmax(gains >= gains.max() * (1 - _TIE)))
-            term, part, theta = design.fit(first_best, residuals.projection)
+            term, part, theta = design.fit(first_best, residuals.projection, residuals.noise)
             steps.append(residuals.take(Step(term, part.start, self.learning_rate * theta)))
             risks.append(residuals.risk)
         return BoostingPath(offset, design.terms, tuple(steps)), np.array(risks)
@@ -71,14 +71,22 @@ class RowResiduals:
         contenders = np.flatnonzero(self._contenders())
         self.design.project(self._residual, contenders, self.projection)
         self._moved[contenders] = 0.0
+        self._moved[list(self.design.stepwise)] = np.inf  # Their gains obey no such bound.
         return self._read_gains()
+
+    @property
+    def noise(self) -> float:
+        """The residuals' standard deviation, if a learner needs it."""
+        if not self.design.stepwise:
+            return 0.0
+        return float(np.sqrt(np.average(self._residual**2, weights=self.design.weights)))
 
     def _contenders(self) -> BoolArray:
         assured = (self._roots - self._moved).max()
         return self._roots + self._moved >= assured * (1 - _TIE)
 
     def _read_gains(self) -> Floats:
-        gains = self.design.gains(self.projection)
+        gains = self.design.gains(self.projection, self.noise)
         self._roots = np.sqrt(self.design.best_of_each_term(gains))
         return gains
 
@@ -119,8 +127,12 @@ class GramResiduals:
         self.projection = np.zeros(design.bounds[-1])
         design.project(residual, np.arange(len(design.terms)), self.projection)
 
+    @property
+    def noise(self) -> float:
+        return float(np.sqrt(self.risk / len(self.design.weights)))
+
     def gains(self) -> Floats:
-        return self.design.gains(self.projection)
+        return self.design.gains(self.projection, self.noise)
 
     def take(self, step: Step) -> Step:
         first = self.design.bounds[step.term] + step.start

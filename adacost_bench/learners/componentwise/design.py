@@ -1,125 +1,18 @@
-"""Which learners a table gets, and all of them side by side."""
+"""All of a table's learners side by side."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy import sparse
 
 from adacost_bench.base.arrays import Floats
-from adacost_bench.learners.componentwise import kernels, smoothers
-from adacost_bench.learners.componentwise.smoothers import Smoother
-from adacost_bench.scorers.terms import (
-    LINE,
-    MISSING,
-    Curve,
-    Gap,
-    Levels,
-    Line,
-    Term,
-    category_codes,
-)
-from adacost_bench.tables.features import Columns
+from adacost_bench.learners.componentwise import kernels
+from adacost_bench.learners.componentwise.smoothers import Smoother, StepSmoother
+from adacost_bench.scorers.terms import LINE, Term
 
-DEFAULT_DF = 4.0
-_BREAKS = 22  # The two ends and 20 inner knots.
-_MANY_LEVELS, _FEW_ROWS_A_LEVEL = 50, 10
 _ROWS_A_CHUNK = 1024
 
-Candidate = tuple[Term, Smoother]
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """The estimators' arguments that shape the learners."""
-
-    numeric: str
-    categorical: str
-    intercept: str
-    ridge: float | None
-    df: float | None
-    knots: str
-    max_levels: int | None
-    extrapolation: str
-    classifies: bool
-
-    def candidates(self, columns: Columns, matrix: Floats, weights: Floats) -> list[Candidate]:
-        found: list[Candidate] = []
-        for column, (name, known) in enumerate(zip(columns.names, columns.categories, strict=True)):
-            if known is None:
-                found += self._numeric(name, column, matrix[:, column], weights)
-            else:
-                found += self._categorical(name, column, matrix[:, column], weights, known)
-        if self.intercept == "separate" or not found:
-            found.insert(0, (Term("(intercept)", -1), _mean_of(weights)))
-        return found
-
-    def _numeric(
-        self, name: str, column: int, values: Floats, weights: Floats
-    ) -> Iterator[Candidate]:
-        missing = np.isnan(values)
-        if missing.all():
-            return
-        present = values[~missing] if missing.any() else values
-        ends = np.array([present.min(), present.max()])
-        if ends[0] < ends[1]:
-            mean = float(np.average(present, weights=weights[~missing]))
-            if self.numeric == "spline" and len(distinct := np.unique(present)) > 2:
-                # Where classes separate, a curve overshoots and its tangent points back again.
-                flat = self.classifies if self.extrapolation == "auto" else self._flat
-                curve = Curve(name, column, mean, self._breaks(distinct), flat=flat)
-                df = self.df or DEFAULT_DF
-                yield curve, smoothers.spline(curve.positions(values), curve.size, weights, df)
-            else:
-                line = Line(name, column, mean, ends, self.intercept == "each", flat=self._flat)
-                squares = weights.sum() * line.has_intercept, weights @ line.positions(values) ** 2
-                yield line, smoothers.orthogonal(np.array(squares))
-        if missing.any():
-            yield Gap(f"{name}=(missing)", column), _mean_of(weights[missing])
-
-    @property
-    def _flat(self) -> bool:
-        return self.extrapolation == "flat"
-
-    def _breaks(self, distinct: Floats) -> Floats:
-        least, low, high, most = np.quantile(distinct, [0, 0.05, 0.95, 1])
-        # A long tail would leave nine values in ten to three of the 21 intervals.
-        crowded = high - low < (most - least) / 7
-        if self.knots == "quantile" or (self.knots == "auto" and crowded):
-            return np.unique(np.quantile(distinct, np.linspace(0, 1, _BREAKS)))
-        return np.unique(np.linspace(least, most, _BREAKS))
-
-    def _categorical(
-        self, name: str, column: int, values: Floats, weights: Floats, known: tuple[str, ...]
-    ) -> Iterator[Candidate]:
-        sums = np.bincount(category_codes(values) - MISSING, weights).astype(np.float64)
-        present = np.flatnonzero(sums)
-        if len(present) < 2:
-            return
-        joint = self.categorical == "joint"
-        heaviest = np.argsort(-sums[present], kind="stable")[: self.max_levels if joint else None]
-        kept = present[np.sort(heaviest)]
-        codes, counts = kept + MISSING, sums[kept]
-        labels = tuple("(missing)" if code == MISSING else known[code] for code in codes.tolist())
-        penalty = self._ridge(counts, levels=len(present), rows=len(values))
-        yield Levels(name, column, codes, labels, joint), smoothers.orthogonal(counts, penalty)
-
-    def _ridge(self, counts: Floats, levels: int, rows: int) -> Floats | float:
-        if self.ridge is not None:
-            return self.ridge
-        if self.categorical == "binary":
-            return smoothers.binary_ridge(counts, self.df or 1.0)
-        # Free group means would win every iteration against penalised splines, and those of a
-        # column of identifiers would win against anything, by learning the rows by heart.
-        identifier = levels > max(_MANY_LEVELS, rows / _FEW_ROWS_A_LEVEL)
-        if self.df or self.numeric == "spline" or identifier:
-            return smoothers.joint_ridge(counts, self.df or DEFAULT_DF)
-        return 0.0
-
-
-def _mean_of(weights: Floats) -> Smoother:
-    return smoothers.orthogonal(weights.sum(keepdims=True))
+Candidate = tuple[Term, Smoother | StepSmoother]
 
 
 class Design:
@@ -135,7 +28,11 @@ class Design:
         self._shapes = np.array([term.shape for term in self.terms])
         self.lines = np.flatnonzero(self._shapes == LINE)
         self._smoothers = [smoother for _, smoother in candidates]
-        self._gain = _block_diagonal([smoother.gain for smoother in self._smoothers], self.bounds)
+        self.stepwise = {
+            term: it for term, it in enumerate(self._smoothers) if isinstance(it, StepSmoother)
+        }
+        gains = [it.gain if isinstance(it, Smoother) else np.zeros(1) for it in self._smoothers]
+        self._gain = _block_diagonal(gains, self.bounds)
         counts = [len(term.learners) for term in self.terms]
         self._first_learners = np.cumsum([0, *counts[:-1]])
         self._owners = np.repeat(np.arange(len(counts)), counts)
@@ -157,18 +54,21 @@ class Design:
             wanted, self._shapes, self.bounds, self.positions, values, values.sum(), projection
         )
 
-    def gains(self, projection: Floats) -> Floats:
+    def gains(self, projection: Floats, noise: float) -> Floats:
         """How far each learner's fit would lower the weighted sum of squared residuals."""
-        return np.add.reduceat((self._gain @ projection) ** 2, self._learner_bounds[:-1])
+        gains = np.add.reduceat((self._gain @ projection) ** 2, self._learner_bounds[:-1])
+        for term, smoother in self.stepwise.items():
+            gains[self._first_learners[term]] = smoother.gain(projection[self.span(term)], noise)
+        return gains
 
     def best_of_each_term(self, gains: Floats) -> Floats:
         return np.maximum.reduceat(gains, self._first_learners)
 
-    def fit(self, learner: int, projection: Floats) -> tuple[int, slice, Floats]:
+    def fit(self, learner: int, projection: Floats, noise: float) -> tuple[int, slice, Floats]:
         """The learner's term, its part of the term's coefficients, and its values for them."""
         term = int(self._owners[learner])
         part = slice(*(self._learner_bounds[learner : learner + 2] - self.bounds[term]).tolist())
-        return term, part, self._smoothers[term].fit(projection[self.span(term)])[part]
+        return term, part, self._smoothers[term].fit(projection[self.span(term)], noise)[part]
 
     def gram(self) -> Floats:
         """X'WX across all terms."""

@@ -25,13 +25,13 @@ class ComponentwiseRegressor(RegressorMixin, ComponentwiseBoosting):
     ----------
     n_estimators : The number of iterations; with `stopping`, the most that are tried.
     learning_rate : The share of the best learner's fit that an iteration adds.
-    numeric : "linear" or "spline" (cubic P-splines).
+    numeric : "linear", "spline" (cubic P-splines) or "steps" (step functions of up to 128 bins).
     categorical : "joint" for one learner a column, "binary" for one a category.
     intercept : "each" for one in every linear learner, "separate" for a learner of its own.
     ridge : The penalty on categories' effects, in rows of average weight.
     df : The degrees of freedom of splines and, without `ridge`, of categorical learners.
-        With neither, splines get 4. So do joint learners beside splines or for a column of
-        identifiers; other categories are not penalised.
+        With neither, splines get 4. So do joint learners beside splines or steps, or for a
+        column of identifiers; other categories are not penalised.
     knots : "uniform", "quantile", or "auto" for quantiles only where a column has a long tail.
     max_levels : A joint learner keeps this many categories, those with the most weight.
     step : "gradient", or "newton" to divide each step by the loss's curvature along it.
@@ -41,6 +41,8 @@ class ComponentwiseRegressor(RegressorMixin, ComponentwiseBoosting):
     random_state : Seeds the folds or the hold-out. Nothing else is random.
     extrapolation : Beyond the training range, "flat" holds every effect constant and "linear"
         continues it. "auto" is "linear", except that the classifier's splines are flat.
+    pairs : How many pairs of features also get a learner. A first fit without them picks them.
+    monotone : {column: "increasing" or "decreasing"}. These get steps, and are in no pair.
 
     Attributes
     ----------

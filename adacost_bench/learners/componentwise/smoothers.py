@@ -1,4 +1,4 @@
-"""Penalised least squares for one term, reduced to two matrices that no iteration changes."""
+"""Fitting one term to the residuals, given their projection on its design matrix."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ from scipy.optimize import brentq
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.componentwise import kernels
+from adacost_bench.learners.steps.learners import StepLearner
 from adacost_bench.scorers.terms import CURVE
 
 # Beyond these, relative to the data, a penalty is as good as none or as good as infinite.
@@ -15,16 +16,34 @@ _LOG_PENALTIES = (np.log(1e-8), np.log(1e12))
 
 @dataclass(frozen=True, eq=False)
 class Smoother:
-    """Given g = X'Wu, theta is `solve` g and the squared error falls by |`gain` g|².
+    """Penalised least squares, reduced to two matrices that no iteration changes.
 
+    Given g = X'Wu, theta is `solve` g and the squared error falls by |`gain` g|².
     A diagonal matrix is held as its diagonal.
     """
 
     solve: Floats
     gain: Floats
 
-    def fit(self, projection: Floats) -> Floats:
+    def fit(self, projection: Floats, noise: float) -> Floats:
         return self.solve * projection if self.solve.ndim == 1 else self.solve @ projection
+
+
+@dataclass(frozen=True, eq=False)
+class StepSmoother:
+    """A step learner. It smooths more as the `noise`, the residuals' standard deviation, grows."""
+
+    learner: StepLearner
+    counts: Floats  # The sum of the weights in each cell.
+
+    def fit(self, projection: Floats, noise: float) -> Floats:
+        # Each step is monotone by itself, since Newton's method may stretch it by any factor.
+        flat = np.zeros(len(projection))
+        return noise * self.learner.fit(projection / (noise or 1.0), self.counts, flat).change
+
+    def gain(self, projection: Floats, noise: float) -> float:
+        theta = self.fit(projection, noise)
+        return max(float(theta @ (2 * projection - self.counts * theta)), 0.0)
 
 
 def orthogonal(squares: Floats, penalty: Floats | float = 0.0) -> Smoother:

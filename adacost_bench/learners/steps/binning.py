@@ -8,7 +8,8 @@ from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.scorers.bins import Bins, CategoryBins, NumberBins
 from adacost_bench.tables.features import Features
 
-MOST_CATEGORIES = 60_000  # So that a bin's number fits in 16 bits.
+MAX_BINS = 128
+_MOST_CATEGORIES = 60_000  # So that a bin's number fits in 16 bits.
 _LEAST_ROWS = 3  # A category with fewer shares a bin with the unseen ones.
 
 
@@ -18,25 +19,29 @@ def binned_columns(
     """The bins of each column that varies, and each row's place in them."""
     binned = []
     for column, values in enumerate(features.matrix.T):
-        bins = learn_bins(features, column, weights, max_bins)
+        bins: Bins = (
+            number_bins(column, values, weights, max_bins)
+            if features.columns.categories[column] is None
+            else category_bins(column, values, weights)
+        )
         places = bins.of(values).astype(np.uint16)
         if np.ptp(places[weights > 0]):
             binned.append((bins, places))
     return binned
 
 
-def learn_bins(features: Features, column: int, weights: Floats, max_bins: int) -> Bins:
-    """For rows of positive weight. `max_bins` is for numbers; categories keep a bin each."""
-    values = features.matrix[:, column]
+def category_bins(column: int, values: Floats, weights: Floats) -> CategoryBins:
+    known = values >= 0
+    sums = np.bincount(values[known].astype(np.intp), weights[known]).astype(np.float64)
+    return CategoryBins(column, _heaviest(sums, _MOST_CATEGORIES))
+
+
+def number_bins(column: int, values: Floats, weights: Floats, max_bins: int) -> NumberBins:
     present = ~np.isnan(values) & (weights > 0)
     distinct, places = np.unique(values[present], return_inverse=True)
-    sums = np.bincount(places, weights[present])
-    if features.columns.categories[column] is not None:
-        sums[distinct < 0] = 0
-        return CategoryBins(column, distinct[_heaviest(sums, MOST_CATEGORIES)].astype(np.intp))
     if not len(distinct):
         return NumberBins(column, np.empty(0), 0.0, 0.0)
-    cuts = _cuts(sums, max_bins)
+    cuts = _cuts(np.bincount(places, weights[present]).astype(np.float64), max_bins)
     edges = list(map(_round_number, distinct[cuts].tolist(), distinct[cuts + 1].tolist()))
     return NumberBins(column, np.array(edges), float(distinct[0]), float(distinct[-1]))
 

@@ -72,12 +72,15 @@ class PairLearner(StepLearner):
     axes: tuple[Bins, ...]
 
     def fit(self, g: Floats, h: Floats, table: Floats) -> Fit:
+        fits = self.fit_corners(g, h), _levels(g, h, _CELL_RIDGES)
+        return max(fits, key=lambda fit: fit.evidence)
+
+    def fit_corners(self, g: Floats, h: Floats) -> Fit:
         first, second = self._cuts
         g_inside, h_inside = (first @ sums.reshape(self.shape) @ second.T for sums in (g, h))
         inside = np.zeros(g_inside.shape)
         evidence = kernels.corners(g_inside, h_inside, _CORNER_RIDGE, inside)
-        corners = Fit((first.T @ inside @ second).ravel(), evidence)
-        return max(corners, _levels(g, h, _CELL_RIDGES), key=lambda fit: fit.evidence)
+        return Fit((first.T @ inside @ second).ravel(), evidence)
 
     @cached_property
     def _cuts(self) -> tuple[Floats, ...]:

@@ -19,13 +19,17 @@ MOST_PAIRED = 50  # Columns. The search takes a pass over the rows for each pair
 
 
 class PairSearch:
-    """Some columns in coarse bins, from their fine bins and each row's place in those."""
+    """The columns in coarse bins, from their fine bins and each row's place in those."""
 
-    def __init__(self, binned: Iterable[tuple[Bins, np.ndarray]], weights: Floats) -> None:
+    def __init__(
+        self, binned: Iterable[tuple[Bins, np.ndarray]], weights: Floats, directions: Sequence[int]
+    ) -> None:
         self._bins: dict[int, Bins] = {}
         self._places: dict[int, np.ndarray] = {}
         self.coarse_bin_of: dict[int, np.ndarray] = {}  # For each of a column's fine bins.
         for bins, places in binned:
+            if directions[bins.column]:  # A pair could undo a monotone constraint.
+                continue
             coarse, merged = coarser(bins, np.bincount(places, weights, bins.size), PAIR_BINS)
             self._bins[bins.column], self.coarse_bin_of[bins.column] = coarse, merged
             self._places[bins.column] = merged.astype(np.uint8)[places]

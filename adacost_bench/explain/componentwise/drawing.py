@@ -1,8 +1,8 @@
-"""A component-wise model as text and figures."""
+"""What boosting selected, how the risk fell, and how each effect grew."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -10,67 +10,17 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from sklearn.base import is_classifier
 
 from adacost_bench.base.arrays import Floats
+from adacost_bench.explain.additive.drawing import heat_map
+from adacost_bench.explain.componentwise.parts import Part, along, numeric_effect, selected_parts
 from adacost_bench.formatting.style import GREY, PAGE_WIDTH, look, plain, styled
-from adacost_bench.learners.componentwise.base import ComponentwiseBoosting
 from adacost_bench.scorers.componentwise import ComponentwiseScorer
-from adacost_bench.scorers.terms import Curve, Levels, Line, Numeric, Term
+from adacost_bench.scorers.terms import Curve, Levels, Line, Numeric, Pair, Steps
 
 _MOST_DRAWN = 60  # Features, and learners in the trace.
 _PANELS_A_PAGE = 12
-_LEVELS_LISTED, _LEVELS_DRAWN, _LEVEL_PATHS = 20, 12, 6
-
-
-@dataclass(frozen=True, eq=False)
-class _Part:
-    """A term that was selected, with its final coefficients."""
-
-    index: int
-    term: Term
-    theta: Floats
-    importance: float  # A column with missing values has two parts, which share its importance.
-
-    def largest_levels(self, most: int) -> np.ndarray:
-        """The levels whose effects are furthest from zero, from the highest effect down."""
-        largest = np.argsort(-np.abs(self.theta), kind="stable")[:most]
-        largest = largest[self.theta[largest] != 0]
-        return largest[np.argsort(-self.theta[largest], kind="stable")]
-
-
-def describe(model: ComponentwiseBoosting) -> str:
-    """A fitted estimator in words."""
-    return describe_scorer(model.scorer(), _unit(model))
-
-
-def figures(model: ComponentwiseBoosting) -> dict[str, Figure]:
-    """A fitted estimator's figures, by name."""
-    return scorer_figures(model.scorer(), _unit(model))
-
-
-def describe_scorer(scorer: ComponentwiseScorer, unit: str) -> str:
-    """The intercept, then each feature's importance and effect, the most important first."""
-    chosen = f" (chosen by {scorer.stopping})" if len(scorer.validation_risks) else ""
-    lines = [
-        f"Component-wise boosting: {scorer.iterations} iterations{chosen}"
-        f" at rate {scorer.learning_rate:g}.",
-        f"The training risk fell from {scorer.risks[0]:.6g} to {scorer.risks[-1]:.6g}.",
-        f"The {unit} is the intercept plus one effect for each feature.",
-        "",
-        f"Intercept: {scorer.path.intercept(scorer.iterations):.6g}",
-    ]
-    importances = scorer.importances()
-    parts_of: dict[int, list[_Part]] = {}
-    for part in _parts(scorer):
-        parts_of.setdefault(part.term.column, []).append(part)
-    for column, parts in parts_of.items():
-        name, importance = scorer.columns.names[column], importances[column]
-        lines += ["", f"{_printable(name)} (importance {importance:.1%})"]
-        lines += [f"  {line}" for part in parts for line in _effect_in_words(part)]
-    if unused := [n for column, n in enumerate(scorer.columns.names) if column not in parts_of]:
-        lines += ["", f"Never selected: {', '.join(map(_printable, unused))}"]
-    return "\n".join(lines)
+_LEVELS_DRAWN, _LEVEL_PATHS = 12, 6
 
 
 def scorer_figures(scorer: ComponentwiseScorer, unit: str) -> dict[str, Figure]:
@@ -82,60 +32,6 @@ def scorer_figures(scorer: ComponentwiseScorer, unit: str) -> dict[str, Figure]:
         title = f"Effects on the {plain(unit, 50)} as they grow"
         drawn.update(_pages(scorer, "effects", title, _draw_effect))
     return drawn
-
-
-def _parts(scorer: ComponentwiseScorer) -> list[_Part]:
-    terms, thetas = scorer.path.terms, scorer.path.thetas(scorer.iterations)
-    falls = scorer.path.falls(scorer.risks)
-    shares = (falls / (falls.sum() or 1.0)).tolist()
-    parts = map(_Part, range(len(terms)), terms, thetas, shares)
-    used = [part for part in parts if part.term.column >= 0 and part.theta.any()]
-    importances = scorer.importances()
-    return sorted(used, key=lambda part: -importances[part.term.column])
-
-
-def _unit(model: ComponentwiseBoosting) -> str:
-    if not is_classifier(model):
-        return "prediction"
-    return f"log-odds of class {_printable(str(model.classes_[-1]))}"
-
-
-def _printable(text: str) -> str:
-    return text if text.isprintable() else repr(text)
-
-
-def _effect_in_words(part: _Part) -> Iterator[str]:
-    term, theta = part.term, part.theta
-    if isinstance(term, Line):
-        yield (
-            f"{term.in_own_units(theta)[-1]:+.6g} times its value"
-            f" (trained on {term.breaks[0]:.6g} to {term.breaks[-1]:.6g}, mean {term.mean:.6g})"
-        )
-    elif isinstance(term, Curve):
-        values = _along(term, 8)
-        for value, effect in zip(values, _numeric_effect(term, theta, values), strict=True):
-            yield f"{effect:<+11.4g} at {value:.6g}"
-    elif isinstance(term, Levels):
-        listed = part.largest_levels(_LEVELS_LISTED)
-        for level in listed:
-            yield f"{theta[level]:<+11.4g} if {_printable(term.labels[level])}"
-        if len(rest := np.delete(theta, listed)) and rest.any():
-            yield f"{rest.min():+.4g} to {rest.max():+.4g} for {len(rest)} more categories"
-        elif len(rest):
-            yield f"{0:<11} otherwise"
-    else:
-        yield f"{theta[0]:<+11.4g} if missing, on top of the effect at the mean"
-
-
-def _along(term: Numeric, count: int) -> Floats:
-    """Values across the training range, as dense as the knots are."""
-    places = np.arange(len(term.breaks))
-    return np.interp(np.linspace(0, places[-1], count), places, term.breaks)
-
-
-def _numeric_effect(term: Numeric, theta: Floats, values: Floats) -> Floats:
-    """A line is drawn through zero at the mean, since its constant is the intercept's."""
-    return term.evaluate(term.positions(values), theta) - theta[0] * isinstance(term, Line)
 
 
 def _selection(scorer: ComponentwiseScorer) -> Figure:
@@ -176,9 +72,9 @@ def _pages(
     scorer: ComponentwiseScorer,
     name: str,
     title: str,
-    draw: Callable[[Axes, ComponentwiseScorer, _Part], None],
+    draw: Callable[[Axes, ComponentwiseScorer, Part], None],
 ) -> Iterator[tuple[str, Figure]]:
-    parts = _parts(scorer)
+    parts = selected_parts(scorer)
     for page, start in enumerate(range(0, min(len(parts), _MOST_DRAWN), _PANELS_A_PAGE), start=1):
         own = parts[start : start + _PANELS_A_PAGE]
         across = min(len(own), 2 if len(parts) <= 6 else 3)
@@ -191,22 +87,32 @@ def _pages(
         which = f", {start + 1} to {start + len(own)} of {len(parts)}" if own != parts else ""
         figure.suptitle(f"{title}{which} (importance in brackets)")
         if draw is _draw_effect:
-            handles, labels = figure.axes[0].get_legend_handles_labels()
-            figure.legend(handles, labels, loc="outside lower center", ncols=len(labels))
+            _legend(figure)
         yield name if page == 1 else f"{name}-{page}", figure
 
 
-def _draw_path(axes: Axes, scorer: ComponentwiseScorer, part: _Part) -> None:
+def _legend(figure: Figure) -> None:
+    """One for all panels, from the first that has lines. A heat map has none."""
+    for handles, labels in map(Axes.get_legend_handles_labels, figure.axes):
+        if labels:
+            figure.legend(handles, labels, loc="outside lower center", ncols=len(labels))
+            return
+
+
+def _draw_path(axes: Axes, scorer: ComponentwiseScorer, part: Part) -> None:
     term = part.term
     if isinstance(term, Levels):
         levels = part.largest_levels(_LEVEL_PATHS)
         labels = [plain(term.labels[level], 12) for level in levels]
         some = f", top {len(levels)}" if len(levels) < np.count_nonzero(part.theta) else ""
         paths, meaning = _history(scorer, part, lambda theta: theta[levels]), f"Effect{some}"
-    elif isinstance(term, Curve):
-        values = _along(term, 4)
+    elif isinstance(term, Curve | Steps):
+        values = along(term, 4)
         labels, meaning = [f"at {value:.4g}" for value in values], "Effect"
-        paths = _history(scorer, part, lambda theta: _numeric_effect(term, theta, values))
+        paths = _history(scorer, part, lambda theta: numeric_effect(term, theta, values))
+    elif isinstance(term, Pair):
+        labels, meaning = ["Highest", "Lowest"], "Effect"
+        paths = _history(scorer, part, lambda theta: np.array([theta.max(), theta.min()]))
     else:
         labels, meaning = [], "Slope" if isinstance(term, Line) else "Effect"
         paths = _history(scorer, part, lambda theta: term.in_own_units(theta)[-1:])
@@ -224,7 +130,7 @@ def _draw_path(axes: Axes, scorer: ComponentwiseScorer, part: _Part) -> None:
         )
 
 
-def _history(scorer: ComponentwiseScorer, part: _Part, read: Callable[[Floats], Floats]) -> Floats:
+def _history(scorer: ComponentwiseScorer, part: Part, read: Callable[[Floats], Floats]) -> Floats:
     """What `read` makes of the part's coefficients at iterations 0, 1, 2 and so on."""
     theta = np.zeros(part.term.size)
     rows = [np.array(read(theta))]
@@ -233,11 +139,15 @@ def _history(scorer: ComponentwiseScorer, part: _Part, read: Callable[[Floats], 
     return np.array(rows)
 
 
-def _draw_effect(axes: Axes, scorer: ComponentwiseScorer, part: _Part) -> None:
+def _draw_effect(axes: Axes, scorer: ComponentwiseScorer, part: Part) -> None:
     term = part.term
+    if isinstance(term, Pair):
+        table = part.theta.reshape([bins.size for bins in term.axes])
+        heat_map(axes, term.axes, np.ma.masked_array(table), scorer.columns)
+        return
     if isinstance(term, Numeric):
-        values = _along(term, 200)
-        effects = _history(scorer, part, lambda theta: _numeric_effect(term, theta, values))
+        values = along(term, 200)
+        effects = _history(scorer, part, lambda theta: numeric_effect(term, theta, values))
         for iteration, style in _stages(scorer):
             axes.plot(values, effects[iteration], **style, markevery=[0, -1])
         axes.axhline(0, color=GREY, linewidth=0.5, zorder=0)
@@ -263,8 +173,11 @@ def _spread_long_tail(axes: Axes, term: Numeric) -> None:
     """Where the knots are quantiles, the axis follows them, or the curve would hug one edge."""
     widths = np.diff(term.breaks)
     if widths.max() > 2 * widths.min():
-        places, ticks = np.arange(len(term.breaks)), _along(term, 4)
-        scale = term.positions, lambda position: np.interp(position, places, term.breaks)
+        places, ticks = np.arange(len(term.breaks)), along(term, 4)
+        scale = (
+            partial(np.interp, xp=term.breaks, fp=places),
+            partial(np.interp, xp=places, fp=term.breaks),
+        )
         axes.set_xscale("function", functions=scale)
         axes.set_xticks(ticks, [f"{tick:.3g}" for tick in ticks])
         axes.set(xlim=ticks[[0, -1]], xlabel="Quantile scale")
