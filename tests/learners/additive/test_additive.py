@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit, logit
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import DataWarning, InputError
 from adacost_bench.costs import Costs
 from adacost_bench.learners.additive import AdditiveClassifier, fit_folds, kernels
 from adacost_bench.tables.features import Features
@@ -155,7 +155,8 @@ def test_missing_values_have_their_own_effect_and_unseen_ones_have_none():
     X, y = draw(lambda X: X.a + 3 * (X.b > 1) + (X.shop == "u"))
     scorer = curves_only().fit(X.assign(b=X.b.where(X.b <= 1)), y).scorer()
     rows = X[:2].assign(a=np.nan, b=[np.nan, 0], shop=["new", None])
-    terms = scorer.contributions(Features.of(rows)).terms
+    with pytest.warns(DataWarning, match="training did not have"):
+        terms = scorer.contributions(Features.of(rows)).terms
     assert terms["b",][0] - terms["b",][1] == pytest.approx(3, abs=0.5)
     assert terms["a",].tolist() == terms["shop",].tolist() == [0, 0]
 

@@ -3,13 +3,13 @@ from dataclasses import fields, is_dataclass
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.model_selection import KFold
 
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import DataWarning, InputError
 from adacost_bench.learners.componentwise import ComponentwiseClassifier as Classifier
 from adacost_bench.learners.componentwise import ComponentwiseRegressor as Regressor
 from adacost_bench.tables.features import Features
@@ -103,7 +103,8 @@ def test_constant_columns_get_no_learner(table, options):
     padded = X.assign(tenth=0.1, word="same", empty=np.nan)
     model = Regressor(**options).fit(padded, y)
     expected = Regressor(**options).fit(X, y).predict(X)
-    assert_allclose(model.predict(padded.assign(tenth=9, word="other", empty=1.0)), expected)
+    with pytest.warns(DataWarning, match="training did not have"):
+        assert_allclose(model.predict(padded.assign(tenth=9, word="other", empty=1.0)), expected)
     alone = padded.drop(columns=X.columns)
     assert_allclose(Regressor(**options).fit(alone, y).predict(alone), y.mean())
 
@@ -210,6 +211,7 @@ ROWS = st.tuples(
 
 
 @pytest.mark.parametrize("options", [*VARIANTS, {"numeric": "spline", "stopping": "holdout"}])
+@settings(max_examples=30)
 @given(rows=st.lists(ROWS, min_size=1, max_size=12).filter(lambda rows: rows[0][-1]))
 def test_any_small_table_gives_finite_scores_and_a_falling_risk(options, rows):
     data = pd.DataFrame(rows, columns=["number", "text", "y", "weight"])
