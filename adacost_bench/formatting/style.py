@@ -2,24 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
 
 from adacost_bench.base.files import atomic
+from adacost_bench.formatting.fonts import BUNDLED, families_for, family_with
 
 INK = "#222222"
 GREY = "#777777"
 PAGE_WIDTH = 7.0  # Inches: the text of a two-column paper.
 
-# Both come with matplotlib, so every machine draws the same letters. The first suits a paper's
-# text and is several times quicker to embed in a PDF; the second has more alphabets.
-_FONTS = ["STIXGeneral", "DejaVu Sans"]
 _DENSE = 300  # A PDF with more points than this in one scatter is slow to open.
 _NO_TIMESTAMP: dict[str, dict[str, None]] = {
     "png": {"Software": None},
@@ -33,7 +30,7 @@ _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 _MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", "*")
 
 _SETTINGS: dict[Any, Any] = {
-    "font.family": _FONTS,
+    "font.family": BUNDLED,
     "font.size": 9,
     "mathtext.fontset": "stix",
     "axes.titlesize": 9.5,
@@ -75,10 +72,9 @@ def styled() -> Iterator[None]:
 def plain(text: str, most: int | None = None) -> str:
     """Text that matplotlib draws as it is, on one line, in `most` characters if that is given.
 
-    A character that the fonts lack is shown by its code, so that different names stay different.
+    A character that no installed font has is shown by its code, so that names stay different.
     """
-    drawable = _drawable()
-    line = "".join(c if ord(c) in drawable else ascii(c)[1:-1] for c in " ".join(text.split()))
+    line = "".join(c if family_with(c) else ascii(c)[1:-1] for c in " ".join(text.split()))
     if most is not None and len(line) > most:
         # Labels of variants tend to differ at the end, so the middle gives way.
         line = f"{line[: most // 2]}…{line[len(line) - (most - 1) // 2 :]}"
@@ -102,15 +98,12 @@ def save(figure: Figure, stem: Path) -> list[Path]:
         for points in axes.collections:
             if len(points.get_offsets()) > _DENSE:  # type: ignore[arg-type]
                 points.set_rasterized(True)
+    for text in figure.findobj(Text):
+        if not text.get_text().isascii():
+            text.set_fontfamily(families_for(text.get_text()))
     paths = [stem.with_name(f"{stem.name}.{kind}") for kind in _NO_TIMESTAMP]
     with styled():
         for path, (kind, metadata) in zip(paths, _NO_TIMESTAMP.items(), strict=True):
             with atomic(path) as partial:
                 figure.savefig(partial, format=kind, metadata=metadata)
     return paths
-
-
-@cache
-def _drawable() -> frozenset[int]:
-    paths = (font_manager.findfont(font_manager.FontProperties(family=[name])) for name in _FONTS)
-    return frozenset(code for path in paths for code in font_manager.get_font(path).get_charmap())

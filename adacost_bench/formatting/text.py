@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 ABSENT = "n/a"
@@ -29,3 +30,9 @@ def amount(value: float) -> str:
 def one_line(text: str) -> str:
     """Without line breaks, or control codes that a terminal would obey."""
     return " ".join(_CONTROL.sub(" ", text).split())
+
+
+def text_width(text: str) -> int:
+    """In a terminal's cells: a Chinese character takes two and an accent none."""
+    spacing = (c for c in text if not unicodedata.combining(c))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)

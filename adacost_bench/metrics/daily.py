@@ -12,7 +12,7 @@ CAPACITIES = np.concatenate([np.arange(10), *(np.arange(10, 100) * 10**n for n i
 def by_day(
     decisions: Decisions, dates: np.ndarray, wanted: BoolArray, priority: Floats
 ) -> dict[str, np.ndarray]:
-    """The dated fields of `Answers`. `wanted` are the flags that there would be with no budget."""
+    """The dated fields of `Answers`. `wanted` rows queue for a day's flags, by `priority`."""
     dated = np.flatnonzero(~np.isnat(dates))
     days, day = np.unique(dates[dated].astype("datetime64[D]"), return_inverse=True)
     sums = {

@@ -58,7 +58,7 @@ def _losses(model: Model, rows: Rows, weights: Floats) -> tuple[dict[str, Any], 
         "reference_excess": model.cost_model.reference_excess(costs, positive, rows.weights),
         "loss_flag_none": float(if_passed.sum()),
         "loss_flag_all": float(flag_all.sum()),
-        "totals": _totals(last, flag_all),
+        "totals": _totals(last, flag_all, budgeted=model.policy is not model.policy.without_budget),
     }
     answers = {
         "scores": scored.scores,
@@ -67,19 +67,21 @@ def _losses(model: Model, rows: Rows, weights: Floats) -> tuple[dict[str, Any], 
         "mistake_costs": factors[wrong],
     }
     if rows.dates is not None:
-        wanted = model.policy.without_budget.flags(scored)
-        answers |= by_day(last, rows.dates, wanted, scored.expected_savings)
+        savings = scored.expected_savings
+        wanted = model.policy.without_budget.flags(scored) & (savings > 0)  # As a budget has it.
+        answers |= by_day(last, rows.dates, wanted, savings)
     return figures, answers
 
 
-def _totals(decisions: Decisions, flag_all: Floats) -> dict[str, float]:
-    """Those of the metrics, and what the intervals of a report need."""
+def _totals(decisions: Decisions, flag_all: Floats, budgeted: bool) -> dict[str, float]:
+    """Those of the metrics, and what the savings and intervals of a report need."""
+    flag_none = decisions.if_passed
+    baseline = flag_none if budgeted else min(flag_none, flag_all, key=np.sum)
     totals = {
-        "least_loss": float(np.minimum(decisions.if_passed, flag_all).sum()),
-        "most_loss": float(np.maximum(decisions.if_passed, flag_all).sum()),
-        "savings_variance": _ratio_variance(
-            decisions.losses, min(decisions.if_passed, flag_all, key=np.sum)
-        ),
+        "budgeted": float(budgeted),
+        "least_loss": float(np.minimum(flag_none, flag_all).sum()),
+        "most_loss": float(np.maximum(flag_none, flag_all).sum()),
+        "savings_variance": _ratio_variance(decisions.losses, baseline),
     }
     for metric in METRICS.values():
         totals |= metric.totals_of(decisions)

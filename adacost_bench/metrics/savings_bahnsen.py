@@ -23,3 +23,5 @@ SAVINGS_BAHNSEN = Metric(
     _measure,
     _combine,
 )
+
+FLAG_EVERY_ROW = SAVINGS_BAHNSEN.columns[-1]

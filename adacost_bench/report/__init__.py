@@ -1,30 +1,36 @@
 """Tables, figures, statistics and the page, from a `Run`. Only `write` loads matplotlib."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from adacost_bench.base.files import write_text
 from adacost_bench.formatting.spreadsheet import write_csv
-from adacost_bench.report import answer, score_tables
+from adacost_bench.report import answer, wording
 from adacost_bench.report.findings import Findings
-from adacost_bench.report.page import render_page
-from adacost_bench.report.statistics_tables import statistics_tables
+from adacost_bench.report.page.run_page import render_page
 from adacost_bench.report.summary import summarise
 from adacost_bench.report.table import Table, to_latex, to_markdown, to_terminal, wrapped
+from adacost_bench.report.tables import scores
+from adacost_bench.report.tables.capacity import capacities
+from adacost_bench.report.tables.leaderboard import leaderboard, leaderboards
+from adacost_bench.report.tables.metrics import SPREAD_SCORES, metrics_table, spread_tables
+from adacost_bench.report.tables.significance import statistics_tables
 from adacost_bench.store.results import Run
 
 __all__ = ["FILES", "clear", "terminal", "write"]
 
-_MOST_VERDICTS_PRINTED = 4  # More would push the table off the screen. The page has them all.
+_MOST_CASES_PRINTED = 4  # More would push the first table off the screen. The page has them all.
 
+_SPREAD = "spread"
 _CSV = ("summary", "rounds", "splits", "statistics", "wins", "ranks")
-_TABLES = ("table", "loss", "savings", "flagged")
+_TABLES = (
+    *("leaderboard", "table", "loss", "savings", "flagged", "metrics"),
+    *(f"{_SPREAD}/{score}" for score in SPREAD_SCORES),
+)
 _FIGURES = (
-    "final-loss",
-    "loss-ratio",
-    "loss-by-round",
-    "loss-ratio-by-month",
-    "training-bound",
-    "critical-difference",
+    *("final-loss", "critical-difference", "precision-recall", "calibration", "cost-curve"),
+    *("loss-ratio", "loss-by-round", "loss-ratio-by-month", "training-bound"),
+    *("savings-by-flags", "over-time"),
 )
 
 # Every file that a report can have. No other is ever written or removed.
@@ -39,41 +45,56 @@ FILES = (
 
 def write(run: Run, folder: Path) -> list[Path]:
     """Write the report, and remove the files of an earlier one that this run has no use for."""
-    folder.mkdir(parents=True, exist_ok=True)
+    from adacost_bench.report.figures import write_figures
+
+    (folder / _SPREAD).mkdir(parents=True, exist_ok=True)
     findings = Findings(run)
     written = _write_csv_files(findings, folder)
-    scores, statistics = _score_tables(findings), statistics_tables(findings)
-    texts = {f"{name}.md": to_markdown(table) for name, table in scores.items()}
-    texts |= {f"{name}.tex": to_latex(table) for name, table in scores.items()}
+    tables, statistics = _tables(findings), statistics_tables(findings)
+    texts = {f"{name}.md": to_markdown(table) for name, table in tables.items()}
+    texts |= {f"{name}.tex": to_latex(table) for name, table in tables.items()}
     if statistics:
         texts["statistics.md"] = "\n".join(map(to_markdown, statistics))
-    captions = _write_figures(findings, folder)
-    pictures = [(path, caption) for path, caption in captions.items() if path.suffix == ".png"]
-    texts["report.html"] = render_page(findings, scores, statistics, pictures)
+    captions = write_figures(findings, folder)
+    pictures = {path: caption for path, caption in captions.items() if path.suffix == ".png"}
+    texts["report.html"] = render_page(findings, tables, statistics, pictures)
     for name, text in texts.items():
         write_text(folder / name, text)
     written += [*captions, *(folder / name for name in texts)]
-    for stale in {folder / name for name in FILES}.difference(written):
-        stale.unlink(missing_ok=True)
+    _remove(folder, {folder / name for name in FILES}.difference(written))
     return written
 
 
 def clear(folder: Path) -> None:
-    for name in FILES:
-        (folder / name).unlink(missing_ok=True)
+    _remove(folder, {folder / name for name in FILES})
 
 
 def terminal(run: Run, bold: bool) -> str:
     """The main table and the answer, with no newline at the end. `bold` allows ANSI codes."""
     findings = Findings(run)
+    few = len(findings.leading) <= _MOST_CASES_PRINTED
+    tables = [scores.pct_loss_table(findings)]
+    if findings.cells and not findings.reproduces_paper:
+        tables = leaderboards(findings, each_case=few or findings.ranking is None)
     paragraphs = [answer.headline(findings)] if findings.cells else []
-    verdicts = answer.verdicts(findings)
-    for verdict in verdicts:
-        told = [verdict.winner, *verdict.details] if len(verdicts) <= _MOST_VERDICTS_PRINTED else []
+    for verdict in answer.verdicts(findings):
+        told = [verdict.winner, *verdict.details] if few else []
         if told or verdict.warnings:
             paragraphs.append(f"{verdict.where}: {' '.join([*told, *verdict.warnings])}")
-    table = to_terminal(score_tables.pct_loss_table(findings), bold).rstrip()
-    return "\n\n".join([table, *(wrapped(text) for text in paragraphs if text)])
+    if few and not findings.reproduces_paper:
+        paragraphs += [
+            f"{wording.case_name(it.case)}: {' '.join(it.sentences())}"
+            for it in capacities(findings)
+        ]
+    blocks = [to_terminal(table, bold).rstrip() for table in tables]
+    return "\n\n".join([*blocks, *(wrapped(text) for text in paragraphs if text)])
+
+
+def _remove(folder: Path, files: set[Path]) -> None:
+    for file in files:
+        file.unlink(missing_ok=True)
+    with suppress(OSError):  # It is not empty.
+        (folder / _SPREAD).rmdir()
 
 
 def _write_csv_files(findings: Findings, folder: Path) -> list[Path]:
@@ -88,33 +109,17 @@ def _write_csv_files(findings: Findings, folder: Path) -> list[Path]:
     return paths
 
 
-def _score_tables(findings: Findings) -> dict[str, Table]:
-    tables = {"table": score_tables.pct_loss_table(findings)}
-    if findings.cells:
-        tables["loss"] = score_tables.loss_table(findings)
-    if findings.cells and score_tables.decides(findings.run):
-        tables["savings"] = score_tables.savings_table(findings)
-        tables["flagged"] = score_tables.flagged_table(findings)
-    return tables
-
-
-def _write_figures(findings: Findings, folder: Path) -> dict[Path, str]:
-    """The caption of each file written."""
-    from adacost_bench.formatting import style
-    from adacost_bench.report import figures, scatter
-
-    painters = (
-        figures.final_loss,
-        scatter.loss_ratio,
-        figures.loss_by_round,
-        scatter.loss_ratio_by_month,
-        figures.training_bound,
-        figures.critical_difference,
-    )
-    captions: dict[Path, str] = {}
-    with style.styled():
-        for name, paint in zip(_FIGURES, painters, strict=True):
-            if drawing := paint(findings):
-                paths = style.save(drawing.figure, folder / name)
-                captions |= dict.fromkeys(paths, drawing.caption)
-    return captions
+def _tables(findings: Findings) -> dict[str, Table]:
+    """By the names of their files."""
+    tables = {"table": scores.pct_loss_table(findings)}
+    if not findings.cells:
+        return tables
+    tables["loss"] = scores.loss_table(findings)
+    if not findings.reproduces_paper:
+        tables["leaderboard"] = leaderboard(findings, findings.leading)
+    if wording.decides(findings.run):
+        tables["savings"] = scores.savings_table(findings)
+        tables["flagged"] = scores.flagged_table(findings)
+    if metrics := metrics_table(findings):
+        tables["metrics"] = metrics
+    return tables | {f"{_SPREAD}/{name}": it for name, it in spread_tables(findings).items()}

@@ -3,23 +3,21 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from operator import itemgetter
+
+import pandas as pd
 
 from adacost_bench.formatting.text import amount, counted, fixed, listed
+from adacost_bench.metrics.savings_bahnsen import FLAG_EVERY_ROW
 from adacost_bench.report import wording
-from adacost_bench.report.cases import MEAN, TRIVIAL, Case, setting_text
+from adacost_bench.report.analysis.cases import MEAN, Case
+from adacost_bench.report.analysis.comparisons import TESTS
+from adacost_bench.report.analysis.roles import TRIVIAL
 from adacost_bench.report.findings import Findings
-from adacost_bench.report.score_tables import decides, decimals_for
-from adacost_bench.report.statistics import LEVEL
-from adacost_bench.report.statistics_tables import friedman_verdict
 from adacost_bench.report.summary import never_voted
-
-_LOSS = {
-    "ratio": "a cost of {} (a false alarm costs 1)",
-    "fraud": "a loss of {} (in the currency of the amounts)",
-    "matrix": "a cost of {} (in the unit of the cost matrix)",
-    "squared-error": "a sum of squared errors of {}",
-}
-_WITHOUT_MODEL = {"flagging none": "loss_flag_none", "flagging all": "loss_flag_all"}
+from adacost_bench.report.tables.scores import FLAG_ALL_MEANING, decimals_for
+from adacost_bench.report.tables.significance import friedman_verdict
+from adacost_bench.report.wording import decides
 
 
 @dataclass(frozen=True)
@@ -55,10 +53,10 @@ def headline(findings: Findings) -> str:
 def verdicts(findings: Findings) -> list[Verdict]:
     return [
         Verdict(
-            where=wording.case_name(findings.run, case),
+            where=wording.case_name(case),
             winner=_winner(findings, case),
             details=[*_saving(findings, case), *_gap(findings, case)],
-            warnings=[*_worse_than_no_model(findings, case), *_never_voted(findings, case)],
+            warnings=[*_worse_than_no_model(findings, case), *_never_voted(case)],
         )
         for case in findings.leading
     ]
@@ -68,7 +66,7 @@ def _winner(findings: Findings, case: Case) -> str:
     scores = case.scores.loc[case.best[0]]
     figures = []
     if case.setting != MEAN:
-        figures.append(_LOSS[findings.run.cost_model].format(amount(scores["loss"])))
+        figures.append(wording.costs(case.dataset).loss_phrase.format(amount(scores["loss"])))
     if not math.isnan(scores["pct_loss"]):
         figures.append(f"a %loss of {fixed(scores['pct_loss'], decimals_for(findings))}")
     did = "lost least" if len(case.best) == 1 else "tied for the least loss"
@@ -82,18 +80,36 @@ def _saving(findings: Findings, case: Case) -> list[str]:
         saved = 100 - scores["pct_loss"]
         sentence = f"That is {fixed(saved)}% less than predicting the training mean."
         return [sentence] if saved > 0 else []
-    share = f"{fixed(100 * scores['savings'])}%"
     if case.setting == MEAN:
-        sentence = f"On average that saves {share} against the better of flagging none and all."
+        share = f"{fixed(100 * scores['savings'])}%"
+        rival = "flagging none" if case.budgeted else "the better of flagging none and all"
+        sentence = f"On average that saves {share} against {rival}."
         return [sentence] if scores["savings"] > 0 else []
-    rival, other = sorted(_WITHOUT_MODEL, key=lambda name: scores[_WITHOUT_MODEL[name]])
-    rival_loss, other_loss = (scores[_WITHOUT_MODEL[name]] for name in (rival, other))
-    saved = rival_loss - scores["loss"]
-    losses = f"{rival}, which loses {amount(rival_loss)} ({other} loses {amount(other_loss)})"
-    if saved <= 0:
-        return [f"That saves nothing against {losses}."]
-    in_share = "" if math.isnan(scores["savings"]) else f", or {share},"
-    return [f"That saves {amount(saved)}{in_share} against {losses}."]
+    (rival, whole), *others = sorted(
+        ((name, scores[column]) for name, column in _rivals(case).items()), key=itemgetter(1)
+    )
+    losses = f"{rival}, which loses {amount(whole)}"
+    losses += "".join(f" ({name} loses {amount(loss)})" for name, loss in others)
+    saved = whole - scores["loss"]
+    in_share = f", or {fixed(100 * saved / whole)}%," if whole > 0 else ""
+    how_much = f"{amount(saved)}{in_share}" if saved > 0 else "nothing"
+    return [f"That saves {how_much} against {losses}.", *(_flags_left_out(case) if others else [])]
+
+
+def _rivals(case: Case) -> dict[str, str]:
+    """The column of each way to do without a model. A budget rules out flagging all."""
+    rivals = {"flagging none": "loss_flag_none", "flagging all": "loss_flag_all"}
+    return dict(list(rivals.items())[:1]) if case.budgeted else rivals
+
+
+def _flags_left_out(case: Case) -> list[str]:
+    fits = case.fits_of(case.best[0])
+    every_row = fits[FLAG_EVERY_ROW].sum(skipna=False) / case.dataset.repeats
+    if math.isnan(every_row):  # Format 1.
+        return [FLAG_ALL_MEANING]
+    if amount(every_row) == amount(case.scores["loss_flag_all"].iloc[0]):
+        return []
+    return [f"{FLAG_ALL_MEANING} With those flags too, it would lose {amount(every_row)}."]
 
 
 def _gap(findings: Findings, case: Case) -> list[str]:
@@ -112,14 +128,11 @@ def _gap(findings: Findings, case: Case) -> list[str]:
         why = "one split" if case.splits == 1 else "no %loss"
         return [lead, f"With {why}, there is no test of whether that gap is more than noise."]
     noise = "is more than noise" if second.significant else "could be noise"
-    won = f"{best} was ahead in {second.splits[0]} of {case.splits} splits"
-    evidence = f"corrected {wording.p_clause(second.p_holm)}; {won}"
+    evidence = f"{TESTS[case.comparison]}, adjusted {wording.p_clause(second.p_holm)}"
+    if case.splits > 1:
+        splits = counted(case.splits, wording.split_noun(case.dataset))
+        evidence += f"; {best} was ahead in {second.splits[0]} of {splits}"
     sentences = [lead, f"That gap {noise} ({evidence})."]
-    if wording.has_month_pairs(case.dataset) and not second.significant and second.p_plain < LEVEL:
-        sentences.append(
-            "The test is strict with month pairs: a plain t-test, which takes them to be"
-            f" independent, gives {wording.p_clause(second.p_plain)}."
-        )
     if clear := [o for o in others[1:] if findings.comparison(case, best, o).significant]:
         sentences.append(f"The lead over {listed(clear)} is more than noise.")
     return sentences
@@ -128,13 +141,10 @@ def _gap(findings: Findings, case: Case) -> list[str]:
 def _worse_than_no_model(findings: Findings, case: Case) -> list[str]:
     """Judged at each setting, so that a mean cannot hide it."""
     run = findings.run
-    cells = [case]
-    if case.setting == MEAN:
-        cells = [cell for cell in findings.cells if cell.dataset is case.dataset]
     worse: dict[str, dict[str, list[str]]] = {}
-    for cell in cells:
+    for cell in case.parts:
         scores = cell.scores
-        beaten = {rival: scores["loss"] > scores[loss] for rival, loss in _WITHOUT_MODEL.items()}
+        beaten = {rival: scores["loss"] > scores[loss] for rival, loss in _rivals(case).items()}
         if not decides(run):
             beaten = {"predicting the training mean": scores["pct_loss"] > 100}
         for rival, is_beaten in beaten.items():
@@ -145,8 +155,8 @@ def _worse_than_no_model(findings: Findings, case: Case) -> list[str]:
     together: dict[str, list[str]] = {}
     for rival, by_label in worse.items():
         for label, settings in by_label.items():
-            at = (
-                f" at {wording.setting_name(run, listed(settings))}" if case.setting == MEAN else ""
+            at = f" at {wording.setting_name(case.dataset, listed(settings))}" * (
+                case.setting == MEAN
             )
             together.setdefault(rival + at, []).append(label)
     return [
@@ -155,10 +165,8 @@ def _worse_than_no_model(findings: Findings, case: Case) -> list[str]:
     ]
 
 
-def _never_voted(findings: Findings, case: Case) -> list[str]:
-    fits = findings.splits[findings.splits["dataset"] == case.dataset.name]
-    if case.setting not in ("", MEAN):
-        fits = fits[fits["setting"].map(setting_text) == case.setting]
+def _never_voted(case: Case) -> list[str]:
+    fits = pd.concat([part.fits for part in case.parts]).rename(columns={"round": "rounds"})
     idle = never_voted(fits).groupby(fits["algorithm"], sort=False)
     return [
         f"{label} skipped every round in {flags.sum()} of {counted(len(flags), 'fit')}, so its"

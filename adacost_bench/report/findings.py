@@ -1,57 +1,47 @@
 """What a run shows, worked out once for all of the report's files."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from adacost_bench.costs import COST_MODELS
 from adacost_bench.report import statistics
-from adacost_bench.report.cases import MEAN, Case, cases_of, leading_cases, roles
-from adacost_bench.report.statistics import LEVEL, PairedTest, Ranking
+from adacost_bench.report.analysis.cases import MEAN, Case, cases_of
+from adacost_bench.report.analysis.comparisons import TESTS, Difference, Pair, compare
+from adacost_bench.report.analysis.curves import Curves, curves_of
+from adacost_bench.report.analysis.days import Days, days_of
+from adacost_bench.report.analysis.roles import TRIVIAL, reproduces_paper, roles
+from adacost_bench.report.statistics import Ranking
 from adacost_bench.report.summary import summarise_rounds, summarise_splits
 from adacost_bench.store.results import Run
-
-_ROUNDING = 1e-9  # In points of %loss: a smaller difference comes from adding up in another order.
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """One algorithm's %loss less another's, in one case."""
-
-    algorithm: str
-    against: str
-    test: PairedTest
-    splits: tuple[int, int, int]  # Won, tied and lost.
-    p_plain: float  # Of the paired t-test with no correction of either kind.
-    p_holm: float = np.nan
-
-    @property
-    def significant(self) -> bool:
-        return self.p_holm < LEVEL
-
-    def reversed(self) -> "Comparison":
-        test, (won, tied, lost) = self.test, self.splits
-        test = PairedTest(-test.mean, -test.high, -test.low, -test.t, test.p)
-        names = self.against, self.algorithm
-        return Comparison(*names, test, (lost, tied, won), self.p_plain, self.p_holm)
-
-
-ByPair = dict[tuple[str, str], Comparison]
 
 
 class Findings:
     def __init__(self, run: Run) -> None:
         self.run = run
+        self.reproduces_paper = reproduces_paper(run)
         self.datasets = cases_of(run)
         self.cells = [case for dataset in self.datasets for case in dataset.settings]
-        self.leading = [case for dataset in self.datasets for case in leading_cases(run, dataset)]
+        self.leading = [case for dataset in self.datasets for case in dataset.leading]
         present = {label for case in self.cells for label in case.scores.index}
         self.algorithms = {
             label: name for label, name in run.algorithms.items() if label in present
         }
         self.subject, self.baselines = roles(self.algorithms)
+
+    @cached_property
+    def models(self) -> list[str]:
+        """Without flag-none and flag-all, whose losses would flatten all others in a figure."""
+        labels = [label for label, name in self.algorithms.items() if name not in TRIVIAL]
+        return labels or list(self.algorithms)
+
+    @cached_property
+    def boosters(self) -> dict[str, str]:
+        """The algorithms that have rounds."""
+        labels = set(self.rounds.loc[self.rounds["round"] > 1, "algorithm"])
+        return {label: name for label, name in self.algorithms.items() if label in labels}
 
     @cached_property
     def rounds(self) -> pd.DataFrame:
@@ -62,12 +52,12 @@ class Findings:
         return summarise_splits(self.run)
 
     @cached_property
-    def pairs(self) -> list[tuple[str, str]]:
+    def pairs(self) -> list[Pair]:
         """Every pair of algorithms, those of the subject first."""
         labels = sorted(self.algorithms, key=lambda label: label != self.subject)
         return list(combinations(labels, 2))
 
-    def comparison(self, case: Case, algorithm: str, against: str) -> Comparison:
+    def comparison(self, case: Case, algorithm: str, against: str) -> Difference:
         known = self._comparisons[case]
         return known.get((algorithm, against)) or known[against, algorithm].reversed()
 
@@ -78,29 +68,45 @@ class Findings:
         losses = pd.DataFrame(means).T.reindex(columns=list(self.algorithms)).dropna()
         return statistics.rank(losses) if min(losses.shape) > 1 else None
 
+    @cached_property
+    def curves(self) -> dict[Case, dict[str, Curves]]:
+        """Of the models in each classification case that has stored scores."""
+        found: dict[Case, dict[str, Curves]] = {}
+        for case in self._single_settings:
+            if not COST_MODELS[case.dataset.cost_model].regression:
+                for label in case.scores.index.intersection(self.models):
+                    if curves := curves_of(self.run, case.cell(label)):
+                        found.setdefault(case, {})[label] = curves
+        return found
+
+    @cached_property
+    def days(self) -> dict[Case, dict[str, Days]]:
+        """Of each case with dates, the best algorithm first."""
+        return {case: it for case in self._single_settings if (it := days_of(self.run, case))}
+
     def differences(self) -> pd.DataFrame:
         """statistics.csv: a row for each case and pair of algorithms."""
         columns = ["dataset", "setting", "algorithm", "against", "difference", "low", "high", "t"]
         columns += ["p", "p_holm", "p_plain"]
-        columns += ["splits_won", "splits_tied", "splits_lost", "synthetic"]
+        columns += ["splits_won", "splits_tied", "splits_lost", "synthetic", "test"]
         rows = [
             (
                 *(case.dataset.name, case.setting, c.algorithm, c.against),
                 *(c.test.mean, c.test.low, c.test.high, c.test.t, c.test.p, c.p_holm, c.p_plain),
-                *(*c.splits, case.dataset.synthetic),
+                *(*c.splits, case.dataset.synthetic, TESTS[case.comparison]),
             )
             for case, comparisons in self._comparisons.items()
             for c in comparisons.values()
         ]
         return pd.DataFrame(rows, columns=columns)
 
-    def wins(self) -> pd.DataFrame:
+    def wins(self, pairs: list[Pair] | None = None) -> pd.DataFrame:
         """wins.csv: for each pair, the cells (data set and setting) won, tied and lost."""
         rows = []
-        for pair in self.pairs:
-            cases = [case for case in self.cells if pair in self._comparisons[case]]
+        for pair in pairs or self.pairs:
+            cases = [case for case in self.cells if set(pair) <= case.by_split.keys()]
             gaps = [case.standings[pair[0]] - case.standings[pair[1]] for case in cases]
-            clear = [self._comparisons[case][pair].significant for case in cases]
+            clear = [self.comparison(case, *pair).significant for case in cases]
             clear_wins, _, clear_losses = statistics.win_tie_loss(np.multiply(gaps, clear))
             counts = (*statistics.win_tie_loss(gaps), clear_wins, clear_losses)
             rows.append((*pair, *counts, any(case.dataset.synthetic for case in cases)))
@@ -121,34 +127,16 @@ class Findings:
             synthetic=any(self.run.datasets[name].synthetic for name in ranking.datasets),
         )
 
+    @property
+    def _single_settings(self) -> list[Case]:
+        """The leading cases, with the middle setting in place of a mean over settings."""
+        return [case.parts[len(case.parts) // 2] for case in self.leading]
+
     @cached_property
-    def _comparisons(self) -> dict[Case, ByPair]:
-        found: dict[Case, ByPair] = {}
+    def _comparisons(self) -> dict[Case, dict[Pair, Difference]]:
+        found: dict[Case, dict[Pair, Difference]] = {}
         for dataset in self.datasets:
-            found |= _compare_family(dataset.settings, self.pairs)
+            found |= compare(self.run, dataset.settings, self.pairs)
             if dataset.overall.setting == MEAN:
-                found |= _compare_family([dataset.overall], self.pairs)
+                found |= compare(self.run, [dataset.overall], self.pairs)
         return found
-
-
-def _compare_family(cases: list[Case], pairs: list[tuple[str, str]]) -> dict[Case, ByPair]:
-    """Holm's correction covers every pair, since the answer picks its pair after the fact."""
-    raw = [(case, comparison) for case in cases for comparison in _compare(case, pairs)]
-    adjusted = statistics.holm([comparison.test.p for _, comparison in raw])
-    family: dict[Case, ByPair] = {case: {} for case in cases}
-    for (case, comparison), p in zip(raw, adjusted, strict=True):
-        family[case][comparison.algorithm, comparison.against] = replace(comparison, p_holm=p)
-    return family
-
-
-def _compare(case: Case, pairs: list[tuple[str, str]]) -> list[Comparison]:
-    losses = case.by_split
-    comparisons = []
-    for algorithm, against in pairs:
-        if algorithm in losses and against in losses:
-            gaps = losses[algorithm] - losses[against]
-            gaps[np.abs(gaps) < _ROUNDING] = 0
-            test = statistics.corrected_t_test(gaps, case.test_to_train)
-            splits, plain = statistics.win_tie_loss(gaps), statistics.corrected_t_test(gaps, 0)
-            comparisons.append(Comparison(algorithm, against, test, splits, plain.p))
-    return comparisons

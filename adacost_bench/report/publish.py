@@ -14,6 +14,9 @@ from adacost_bench.store.results import Run
 CONFIG = "resolved-config.yaml"
 VERSIONS = "versions.txt"
 
+_PACKAGE = Path(__file__).parents[1]
+_SOURCE_SUFFIXES = (".py", ".jinja", ".css")
+
 
 def republish(path: Path) -> Run:
     """Write a folder's report again from its stored results."""
@@ -40,7 +43,8 @@ def is_published(run: Run, folder: Folder) -> bool:
 
 
 def _edition(run: Run) -> str:
-    sources = sorted(filter(Path.is_file, Path(report.__file__).parent.iterdir()))
+    """All of the package's code counts, since cost models, splits and metrics word themselves."""
+    sources = sorted(path for path in _PACKAGE.rglob("*") if path.suffix in _SOURCE_SUFFIXES)
     code = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     return repr([code, run.missing])
 

@@ -1,7 +1,7 @@
 """Tests for comparing learners. They take plain numbers, where lower is better."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,29 @@ from scipy import special, stats
 
 LEVEL = 0.05  # Of every test, so intervals are 95% intervals.
 
+_RESAMPLES = 4000
+_BINS_PER_DOUBLING = 6
+
 
 @dataclass(frozen=True)
 class PairedTest:
-    """A mean difference and its interval. With one split, all but the mean are NaN."""
+    """A mean difference and its interval. Where there is no test, all but the mean are NaN."""
 
     mean: float
     low: float
     high: float
     t: float
     p: float  # Two-sided.
+
+    @classmethod
+    def untested(cls, mean: float) -> "PairedTest":
+        return cls(mean, math.nan, math.nan, math.nan, math.nan)
+
+    def within(self, least: float, most: float) -> "PairedTest":
+        """With its interval cut to the values that are possible. A NaN sets no limit."""
+        low = least if self.low < least <= self.mean else self.low
+        high = most if self.high > most >= self.mean else self.high
+        return replace(self, low=low, high=high)
 
 
 def corrected_t_test(differences: ArrayLike, test_to_train: float) -> PairedTest:
@@ -31,12 +44,71 @@ def corrected_t_test(differences: ArrayLike, test_to_train: float) -> PairedTest
     values = np.asarray(differences, dtype=np.float64)
     n, mean = len(values), float(values.mean())
     if n < 2 or math.isnan(mean):
-        return PairedTest(mean, math.nan, math.nan, math.nan, math.nan)
-    error = math.sqrt(values.var(ddof=1) * (1 / n + test_to_train))
+        return PairedTest.untested(mean)
+    return t_test(mean, values.var(ddof=1) * (1 / n + test_to_train), n - 1)
+
+
+def diebold_mariano(differences: ArrayLike, lags: int | None = None) -> PairedTest:
+    """Diebold and Mariano's test, from a difference for each period, in the order of time.
+
+    It allows for correlation between periods up to `lags` apart, by default ∛n − 1, and has
+    Harvey, Leybourne and Newbold's correction for small samples. Correlation may only widen the
+    interval: with few periods, an estimate below 0 is mostly chance.
+    """
+    values = np.asarray(differences, dtype=np.float64)
+    n, mean = len(values), float(values.mean())
+    if n < 2 or math.isnan(mean):
+        return PairedTest.untested(mean)
+    horizon = min(round(math.cbrt(n)) if lags is None else lags + 1, n - 1)
+    centred = values - mean
+    squares, *products = (centred[lag:] @ centred[: n - lag] for lag in range(horizon))
+    # Their factor on the variance, n / (n + 1 − 2h + h(h − 1)/n), is n² / ((n − h)(n − h + 1)).
+    serial = (squares + 2 * sum(products)) / ((n - horizon) * (n - horizon + 1))
+    return t_test(mean, max(serial, squares / ((n - 1) * n)), n - 1)
+
+
+def paired_bootstrap(differences: ArrayLike) -> PairedTest:
+    """The percentile bootstrap, from a difference for each row of one test set.
+
+    It is seeded, so equal input gives equal output. `t` is the mean over its standard error.
+    """
+    values = np.asarray(differences, dtype=np.float64)
+    n, mean = len(values), float(values.mean())
+    if n < 2 or math.isnan(mean):
+        return PairedTest.untested(mean)
+    normal = t_test(mean, values.var() / n, n - 1)
+    sizes, means = _binned(values)
+    resampled = np.random.default_rng(0).multinomial(n, sizes / n, _RESAMPLES) @ means / n
+    low, high = np.quantile(resampled, [LEVEL / 2, 1 - LEVEL / 2])
+    beyond_zero = min((resampled <= 0).mean(), (resampled >= 0).mean())
+    # Resampling cannot measure a p that small, and Holm's correction needs its size.
+    p = min(2 * beyond_zero, 1) if beyond_zero else min(normal.p, 2 / _RESAMPLES)
+    return PairedTest(mean, float(low), float(high), normal.t, float(p))
+
+
+def _binned(values: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """How many values lie within about 12% of each other, and their mean.
+
+    Drawing from these bins keeps over 99.8% of the mean square, and takes the same time for any
+    number of rows.
+    """
+    bins = np.zeros(len(values))
+    differing = values[values != 0]
+    size = np.floor(_BINS_PER_DOUBLING * np.log2(np.abs(differing)))
+    bins[values != 0] = np.sign(differing) * (size - size.min(initial=0) + 1)
+    _, bin_of, sizes = np.unique(bins, return_inverse=True, return_counts=True)
+    return sizes, np.bincount(bin_of, values) / sizes
+
+
+def t_test(mean: float, variance: float, degrees: float) -> PairedTest:
+    """From a mean, the variance of that mean, and its degrees of freedom."""
+    if math.isnan(mean + variance):
+        return PairedTest.untested(mean)
+    error = math.sqrt(variance)
     t = mean / error if error else math.copysign(math.inf, mean) if mean else 0.0
     # `stats.t` gives the same, but too slowly for the thousands of pairs of a large run.
-    margin = error * float(special.stdtrit(n - 1, 1 - LEVEL / 2))
-    p = 2 * float(special.stdtr(n - 1, -abs(t)))
+    margin = error * float(special.stdtrit(degrees, 1 - LEVEL / 2))
+    p = 2 * float(special.stdtr(degrees, -abs(t)))
     return PairedTest(mean, mean - margin, mean + margin, t, p)
 
 

@@ -12,13 +12,22 @@ CELL = ["dataset", "setting", "algorithm"]
 
 _SCORES = ["pct_loss", "loss", "savings", "flagged", "error_rate"]
 _TRIVIAL = ["loss_flag_none", "loss_flag_all"]
-_SUMMED = ["test_weight", "reference_excess", "excess", "loss", "flagged", "errors", *_TRIVIAL]
+_SUMMED = [
+    "budgeted",
+    "test_weight",
+    "reference_excess",
+    "excess",
+    "loss",
+    "flagged",
+    "errors",
+    *_TRIVIAL,
+]
 _TRAINING = ["training_cost", "bound"]
 
 
 def summarise(run: Run) -> pd.DataFrame:
     """A row for each data set, setting and algorithm, after the last round."""
-    totals = _total(_final_rows(run), CELL, [*_SUMMED, *TOTALS])
+    totals = _total(final_rows(run), CELL, [*_SUMMED, *TOTALS])
     cells = _scored(_with_metrics(totals), run, per_repeat=True)
     figures = [*_SCORES, *_TRIVIAL, *METRICS]
     cells[figures] = cells[figures].map(rounded).astype(float)
@@ -34,11 +43,21 @@ def summarise_rounds(run: Run) -> pd.DataFrame:
 
 def summarise_splits(run: Run) -> pd.DataFrame:
     """A row for each data set, setting, algorithm and split, after the last round."""
-    splits = _scored(_with_metrics(_final_rows(run)), run, per_repeat=False)
+    splits = _scored(_with_metrics(final_rows(run)), run, per_repeat=False)
     splits = splits.rename(columns={"round": "rounds"})
     sums = ["excess", "reference_excess", *_TRIVIAL, "train_rows", "test_rows"]
     fit = ["rounds", "skipped_rounds", "cpu_seconds", "choice"]
     return splits[[*CELL, "split", *_SCORES, *sums, *fit, "synthetic", *METRICS]]
+
+
+def final_rows(run: Run) -> pd.DataFrame:
+    """The long table's rows for each fit's last round."""
+    rows = _rows(run)
+    rows = rows[rows["final"]].reset_index(drop=True)
+    # Format 1 lacks these. They follow from its sums, unless some mistakes gain money.
+    least = rows["loss"] - rows["excess"]
+    most = rows["loss_flag_none"] + rows["loss_flag_all"] - least
+    return rows.fillna({"least_loss": least, "most_loss": most})
 
 
 def never_voted(splits: pd.DataFrame) -> pd.Series:
@@ -60,16 +79,12 @@ def _rows(run: Run) -> pd.DataFrame:
     types = {
         **dict.fromkeys(["dataset", "algorithm", "split", "choice"], "str"),
         **dict.fromkeys(["setting", "cpu_seconds", *_SUMMED, *_TRAINING, *TOTALS], "float64"),
+        **dict.fromkeys(["least_loss", "most_loss", "savings_variance"], "float64"),
         **dict.fromkeys(["round", "train_rows", "test_rows", "skipped_rounds"], "int64"),
         "final": "bool",
     }
     rows = run.table.reindex(columns=list(types)).astype(types).reset_index(drop=True)
-    return rows.fillna({"test_weight": rows["test_rows"]})  # Format 1 has no weights.
-
-
-def _final_rows(run: Run) -> pd.DataFrame:
-    rows = _rows(run)
-    return rows[rows["final"]].reset_index(drop=True)
+    return rows.fillna({"test_weight": rows["test_rows"], "budgeted": 0})  # For format 1.
 
 
 def _with_every_round(rows: pd.DataFrame) -> pd.DataFrame:
@@ -94,9 +109,11 @@ def _with_metrics(sums: pd.DataFrame) -> pd.DataFrame:
 def _scored(sums: pd.DataFrame, run: Run, per_repeat: bool) -> pd.DataFrame:
     infos = [run.datasets[name] for name in sums["dataset"].tolist()]
     repeats = np.array([info.repeats if per_repeat else 1 for info in infos])
+    # Under a budget, flagging all is not allowed.
+    baseline = sums[_TRIVIAL].min(axis=1).where(sums["budgeted"] == 0, sums["loss_flag_none"])
     return sums.assign(
         pct_loss=pct_loss(sums),
-        savings=1 - share(sums["loss"], sums[_TRIVIAL].min(axis=1)),
+        savings=1 - share(sums["loss"], baseline),
         flagged=share(sums["flagged"], sums["test_weight"]),
         error_rate=share(sums["errors"], sums["test_weight"]),
         synthetic=np.array([info.synthetic for info in infos], dtype=bool),

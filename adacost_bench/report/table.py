@@ -3,11 +3,10 @@
 import html
 import re
 import textwrap
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from adacost_bench.formatting.text import one_line
+from adacost_bench.formatting.text import one_line, text_width
 
 Row = Sequence[str]
 
@@ -28,6 +27,7 @@ class Table:
     notes: Sequence[str] = ()
     left: Sequence[int] = (0,)  # The columns of words. The others are numbers, aligned right.
     bold_means: str = ""  # Such as "the least loss of the row".
+    label: str = ""  # For LaTeX's \ref, which finds the table as "tab:" and this.
 
     @property
     def rows(self) -> list[Row]:
@@ -49,7 +49,7 @@ def to_terminal(table: Table, bold: bool = False) -> str:
         cells = []
         for column, cell in enumerate(row):
             text = shown(cell)
-            gap = " " * (widths[column] - _width(text))
+            gap = " " * (widths[column] - text_width(text))
             text = f"\x1b[1m{text}\x1b[0m" if bold and isinstance(cell, Bold) else text
             cells.append(text + gap if column in table.left else gap + text)
         return (" " if starred else "  ").join(cells).rstrip()
@@ -107,6 +107,7 @@ def to_latex(table: Table) -> str:
         r"\begin{table}",
         r"\centering\footnotesize",
         rf"\caption{{{escape_latex(table.title)}}}",
+        *([rf"\label{{tab:{_NOT_IN_LABEL.sub('-', table.label)}}}"] if table.label else []),
         rf"\sbox0{{\begin{{tabular}}{{{alignment}}}",
         *[r"\toprule", line(table.header), *body, r"\bottomrule"],
         r"\end{tabular}}",
@@ -164,17 +165,12 @@ def _has_bold(table: Table) -> bool:
 
 def _widths(table: Table, shown: Callable[[str], str]) -> list[int]:
     columns = zip(table.header, *table.rows, strict=True)
-    return [max(_width(shown(cell)) for cell in column) for column in columns]
-
-
-def _width(text: str) -> int:
-    """In a terminal's cells: a Chinese character takes two and an accent none."""
-    spacing = (c for c in text if not unicodedata.combining(c))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)
+    return [max(text_width(shown(cell)) for cell in column) for column in columns]
 
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_])")  # a_b needs no escape.
 _LIST_MARK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+]))(.)")
+_NOT_IN_LABEL = re.compile(r"[^A-Za-z0-9_:]+")
 _MINUS = re.compile(r"(?<![\w}])-(?=\d)")
 _LATEX = str.maketrans(
     {

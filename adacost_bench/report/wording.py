@@ -2,26 +2,59 @@
 
 from collections.abc import Iterable
 
-from adacost_bench.formatting.text import fixed, listed
-from adacost_bench.report.cases import MEAN, Case
+from adacost_bench.costs import COST_MODELS
+from adacost_bench.costs.base import Wording
+from adacost_bench.formatting.text import ABSENT, fixed, listed
+from adacost_bench.report.analysis.cases import MEAN, Case
+from adacost_bench.report.statistics import PairedTest
+from adacost_bench.splits import scheme_of
 from adacost_bench.store.results import DatasetInfo, Run
 
-SETTING_NAMES = {"ratio": "R", "fraud": "overhead"}
 
-_PCT_LOSS = {
-    "ratio": "%loss is the cost of the mistakes as a percentage of the cost if every row were"
-    " wrong. A missed positive costs R and a false alarm 1.",
-    "fraud": "%loss is the money lost beyond what perfect decisions lose, scaled so that flagging"
-    " none scores 100. A missed fraud costs its amount and a flag costs the overhead.",
-    "matrix": "%loss is the extra cost of the mistakes as a percentage of the extra cost if every"
-    " row were wrong.",
-    "squared-error": "%loss is the squared error as a percentage of the squared error of"
-    " predicting the training mean.",
-}
+def costs(info: DatasetInfo) -> Wording:
+    return COST_MODELS[info.cost_model].wording
+
+
+def decides(run: Run) -> bool:
+    """Whether its models flag rows, as opposed to predicting numbers."""
+    return not any(COST_MODELS[info.cost_model].regression for info in run.datasets.values())
+
+
+def by_dataset(sentences: dict[str, str]) -> list[str]:
+    """From a sentence for each data set's name. Where they differ, each names its data sets."""
+    names: dict[str, list[str]] = {}
+    for name, sentence in sentences.items():
+        names.setdefault(sentence, []).append(name)
+    return [
+        sentence if len(names) == 1 else f"On {listed(where)}: {sentence}"
+        for sentence, where in names.items()
+        if sentence
+    ]
 
 
 def pct_loss_meaning(run: Run) -> str:
-    return _PCT_LOSS[run.cost_model]
+    meanings = {name: costs(info).pct_loss for name, info in run.datasets.items()}
+    return " ".join(by_dataset(meanings))
+
+
+def loss_units(run: Run) -> list[str]:
+    units = {name: f"{costs(info).loss_title}." for name, info in run.datasets.items()}
+    return by_dataset(units)
+
+
+def savings_meaning(run: Run) -> str:
+    rival = "flagging none or flagging all, whichever loses less"
+    if run.config.get("budget"):
+        rival = "flagging none, since the budget rules out flagging all"
+    if not decides(run):
+        rival = "predicting the training mean"
+    return f"Savings are the share of the loss that is saved against {rival}."
+
+
+def mean_phrase(infos: Iterable[DatasetInfo]) -> str:
+    """Such as "mean over R"."""
+    phrases = {costs(info).mean_phrase for info in infos} - {""}
+    return phrases.pop() if len(phrases) == 1 else "mean over the settings"
 
 
 def synthetic_mark(info: DatasetInfo) -> str:
@@ -33,20 +66,21 @@ def dataset_name(info: DatasetInfo) -> str:
     return info.name + synthetic_mark(info)
 
 
-def setting_name(run: Run, setting: str) -> str:
+def setting_name(info: DatasetInfo, setting: str) -> str:
     """Such as "R = 2", "overhead 60" or "mean over R"; empty where there is no setting."""
-    name = SETTING_NAMES.get(run.cost_model, "setting")
     if setting == MEAN:
-        return "mean over R" if name == "R" else f"mean over {name}s"
-    return setting and (f"R = {setting}" if name == "R" else f"{name} {setting}")
+        return costs(info).mean_phrase
+    return setting and costs(info).setting_phrase.format(setting)
 
 
-def case_name(run: Run, case: Case) -> str:
-    return ", ".join(filter(None, [dataset_name(case.dataset), setting_name(run, case.setting)]))
+def case_name(case: Case) -> str:
+    parts = [dataset_name(case.dataset), setting_name(case.dataset, case.setting)]
+    return ", ".join(filter(None, parts))
 
 
-def has_month_pairs(info: DatasetInfo) -> bool:
-    return "month" in info.split
+def split_noun(info: DatasetInfo) -> str:
+    """Such as "fold" or "month pair"."""
+    return scheme_of(info.split_kind).noun
 
 
 def synthetic_note(infos: Iterable[DatasetInfo]) -> list[str]:
@@ -55,21 +89,38 @@ def synthetic_note(infos: Iterable[DatasetInfo]) -> list[str]:
 
 
 def caveats(run: Run) -> list[str]:
+    return [_about(info, info.caveat) for info in run.datasets.values() if info.caveat]
+
+
+def data_warnings(run: Run) -> list[str]:
+    """Without those that a caveat repeats."""
     return [
-        info.caveat if info.caveat.startswith(f"{info.name} ") else f"{info.name}: {info.caveat}"
+        _about(info, warning)
         for info in run.datasets.values()
-        if info.caveat
+        for warning in info.warnings
+        if warning not in info.caveat
     ]
+
+
+def cost_blind_note(run: Run) -> list[str]:
+    if not (labels := run.cost_blind):
+        return []
+    return [f"Cost-blind, that is, fitted and used without the costs: {listed(labels)}."]
 
 
 def data_notes(run: Run) -> list[str]:
     """What a reader of any one table has to know."""
-    infos = run.datasets.values()
     return [
-        *synthetic_note(infos),
+        *cost_blind_note(run),
+        *synthetic_note(run.datasets.values()),
         *caveats(run),
         *(f"Missing: {what}" for what in run.missing),
     ]
+
+
+def interval(test: PairedTest, decimals: int, scale: float = 1) -> str:
+    ends = [fixed(scale * end, decimals) for end in (test.low, test.high)]
+    return ABSENT if ABSENT in ends else " to ".join(ends)
 
 
 def p_value(p: float) -> str:
@@ -78,3 +129,8 @@ def p_value(p: float) -> str:
 
 def p_clause(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
+
+
+def _about(info: DatasetInfo, text: str) -> str:
+    named = text.startswith((f"{info.name} ", f"{info.name}:", f"On {info.name}"))
+    return text if named else f"{info.name}: {text}"

@@ -37,13 +37,8 @@ def _frame(cell: Cell, split: str, answers: Answers, has_numbers: bool) -> pd.Da
             "algorithm": algorithm,
             "split": split,
             "row": answers.places,
-            "target": _as_typed(answers.target) if has_numbers else answers.target.astype(np.int8),
-            "score": answers.scores,
+            "target": answers.target.astype(np.float32 if has_numbers else np.int8),
+            "score": answers.scores.astype(np.float32),
             "flag": pd.array(flags, "Int8") if has_numbers else flags,
         }
     )
-
-
-def _as_typed(numbers: np.ndarray) -> np.ndarray:
-    """72.3, where single precision would show as 72.30000305."""
-    return numbers.astype(np.float32).astype(str).astype(np.float64)

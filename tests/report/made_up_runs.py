@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from metrics.given_scores import payments, scored
 
 from adacost_bench.store import Entry, Folder, Manifest
 from adacost_bench.store.results import DatasetInfo, Result, Run
@@ -92,3 +93,16 @@ def random_run(algorithms=PAPER, datasets=("a", "b"), settings=(2, 3), splits=3,
         for a, (label, rounds) in enumerate(algorithms.items())
     ]
     return run_of(cells, **changes)
+
+
+def scored_run(datasets=("cards",), splits=3, split_kind="rolling", policies_by=None, **changes):
+    """With answers for dated rows. `sharp` knows each row's chance, and `blunt` a noisy vote."""
+    rng, cells = np.random.default_rng(0), []
+    for name in datasets:
+        parts = [payments(400, seed, days=4) for seed in range(splits)]
+        blunt = [(rows, 4 * chance - 1 + rng.normal(size=400), False) for rows, chance in parts]
+        for label, answers in ("blunt", blunt), ("sharp", parts):
+            policy = {"policy": policies_by[label]} if policies_by else {}
+            cells.append((name, label, [scored(*it, **policy) for it in answers]))
+    infos = [info(name, split_kind=split_kind) for name in datasets]
+    return run_of(cells, "fraud", infos, **changes)

@@ -1,5 +1,8 @@
+import numpy as np
+from metrics.given_scores import payments, scored
 from report.made_up_runs import info, result, run_of
 
+from adacost_bench.costs import MatrixCost
 from adacost_bench.report.answer import headline, verdicts
 from adacost_bench.report.findings import Findings
 
@@ -24,32 +27,47 @@ def test_a_clear_winner():
     assert told(one) == (
         "auto lost least, with a loss of 90 (in the currency of the amounts) and a %loss of 10.0."
         " That saves 240, or 72.7%, against flagging none, which loses 330 (flagging all loses"
-        " 480). Next came adacost, which lost 91 more. That gap is more than noise"
-        " (corrected p < 0.001; auto was ahead in 3 of 3 splits)."
+        " 480). Flagging all leaves out the rows where a flag cannot pay. Next came adacost, which"
+        " lost 91 more. That gap is more than noise (corrected t-test, adjusted p < 0.001; auto"
+        " was ahead in 3 of 3 folds)."
     )
 
 
 def test_a_narrow_lead_could_be_noise():
     text = told(verdict({"x": [10, 30, 20], "y": [20, 25, 21], "z": [80, 100, 91]}))
     assert "That gap could be noise" in text
-    assert "x was ahead in 2 of 3 splits" in text
+    assert "x was ahead in 2 of 3 folds" in text
     assert "The lead over z is more than noise." in text
 
 
-def test_month_pairs_also_get_the_plain_test():
-    # Gaps of 4, 5 and 7: t² is 256/7 plainly and 64/7 corrected, and p = 1 − t / √(2 + t²).
-    sizes = {"train_rows": 100, "test_rows": 100}
+def test_month_pairs_get_the_test_for_serial_data():
+    # Gaps of 4, 5 and 7, too few for any lag: t² is 256/7, and p = 1 − t / √(2 + t²).
     cells = [
-        ("a", label, [result(excess, 60, **sizes) for excess in losses])
+        ("a", label, [result(excess, 60) for excess in losses])
         for label, losses in (("x", [0, 0, 0]), ("y", [4, 5, 7]))
     ]
-    run = run_of(cells, "fraud", [info("a", split="3 pairs of months")])
+    text = told(*verdicts(Findings(run_of(cells, "fraud", [info("a", split_kind="month-pairs")]))))
+    assert "(Diebold-Mariano test, adjusted p = 0.026; x was ahead in 3 of 3 month pairs)" in text
+
+
+def test_flagging_all_is_not_said_to_lose_nothing_without_the_reason():
+    rows, chance = payments(40, y=np.arange(40) < 8)
+    fit = scored(rows, chance, cost_model=MatrixCost(fn=0.0, fp=2.0))
+    assert (
+        "(flagging all loses 0). Flagging all leaves out the rows where a flag cannot pay. With"
+        " those flags too, it would lose 64."
+    ) in told(*verdicts(Findings(run_of([("a", "x", [fit])], "matrix"))))
+
+
+def test_under_a_budget_flagging_all_is_no_rival():
+    run = run_of([("a", "x", [result(70, 60, loss_flag_all=50, totals={"budgeted": 1})])], "fraud")
     text = told(*verdicts(Findings(run)))
-    assert "could be noise (corrected p = 0.094" in text
-    assert "independent, gives p = 0.026." in text
+    assert "That saves 30, or 27.3%, against flagging none, which loses 110." in text
+    assert "flagging all" not in text
+    assert Findings(run).splits["savings"].item() == 1 - 80 / 110
 
 
-def test_one_split_allows_no_test():
+def test_one_split_without_its_rows_allows_no_test():
     assert "With one split, there is no test" in told(verdict({"x": [10], "y": [90]}))
 
 

@@ -2,21 +2,16 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from report.made_up_runs import info, random_run, result, run_of
+from report.made_up_runs import info, random_run, result, run_of, scored_run
 
+from adacost_bench.formatting.fonts import BUNDLED, families_for
 from adacost_bench.formatting.style import look, plain, save, styled
-from adacost_bench.report import figures, scatter
+from adacost_bench.report import FILES
+from adacost_bench.report.figures import PAINTERS, boosters, curves, days, scatter
 from adacost_bench.report.findings import Findings
 
-MONTHLY = info("a", split="2 pairs of months, 2 months apart", synthetic=True)
-PAINTERS = [
-    figures.final_loss,
-    figures.loss_by_round,
-    figures.training_bound,
-    figures.critical_difference,
-    scatter.loss_ratio,
-    scatter.loss_ratio_by_month,
-]
+MONTHLY = info("a", split_kind="month-pairs", synthetic=True)
+ROUND_BY_ROUND = ["loss-ratio", "loss-by-round", "loss-ratio-by-month", "training-bound"]
 TWO_BOOSTERS = [
     ("a", "adaboost", [result([40, 20, 8]), result([40, 60, 8])]),
     ("a", "adacost", [result([20, 10]), result([20, 10])]),
@@ -39,22 +34,40 @@ def test_figure_2_has_a_point_for_each_round_that_both_have():
 
 
 def test_figure_4_has_a_point_for_each_month_pair():
-    assert scatter.loss_ratio_by_month(Findings(run_of(TWO_BOOSTERS))) is None
-    drawing = scatter.loss_ratio_by_month(Findings(run_of(TWO_BOOSTERS, infos=[MONTHLY])))
+    assert scatter.loss_ratio_by_split(Findings(run_of(TWO_BOOSTERS))) is None
+    drawing = scatter.loss_ratio_by_split(Findings(run_of(TWO_BOOSTERS, infos=[MONTHLY])))
     points = drawing.figure.axes[1].lines[0].get_xydata().tolist()
     assert points == [[10, 20], [5, 10], [10, 20], [5, 30]]
 
 
-def test_an_algorithm_without_rounds_stands_in_every_round():
-    run = run_of([("a", "auto", [result(20)]), ("a", "adacost", [result([40, 20, 10])])])
-    assert list(scatter.loss_ratio(Findings(run)).figure.axes[0].lines[0].get_ydata()) == [
-        2,
-        1,
-        0.5,
-    ]
-    level, curve = figures.loss_by_round(Findings(run)).figure.axes[0].lines
+def test_an_algorithm_without_rounds_is_a_level_line():
+    run = run_of([("a", "auto", [result(20)] * 2), *TWO_BOOSTERS])
+    level, curve, _ = boosters.loss_by_round(Findings(run)).figure.axes[0].lines
     assert list(level.get_ydata()) == [10, 10, 10]
-    assert list(curve.get_ydata()) == [20, 10, 5]
+    assert list(curve.get_ydata()) == [20, 20, 4]
+
+
+@pytest.mark.parametrize("name", ROUND_BY_ROUND)
+def test_the_papers_figures_need_two_boosters(name):
+    run = random_run({"auto": 1, "adacost": 5}, ["a"], [2], infos=[MONTHLY])
+    assert PAINTERS[name](Findings(run)) is None
+
+
+def test_every_figure_is_one_of_the_reports_files():
+    assert {f"{name}.png" for name in PAINTERS} == {it for it in FILES if it.endswith(".png")}
+
+
+def test_only_probabilities_are_drawn_as_calibrated_and_true_ones_lie_near_the_diagonal():
+    sharp, _ = curves.calibration(Findings(scored_run())).figure.axes[0].lines
+    np.testing.assert_allclose(sharp.get_xdata(), sharp.get_ydata(), atol=0.15)
+
+
+def test_the_budget_is_marked_in_flags_a_day():
+    findings = Findings(scored_run(config={"budget": {"flags": 35, "per": "week"}}))
+    assert list(days.savings_by_flags(findings).figure.axes[0].lines[-1].get_xdata()) == [5, 5]
+    losses, flags = days.over_time(findings).figure.axes
+    assert list(flags.lines[-1].get_ydata()) == [5, 5]
+    assert sum(losses.lines[0].get_ydata()) == pytest.approx(findings.cells[0].scores["loss"].min())
 
 
 def test_points_without_a_ratio_are_owned_up_to():
@@ -71,25 +84,28 @@ def test_large_ratios_leave_room_for_those_below_1():
 
 
 def test_figure_3_has_a_panel_for_each_overhead_but_averages_ratios():
-    cells = [("a", "x", [result([loss, 0], setting)]) for setting, loss in ((60, 20), (90, 40))]
-    by_overhead = figures.loss_by_round(Findings(run_of(cells, "fraud"))).figure.axes
+    losses = {60: 20, 90: 40}
+    cells = [("a", it, [result([losses[at], 0], at)]) for at in losses for it in "xy"]
+    by_overhead = boosters.loss_by_round(Findings(run_of(cells, "fraud"))).figure.axes
     assert [panel.get_title() for panel in by_overhead] == ["a, overhead 60", "a, overhead 90"]
-    (averaged,) = figures.loss_by_round(Findings(run_of(cells, "ratio"))).figure.axes
+    (averaged,) = boosters.loss_by_round(Findings(run_of(cells, "ratio"))).figure.axes
     assert list(averaged.lines[0].get_ydata()) == [15, 0]
 
 
 def test_a_runaway_bound_does_not_flatten_the_training_cost():
     fit = result([1, 1], training_cost=[4, 2], bound=[10, 1e200])
-    (panel,) = figures.training_bound(Findings(run_of([("a", "x", [fit])]))).figure.axes
-    assert [list(line.get_ydata()) for line in panel.lines] == [[10, 1e200], [4, 2]]
+    (panel,) = boosters.training_bound(
+        Findings(run_of([("a", it, [fit]) for it in "xy"]))
+    ).figure.axes
+    assert [list(line.get_ydata()) for line in panel.lines[:2]] == [[10, 1e200], [4, 2]]
     assert panel.get_ylim() == (0, 20)
 
 
-@pytest.mark.parametrize("paint", PAINTERS)
-def test_fifteen_long_labels_fit_and_synthetic_data_is_marked(paint):
+@pytest.mark.parametrize("name", [*ROUND_BY_ROUND, "final-loss", "critical-difference"])
+def test_fifteen_long_labels_fit_and_synthetic_data_is_marked(name):
     labels = {f"min-risk with hist-gradient-boosting, number {n}": 1 + n % 3 for n in range(15)}
     run = random_run(labels, ["a", "transactions " * 6], splits=2, infos=[MONTHLY])
-    figure = paint(Findings(run)).figure
+    figure = PAINTERS[name](Findings(run)).figure
     drawn = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer())
     assert figure.bbox_inches.contains(*drawn.min)
     assert figure.bbox_inches.contains(*drawn.max)
@@ -98,7 +114,7 @@ def test_fifteen_long_labels_fit_and_synthetic_data_is_marked(paint):
 
 def test_large_training_costs_keep_clear_of_the_axis_name():
     fit = result([1, 1], training_cost=[4e6, 2e6], bound=[9e7, 5e7])
-    figure = figures.training_bound(Findings(run_of([("a", "x", [fit])]))).figure
+    figure = boosters.training_bound(Findings(run_of([("a", it, [fit]) for it in "xy"]))).figure
     figure.draw_without_rendering()
     axis = figure.axes[0].yaxis
     name = axis.label.get_window_extent()
@@ -119,6 +135,16 @@ def test_any_text_is_drawn_without_a_warning(tmp_path):
     assert [path.name for path in save(figure, tmp_path / "v1.2")] == ["v1.2.png", "v1.2.pdf"]
     assert plain("信用") != plain("借记")
     assert plain("abcdefghij", 5) == "ab…ij"
+
+
+def test_a_character_is_drawn_by_an_installed_font_that_has_it(tmp_path):
+    # Of the fonts that come with matplotlib, only DejaVu Sans Mono has this sign.
+    (family,) = set(families_for("\u2314")) - set(BUNDLED)
+    figure = Figure(figsize=(1, 1))
+    text = figure.text(0, 0, plain("\u2314"))
+    save(figure, tmp_path / "font")
+    assert (text.get_text(), text.get_fontfamily()[-1]) == ("\u2314", family)
+    assert plain("\U000efffd") == r"\U000efffd"  # Unassigned, so no font has it.
 
 
 def test_a_dense_scatter_makes_a_small_pdf(tmp_path):

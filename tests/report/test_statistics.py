@@ -3,13 +3,22 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from report.made_up_runs import random_run, result, run_of
+from metrics.given_scores import payments, scored
+from report.made_up_runs import info, random_run, result, run_of, scored_run
 from scipy import stats
 
+from adacost_bench.report.analysis.comparisons import savings_interval
 from adacost_bench.report.findings import Findings
-from adacost_bench.report.statistics import Ranking, corrected_t_test, holm, rank
+from adacost_bench.report.statistics import (
+    Ranking,
+    corrected_t_test,
+    diebold_mariano,
+    holm,
+    paired_bootstrap,
+    rank,
+)
 from adacost_bench.report.summary import summarise
 
 
@@ -39,6 +48,91 @@ def test_differences_without_spread():
     single = corrected_t_test([4], 0.5)
     assert single.mean == 4
     assert np.isnan([single.low, single.high, single.p]).all()
+
+
+def test_diebold_mariano_by_hand():
+    # Around the mean of 3, the variance is 10/5 and the covariance of neighbours 4/5.
+    t = 3 / math.sqrt((2 + 2 * 0.8) / 5) * math.sqrt((5 + 1 - 2 * 2 + 2 * 1 / 5) / 5)
+    test = diebold_mariano([1, 2, 3, 4, 5])
+    assert (test.t, test.p) == pytest.approx((t, 2 * stats.t.sf(t, 4)))
+
+
+@given(st.lists(st.integers(-9, 9), min_size=2, max_size=12))
+def test_diebold_mariano_is_never_surer_than_the_plain_test_and_equals_it_without_lags(values):
+    plain = corrected_t_test(values, 0).p
+    assert diebold_mariano(values).p >= plain - 1e-12
+    assert diebold_mariano(values, lags=0).p == pytest.approx(plain)
+
+
+def test_the_bootstrap_agrees_with_scipys():
+    rng = np.random.default_rng(0)
+    values = rng.choice([-1, 0, 1], 400, p=[0.15, 0.65, 0.2]) * rng.lognormal(0, 1, 400)
+    ours = paired_bootstrap(values)
+    theirs = stats.bootstrap([values], np.mean, method="percentile", rng=rng).confidence_interval
+    assert (ours.low, ours.high) == pytest.approx(theirs, abs=0.04 * (theirs.high - theirs.low))
+    assert paired_bootstrap([0, 0, 0]).p == 1
+    assert paired_bootstrap([0, 1] * 500).p < 1e-20
+
+
+def found(test, samples):
+    return np.mean([test(sample).p < 0.05 for sample in samples])
+
+
+def test_size_and_power_on_ten_periods():
+    noise = np.random.default_rng(0).normal(size=(1000, 10))
+    assert 0.02 < found(diebold_mariano, noise) < 0.06
+    assert found(diebold_mariano, noise + 1) > 0.6
+    assert found(lambda it: corrected_t_test(it, 1), noise + 1) < 0.05
+
+
+def test_size_and_power_on_one_test_set():
+    rng = np.random.default_rng(0)
+    assert found(paired_bootstrap, rng.choice([-1, 0, 1], (200, 500), p=[0.05, 0.9, 0.05])) < 0.09
+    assert found(paired_bootstrap, rng.choice([-1, 0, 1], (50, 500), p=[0.08, 0.9, 0.02])) > 0.9
+
+
+def test_splits_in_time_keep_their_order_beyond_the_ninth():
+    gaps = np.arange(12.0) ** 2
+    cells = [("a", "x", list(map(result, 2 * gaps))), ("a", "y", [result(0)] * 12)]
+    table = Findings(run_of(cells, infos=[info("a", split_kind="rolling")])).differences()
+    assert table["p"].item() == pytest.approx(diebold_mariano(gaps).p)
+    assert table["test"].item() == "Diebold-Mariano test"
+
+
+def test_one_test_set_is_compared_row_by_row():
+    run = scored_run(splits=1, split_kind="holdout")
+    (row,) = Findings(run).differences().itertuples()
+    blunt, sharp = (answers.excess for cell in run.readers for _, answers in run.answers(cell))
+    percent = 100 / run.table["reference_excess"].iloc[0]
+    assert row.difference == pytest.approx((blunt - sharp).sum() * percent)
+    error = (blunt - sharp).std() * math.sqrt(400) * percent
+    assert row.high - row.low == pytest.approx(2 * 1.96 * error, rel=0.1)
+
+
+def test_the_interval_of_savings_on_one_test_set_agrees_with_a_bootstrap():
+    rows, chance = payments(2000)
+    fit, amount = scored(rows, chance), rows.X["amount"].to_numpy()
+    (case,) = Findings(run_of([("a", "x", [fit])], "fraud")).cells
+    none = amount * rows.y
+    losses = np.where(fit.answers.flags, 10, none)
+    drawn = np.random.default_rng(0).integers(2000, size=(1000, 2000))
+    baseline = min(none, np.where(amount > 10, 10, none), key=np.sum)
+    expected = np.quantile(1 - losses[drawn].sum(1) / baseline[drawn].sum(1), [0.025, 0.975])
+    ours = savings_interval(case, "x")
+    assert (ours.low, ours.high) == pytest.approx(expected, abs=0.01)
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.integers(0, 250), st.integers(0, 250)), min_size=2, max_size=4))
+def test_no_interval_reaches_an_impossible_value(excesses):
+    # A split loses from 10 to 260, and 110 by flagging none. Its reference excess is 200.
+    cells = [("a", "xy"[n], [result(pair[n]) for pair in excesses]) for n in (0, 1)]
+    findings = Findings(run_of(cells))
+    (case,) = findings.cells
+    gap, savings = findings.comparison(case, "x", "y").test, savings_interval(case, "x")
+    assert -125.001 < gap.low <= gap.mean <= gap.high < 125.001
+    assert savings.mean == pytest.approx(case.scores.at["x", "savings"])
+    assert 1 - 260 / 110 - 1e-9 < savings.low <= savings.high < 1 - 10 / 110 + 1e-9
 
 
 def test_holm_by_hand():

@@ -1,13 +1,12 @@
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 from report.made_up_runs import info, random_run, result, run_of
 
-from adacost_bench.report.cases import roles
+from adacost_bench.report.analysis.roles import roles
 from adacost_bench.report.findings import Findings
-from adacost_bench.report.score_tables import choices_table, difference, pct_loss_table
-from adacost_bench.report.statistics_tables import statistics_tables
 from adacost_bench.report.table import (
     Bold,
     Table,
@@ -18,6 +17,11 @@ from adacost_bench.report.table import (
     to_markdown,
     to_terminal,
 )
+from adacost_bench.report.tables.leaderboard import leaderboard
+from adacost_bench.report.tables.metrics import spread_tables
+from adacost_bench.report.tables.scores import difference, loss_table, pct_loss_table
+from adacost_bench.report.tables.setup import choices_table
+from adacost_bench.report.tables.significance import statistics_tables
 
 SMALL = Table(
     "Title", ["Set", "Loss"], [[["中文", Bold("1.5")]], [["b", "-10.0"]]], bold_means="the best"
@@ -61,7 +65,7 @@ def test_an_empty_pct_loss_is_explained():
 
 def test_small_losses_get_more_decimals():
     run = run_of([("a", "x", [result(0.062, None)]), ("a", "y", [result(0.088, None)])], "matrix")
-    assert pct_loss_table(Findings(run)).rows == [["a", "0.031", "0.044", "-0.013 (-30)"]]
+    assert pct_loss_table(Findings(run)).rows == [["a", "0.031", "0.044"]]
 
 
 def test_differences_at_zero():
@@ -101,9 +105,32 @@ def test_the_statistics_state_their_assumptions():
     def notes(**changes):
         return " ".join(statistics_tables(Findings(random_run(**changes)))[0].notes)
 
-    assert "Month pairs" not in notes()
-    assert "Month pairs" in notes(infos=[info("a", split="3 pairs of months, 2 months apart")])
-    assert "One split allows no interval and no test: a and b." in notes(splits=1)
+    assert "Diebold" not in notes()
+    rolling = [info("a", split_kind="rolling")]
+    assert "On a: Intervals and p come from Diebold" in notes(infos=rolling)
+    assert "there is no interval and no test" in notes(splits=1)
+
+
+def test_each_data_set_is_worded_by_its_own_cost_model():
+    cells = [("a", "x", [result(1, 2)]), ("b", "x", [result(1, 60)]), ("c", "x", [result(1, None)])]
+    infos = [info("b", cost_model="fraud"), info("c", cost_model="credit")]
+    table = loss_table(Findings(run_of(cells, "ratio", infos)))
+    assert table.header[:2] == ["Data set", "Setting"]
+    assert [row[1] for row in table.rows] == ["2", "60", ""]
+    assert "On b: Money lost, in the currency of the amounts." in table.notes
+
+
+def test_mean_and_spread_over_the_splits():
+    losses = {"x": [12, 23, 34], "y": [45, 45, 45]}  # Savings of 0.8, 0.7 and 0.6, and of 0.5.
+    cells = [("a", label, [result(it) for it in losses[label]]) for label in losses]
+    table = spread_tables(Findings(run_of(cells)))["savings"]
+    assert list(map(list, [table.header, *table.rows])) == [
+        ["Algorithm", "a, R = 2"],
+        ["x", "0.700 ± 0.100"],
+        ["y", "0.500 ± 0.000"],
+    ]
+    assert bold_cells(table) == ["0.700 ± 0.100"]
+    assert r"\label{tab:trial-savings-spread}" in to_latex(table)
 
 
 def test_terminal():
@@ -149,7 +176,10 @@ def test_users_text_stays_text():
 def test_latex_compiles_and_fits_the_page(tmp_path):
     labels = dict.fromkeys([r"a_b & 5% #1 $x^2$ {~} \end", *(f"booster-{n}" for n in range(9))], 1)
     run = random_run(labels, ["[a]", "*b", "café", "d", "e", "f"], range(2, 10), splits=1)
-    (tmp_path / "table.tex").write_text(to_latex(pct_loss_table(Findings(run))), encoding="utf-8")
+    findings = Findings(replace(run, name="a_b #1 {é}"))
+    tables = [pct_loss_table(findings), leaderboard(findings, findings.leading[:2])]
+    tables += spread_tables(Findings(random_run(labels))).values()
+    (tmp_path / "table.tex").write_text("".join(map(to_latex, tables)), encoding="utf-8")
     document = r"\documentclass{article}\usepackage{booktabs,graphicx}"
     document += r"\begin{document}\input{table}\end{document}"
     (tmp_path / "paper.tex").write_text(document)

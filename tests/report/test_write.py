@@ -2,22 +2,44 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
-from report.made_up_runs import PAPER, info, random_run, result, run_of
+from metrics.given_scores import payments, scored
+from report.made_up_runs import PAPER, info, random_run, result, run_of, scored_run
 
 from adacost_bench import report
 from adacost_bench.formatting import style
+from adacost_bench.report import publish
+from adacost_bench.store import Folder
 
 NAME = "=<b>$a_b$ 卡"
-FULL = random_run(
-    PAPER | {"<script>": 1},
-    datasets=[NAME, "b"],
-    infos=[info(NAME, split="3 pairs of months", synthetic=True, caveat="Dates are invented.")],
-    missing=["dis was not found."],
-    config={"name": "</pre>", "ratio": (2, 3)},
-)
+CAVEATS = {"synthetic": True, "caveat": "Dates are invented.", "warnings": ("Row <7> repeats.",)}
+
+
+def full_run():
+    """Made-up rounds for the paper's figures, beside algorithms with answers for each row."""
+    infos = [info(NAME, split_kind="month-pairs", cost_model="fraud", **CAVEATS)]
+    rounds = random_run(PAPER | {"<script>": 1}, [NAME, "b"], [10], cost_model="fraud", infos=infos)
+    rows = scored_run([NAME, "b"])
+    return replace(
+        rounds,
+        algorithms=rounds.algorithms | rows.algorithms,
+        table=pd.concat([rounds.table, rows.table]),
+        readers=rows.readers,
+        missing=["dis was not found."],
+        config={"name": "</pre>", "ratio": (2, 3), "budget": {"flags": 5, "per": "day"}},
+        cost_blind=["blunt"],
+        policies={"sharp": "It flags <wisely>."},
+    )
+
+
+FULL = full_run()
+
+
+def files_in(folder):
+    return sorted(filter(Path.is_file, folder.rglob("*")))
 
 
 def without(run, query):
@@ -27,48 +49,55 @@ def without(run, query):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("report")
-    assert sorted(report.write(FULL, path)) == sorted(path.iterdir())
+    assert sorted(report.write(FULL, path)) == files_in(path)
     return path
 
 
 def test_a_full_run_has_every_file(folder):
-    assert {path.name for path in folder.iterdir()} == set(report.FILES)
+    assert {path.relative_to(folder).as_posix() for path in files_in(folder)} == set(report.FILES)
 
 
 def test_the_summary_file(folder):
     header, first, *_ = (folder / "summary.csv").read_text(encoding="utf-8").splitlines()
     assert header.startswith("dataset,setting,algorithm,pct_loss,loss,savings,flagged,")
     assert "cpu" not in header
-    assert first.startswith(f"'{NAME},2,cripper,")
+    assert first.startswith(f"'{NAME},10,cripper,")
 
 
 def test_every_file_says_what_it_rests_on(folder):
     for path in folder.glob("*.csv"):
         assert pd.read_csv(path)["synthetic"].any(), path.name
-    for path in [*folder.glob("*.md"), *folder.glob("*.tex"), folder / "report.html"]:
-        for note in ("Synthetic data", "Dates are invented.", "dis was not found."):
+    for path in [*folder.rglob("*.md"), *folder.rglob("*.tex"), folder / "report.html"]:
+        for note in ("Synthetic data", "Dates are invented.", "dis was not found.", "Cost-blind"):
             assert note in path.read_text(encoding="utf-8"), path.name
 
 
-def test_the_page_is_offline_escaped_and_opens_with_the_answer(folder):
+def test_the_page_is_offline_escaped_and_opens_with_the_leaderboard(folder):
     page = (folder / "report.html").read_text(encoding="utf-8")
     assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', page))
-    assert page.count("<img") == 6
+    assert page.count("<img") == 11
     assert "<script" not in page
     assert "&lt;script&gt;" in page
     assert page.count("</pre>") == 1
-    assert page.index("lost least") < page.index("<table")
+    assert page.index("<table") < page.index("Behind") < page.index("lost least")
+    assert "Row &lt;7&gt; repeats." in page
+    assert "It flags &lt;wisely&gt;." in page
 
 
 def test_equal_runs_give_equal_bytes_whatever_their_timings(folder, tmp_path):
     slower = replace(FULL, table=FULL.table.assign(cpu_seconds=9.0))
     again = report.write(slower, tmp_path)
-    changed = {p.name for p in again if p.read_bytes() != (folder / p.name).read_bytes()}
-    assert changed == {"splits.csv", "report.html"}
+    changed = {
+        path.name
+        for path in again
+        if path.read_bytes() != (folder / path.relative_to(tmp_path)).read_bytes()
+    }
+    assert changed == {"splits.csv", "report.html", "leaderboard.md", "leaderboard.tex"}
 
 
 def test_only_the_reports_own_files_are_removed(tmp_path):
     others = {"notes.md", "mine.png", "manifest.json"}
+    (tmp_path / "spread").mkdir()
     for name in [*report.FILES, *others]:
         (tmp_path / name).write_text("old")
     written = {path.name for path in report.write(run_of([]), tmp_path)}
@@ -78,14 +107,19 @@ def test_only_the_reports_own_files_are_removed(tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == others
 
 
-SMALL = random_run({"cripper": 1, "adacost": 3})
+SMALL = random_run({"adaboost": 1, "adacost": 3})
 ZEROS = [(name, label, [result([0, 0])] * 2) for name in "ab" for label in "xy"]
+ROWS, CHANCE = payments(days=1)
+CLEAN = replace(ROWS, y=ROWS.y & False)
+ONE_DAY = info("a", split_kind="test-file")
 ODD_RUNS = {
     "no rows": (replace(SMALL, table=SMALL.table[:0]), "There are no results."),
     "no columns": (run_of([]), "There are no results."),
     "one algorithm": (random_run({"x": 1}, ["a"], [2]), "x ran alone"),
     "one split": (random_run(datasets=["a"], splits=1), "With one split"),
-    "no setting": (random_run(datasets=["a"], settings=[None], cost_model="matrix"), "cost matrix"),
+    "no setting": (random_run({"x": 1}, ["a"], [None], cost_model="matrix"), "cost matrix"),
+    "no flags": (run_of([("a", "x", [scored(ROWS, 0 * CHANCE)])], "fraud", [ONE_DAY]), "saves 0 a"),
+    "no positives": (run_of([("a", "x", [scored(CLEAN, CHANCE)])], "fraud", [ONE_DAY]), "x ran"),
     "regression": (
         random_run({"x": 4, "y": 9}, ["a"], [None], cost_model="squared-error"),
         "training mean",
@@ -121,3 +155,16 @@ def test_the_page_says_what_auto_chose(tmp_path):
     report.write(run_of([("a", "auto", [result(1, choice="a blend of <two>")])]), tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "a blend of &lt;two&gt;" in page.partition('id="choices"')[2]
+
+
+def test_an_edit_in_a_subfolder_makes_a_published_report_out_of_date(tmp_path, monkeypatch):
+    source = tmp_path / "package" / "report" / "figures" / "new.py"
+    source.parent.mkdir(parents=True)
+    source.write_text("SIZE = 1")
+    monkeypatch.setattr(publish, "_PACKAGE", tmp_path / "package")
+    folder, run = Folder(tmp_path / "out"), run_of([])
+    with folder.writing():
+        publish.publish(run, folder)
+    assert publish.is_published(run, folder)
+    source.write_text("SIZE = 2")
+    assert not publish.is_published(run, folder)

@@ -10,10 +10,11 @@ from matplotlib.ticker import LogLocator, NullLocator
 
 from adacost_bench.formatting.style import INK, look, plain
 from adacost_bench.report import wording
-from adacost_bench.report.cases import roles, setting_text
-from adacost_bench.report.figures import Drawing, count_rounds, footnote
+from adacost_bench.report.analysis.cases import setting_text
+from adacost_bench.report.analysis.roles import roles
+from adacost_bench.report.figures.panels import Drawing, data_footnote
+from adacost_bench.report.figures.sheet import LONGEST_LABEL, Sheet, count_rounds
 from adacost_bench.report.findings import Findings
-from adacost_bench.report.sheet import LONGEST_LABEL, Sheet
 from adacost_bench.report.statistics import win_tie_loss
 from adacost_bench.report.summary import pct_loss
 
@@ -24,52 +25,40 @@ _MOST_SERIES = 12
 
 def loss_ratio(findings: Findings) -> Drawing | None:
     """Figure 2: a point for each data set, setting and round."""
-    return _draw(findings, findings.rounds, ["dataset", "setting"], "data set, setting", "2")
+    return _draw(findings, findings.rounds, ["dataset", "setting"], "data set", "2")
 
 
-def loss_ratio_by_month(findings: Findings) -> Drawing | None:
-    """Figure 4: a point for each month pair, setting and round."""
-    run = findings.run
-    monthly = [d.info.name for d in findings.datasets if wording.has_month_pairs(d.info)]
-    if not monthly:
+def loss_ratio_by_split(findings: Findings) -> Drawing | None:
+    """Figure 4: a point for each split in time, setting and round."""
+    in_time = [it.info for it in findings.datasets if it.settings[0].comparison == "serial"]
+    if not in_time:
         return None
-    rows = run.table[run.table["dataset"].isin(monthly)]
+    table = findings.run.table
+    rows = table[table["dataset"].isin([info.name for info in in_time])]
     rows = rows.assign(pct_loss=pct_loss(rows), setting=rows["setting"].astype(float))
-    return _draw(findings, rows, ["dataset", "setting", "split"], "month pair, setting", "4")
+    noun = wording.split_noun(in_time[0])
+    return _draw(findings, rows, ["dataset", "setting", "split"], noun, "4")
 
 
 def paired_losses(rows: pd.DataFrame, keys: list[str], ours: str, theirs: str) -> pd.DataFrame:
-    """%loss as `ours` and `theirs` in the rounds that both have. A single round stands for all."""
-    sides = [
+    """%loss as `ours` and `theirs` in the rounds that both have."""
+    first, second = (
         rows.loc[rows["algorithm"] == label, [*keys, "round", "pct_loss"]].rename(
             columns={"pct_loss": side}
         )
         for side, label in (("ours", ours), ("theirs", theirs))
-    ]
-    shorter, longer = sorted(sides, key=lambda side: side["round"].max())
-    if shorter["round"].max() == 1:
-        pairs = longer.merge(shorter.drop(columns="round"), on=keys)
-    else:
-        pairs = longer.merge(shorter, on=[*keys, "round"])
-    return pairs.dropna(subset=["ours", "theirs"])
-
-
-def _contestants(findings: Findings) -> tuple[str, str] | None:
-    """The subject and its first baseline, among the algorithms with rounds if there are two."""
-    with_rounds = set(findings.rounds.loc[findings.rounds["round"] > 1, "algorithm"])
-    if not with_rounds or len(findings.algorithms) < 2:
-        return None
-    if len(with_rounds) == 1:
-        (subject,) = with_rounds
-        return subject, findings.baselines[0] if subject == findings.subject else findings.subject
-    subject, baselines = roles({k: v for k, v in findings.algorithms.items() if k in with_rounds})
-    return subject, baselines[0]
+    )
+    return first.merge(second, on=[*keys, "round"]).dropna(subset=["ours", "theirs"])
 
 
 def _draw(
     findings: Findings, rows: pd.DataFrame, keys: list[str], each: str, number: str
 ) -> Drawing | None:
-    if not (pair := _contestants(findings)) or (points := paired_losses(rows, keys, *pair)).empty:
+    if len(findings.boosters) < 2:
+        return None
+    subject, baselines = roles(findings.boosters)
+    pair = subject, baselines[0]
+    if (points := paired_losses(rows, keys, *pair)).empty:
         return None
     points = points.assign(
         x=points["round"] + np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(points)),
@@ -86,8 +75,8 @@ def _draw(
             f" Not drawn on the left: {no_ratio:,} without a ratio, where {pair[1]} lost nothing."
         )
     infos = [findings.run.datasets[name] for name in points["dataset"].unique()]
-    title = f"{ours} against {theirs}" + (", by month pair" if "split" in keys else "")
-    note = f"{tally} {footnote(findings.run, infos)}"
+    title = f"{ours} against {theirs}" + (f", by {each}" if "split" in keys else "")
+    note = f"{tally} {data_footnote(findings.run, infos)}"
     sheet = Sheet(title, 2, 2.6, legend, note, between=0.75)
     left, right = sheet.panels
     size = 2 if len(points) > 500 else 3.5
@@ -103,7 +92,7 @@ def _draw(
     return Drawing(
         sheet.figure,
         f"{pair[0]} against {pair[1]}, as in the paper's Figure {number}, with a point for each"
-        f" {each} and round. Rounds are moved by up to {_JITTER} so that points do not overlap.",
+        f" {each}, setting and round. Rounds are moved by up to {_JITTER} to keep points apart.",
     )
 
 
@@ -112,8 +101,9 @@ def _series(findings: Findings, points: pd.DataFrame) -> list[tuple[str, pd.Data
     run = findings.run
     settings = points["setting"].nunique()
     if points["dataset"].nunique() == 1 and 1 < settings <= _MOST_SERIES:
+        info = run.datasets[points["dataset"].iloc[0]]
         return [
-            (wording.setting_name(run, setting_text(setting)), part)
+            (wording.setting_name(info, setting_text(setting)), part)
             for setting, part in points.groupby("setting", sort=False)
         ]
     return [

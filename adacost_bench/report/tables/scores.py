@@ -1,33 +1,26 @@
-"""The tables of scores, laid out as the paper's Table 2, and the tables of what was run."""
+"""The tables of scores, laid out as the paper's Table 2."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from adacost_bench.formatting.text import ABSENT, amount, fixed, listed
 from adacost_bench.report import wording
-from adacost_bench.report.cases import MEAN, Case, setting_text
+from adacost_bench.report.analysis.cases import MEAN, Case
 from adacost_bench.report.findings import Findings
-from adacost_bench.report.summary import CELL
 from adacost_bench.report.table import Bold, Row, Table
-from adacost_bench.report.wording import dataset_name
-from adacost_bench.store.results import Run
+
+FLAG_ALL_MEANING = "Flagging all leaves out the rows where a flag cannot pay."
 
 _PAPER_LETTERS = {"adacost": "C", "adaboost": "B", "cripper": "P"}
 _LEAST = "the least loss of the row, before rounding"
-_UNITS = {
-    "ratio": "Loss in false alarms, each of which costs 1",
-    "fraud": "Money lost, in the currency of the amounts",
-    "matrix": "Loss in the unit of the cost matrix",
-    "squared-error": "Sum of squared errors",
-}
 
 
 def pct_loss_table(findings: Findings) -> Table:
-    """The main table: %loss, and the subject's differences from its baselines."""
-    run, subject, baselines = findings.run, findings.subject, findings.baselines
+    """%loss and, as in the paper if the run reproduces it, AdaCost's lead over its baselines."""
+    run, subject = findings.run, findings.subject
+    baselines = findings.baselines if findings.reproduces_paper else []
     decimals = decimals_for(findings)
     letters = _letters(findings)
 
@@ -49,22 +42,28 @@ def pct_loss_table(findings: Findings) -> Table:
         )
     notes += _undefined(findings, "pct_loss", "No %loss", "its denominator is 0 or less")
     title = f"Percentage cumulative loss (%loss): {run.name}"
-    return _by_case(findings, title, [*run.algorithms, *names], cells, notes)
+    return _by_case(findings, "pct_loss", title, [*run.algorithms, *names], cells, notes)
 
 
 def loss_table(findings: Findings) -> Table:
     """The loss in the cost model's own unit, beside that of needing no model."""
-    run = findings.run
-    trivial = {"flag-none": "loss_flag_none", "flag-all": "loss_flag_all"} if decides(run) else {}
+    run, decides = findings.run, wording.decides(findings.run)
+    trivial = {"flag-none": "loss_flag_none", "flag-all": "loss_flag_all"} if decides else {}
     trivial = {name: it for name, it in trivial.items() if name not in run.algorithms.values()}
 
     def cells(case: Case) -> Row:
         without_model = (amount(case.scores[column].max()) for column in trivial.values())
         return [*_scores(findings, case, "loss", amount), *without_model]
 
-    notes = ["Summed over the test rows of all splits, and averaged over any repeats."]
+    units = wording.loss_units(run)
+    title = units.pop().removesuffix(".") if len(units) == 1 else "Loss in each data set's unit"
+    notes = [
+        "Each loss is summed over the test rows of all splits, and averaged over any repeats.",
+        *units,
+        *[FLAG_ALL_MEANING] * decides,
+    ]
     header = [*run.algorithms, *trivial]
-    return _by_case(findings, _UNITS[run.cost_model], header, cells, notes, means=False)
+    return _by_case(findings, "loss", title, header, cells, notes, means=False)
 
 
 def savings_table(findings: Findings) -> Table:
@@ -72,12 +71,11 @@ def savings_table(findings: Findings) -> Table:
         return _scores(findings, case, "savings", lambda value: fixed(100 * value))
 
     notes = [
-        "The share saved of the loss of flagging none or flagging all, whichever loses less."
-        " Below 0, the model is worse than that.",
+        f"{wording.savings_meaning(findings.run)} {FLAG_ALL_MEANING}",
         *_undefined(findings, "savings", "No savings", "flagging none or all loses 0 or less"),
     ]
-    header = list(findings.run.algorithms)
-    return _by_case(findings, "Savings (%)", header, cells, notes, bold_means="the most saved")
+    header, best = list(findings.run.algorithms), "the most saved"
+    return _by_case(findings, "savings", "Savings (%)", header, cells, notes, bold_means=best)
 
 
 def flagged_table(findings: Findings) -> Table:
@@ -86,54 +84,9 @@ def flagged_table(findings: Findings) -> Table:
         return [fixed(100 * shares.get(label, math.nan)) for label in findings.run.algorithms]
 
     run = findings.run
-    never = "An amount up to the overhead is never flagged, not even by flag-all."
-    notes = [never] if run.cost_model == "fraud" else []
-    return _by_case(findings, "Test rows flagged (%)", list(run.algorithms), cells, notes)
-
-
-def choices_table(findings: Findings) -> Table | None:
-    """What the algorithms that choose for themselves chose, if there are any."""
-    run, splits = findings.run, findings.splits
-    chosen = splits[splits["choice"].fillna("") != ""]
-    groups: dict[str, list[Row]] = {}
-    for (name, setting, label), rows in chosen.groupby(CELL, sort=False, dropna=False):
-        where = [dataset_name(run.datasets[name]), wording.setting_name(run, setting_text(setting))]
-        for n, (choice, count) in enumerate(Counter(rows["choice"]).most_common()):
-            start = ["", "", ""] if n else [*where, label]
-            groups.setdefault(name, []).append([*start, f"{count} of {len(rows)}", choice])
-    if not groups:
-        return None
-    header = ["Data set", "Setting", "Algorithm", "Splits", "Choice"]
-    notes = ["Each choice was made on the training rows alone.", *wording.data_notes(run)]
-    return Table("Choices by split", header, list(groups.values()), notes, left=(0, 1, 2, 4))
-
-
-def datasets_table(run: Run) -> Table:
-    rows = [
-        [
-            dataset_name(info),
-            f"{info.rows:,}",
-            ABSENT if info.positives is None else f"{info.positives:,}",
-            f"{info.features:,}",
-            info.split,
-        ]
-        for info in run.datasets.values()
-    ]
-    header = ["Data set", "Rows", "Positives", "Features", "Split"]
-    return Table("Data sets", header, [rows], wording.data_notes(run), left=(0, 4))
-
-
-def algorithms_table(findings: Findings) -> Table:
-    rows = []
-    for label, name in findings.algorithms.items():
-        fits = findings.splits[findings.splits["algorithm"] == label]
-        rounds, skipped = fits["rounds"], fits["skipped_rounds"]
-        row = [label, name, f"{rounds.max():,}", fixed(100 * skipped.sum() / rounds.sum())]
-        rows.append([*row, fixed(fits["cpu_seconds"].sum())])
-    header = ["Label", "Algorithm", "Rounds", "Rounds skipped (%)", "CPU seconds"]
-    notes = ["CPU seconds are those of fitting, summed over all data sets, settings and splits."]
-    notes += wording.synthetic_note(findings.run.datasets.values())
-    return Table("Algorithms", header, [rows], notes, left=(0, 1))
+    notes = wording.by_dataset({k: wording.costs(it).flags_note for k, it in run.datasets.items()})
+    title = "Test rows flagged (%)"
+    return _by_case(findings, "flagged", title, list(run.algorithms), cells, notes)
 
 
 def difference(ours: float, theirs: float, decimals: int = 1, percent_decimals: int = 0) -> str:
@@ -142,10 +95,6 @@ def difference(ours: float, theirs: float, decimals: int = 1, percent_decimals: 
         return ABSENT
     percent = 100 * gap / theirs if theirs > 0 else math.nan if gap else 0
     return f"{fixed(gap, decimals)} ({fixed(percent, percent_decimals)})"
-
-
-def decides(run: Run) -> bool:
-    return run.cost_model != "squared-error"
 
 
 def decimals_for(findings: Findings) -> int:
@@ -157,6 +106,7 @@ def decimals_for(findings: Findings) -> int:
 
 def _by_case(
     findings: Findings,
+    name: str,
     title: str,
     header: Row,
     cells: Callable[[Case], Row],
@@ -166,20 +116,22 @@ def _by_case(
 ) -> Table:
     """A group of rows for each data set: one for each setting, then their mean."""
     run = findings.run
-    setting_name = wording.SETTING_NAMES.get(run.cost_model)
+    setting_names = {wording.costs(info).setting_name for info in run.datasets.values()} - {""}
+    setting_name = "Setting" if len(setting_names) > 1 else "".join(setting_names)
     groups = []
     for dataset in findings.datasets:
         rows = []
         for n, case in enumerate(dataset.all if means else dataset.settings):
             setting = ["μ" if case.setting == MEAN else case.setting] if setting_name else []
-            rows.append(["" if n else dataset_name(dataset.info), *setting, *cells(case)])
+            rows.append(["" if n else wording.dataset_name(dataset.info), *setting, *cells(case)])
         groups.append(rows)
     if means and any(dataset.overall.setting == MEAN for dataset in findings.datasets):
-        notes = [*notes, f"μ is the {wording.setting_name(run, MEAN)}."]
+        notes = [*notes, f"μ is the {wording.mean_phrase(run.datasets.values())}."]
     if not groups:
         notes = ["There are no results."]
     header = ["Data set", *filter(None, [setting_name]), *header]
-    return Table(title, header, groups, [*notes, *wording.data_notes(run)], bold_means=bold_means)
+    notes = [*notes, *wording.data_notes(run)]
+    return Table(title, header, groups, notes, bold_means=bold_means, label=f"{run.name}-{name}")
 
 
 def _scores(findings: Findings, case: Case, column: str, show: Callable[[float], str]) -> Row:
@@ -195,7 +147,7 @@ def _scores(findings: Findings, case: Case, column: str, show: Callable[[float],
 
 def _undefined(findings: Findings, column: str, what: str, why: str) -> list[str]:
     cases = [case for case in findings.cells if case.scores[column].isna().any()]
-    names = "; ".join(wording.case_name(findings.run, case) for case in cases)
+    names = "; ".join(wording.case_name(case) for case in cases)
     return [f"{what} for {names}: {why}."] if cases else []
 
 

@@ -1,28 +1,31 @@
 """The statistics as tables, each with its assumptions."""
 
-from adacost_bench.formatting.text import ABSENT, fixed, listed
+from adacost_bench.formatting.text import fixed, listed
 from adacost_bench.report import wording
-from adacost_bench.report.cases import Case
-from adacost_bench.report.findings import Comparison, Findings
-from adacost_bench.report.score_tables import decimals_for
+from adacost_bench.report.analysis.cases import Case
+from adacost_bench.report.analysis.comparisons import Difference, Pair
+from adacost_bench.report.findings import Findings
 from adacost_bench.report.statistics import LEVEL, Ranking
 from adacost_bench.report.table import Bold, Row, Table
+from adacost_bench.report.tables.scores import decimals_for
 from adacost_bench.report.wording import p_value
 
-_METHOD = (
-    "A difference is the first algorithm's %loss less the second's. Intervals and p come from"
-    " Nadeau and Bengio's corrected t-test over the splits. Holm's correction covers every pair of"
-    " algorithms at every setting of a data set and, apart from those, every pair's mean over the"
-    " settings. The intervals are not widened for it."
+_DIFFERENCE = (
+    "A difference is the first algorithm's %loss minus the second's. The table sets the algorithm"
+    " that lost least against each other one. statistics.csv has every pair at every setting."
 )
-_MONTH_PAIRS = (
-    "Month pairs train and test on about as many rows, so the correction treats them as random"
-    " halves of one table. In fact no two pairs share training rows, so the test leans towards"
-    " calling a gap noise: read the splits won beside it, and p_plain in statistics.csv."
-)
-_SHOWN = (
-    "Shown: the algorithm that lost least against each other one, and the main table's"
-    " differences. statistics.csv has every pair at every setting."
+_METHODS = {
+    "resampled": "Intervals and p come from Nadeau and Bengio's corrected t-test, which allows for"
+    " splits that share training rows.",
+    "serial": "Intervals and p come from Diebold and Mariano's test with a correction for small"
+    " samples, which allows for neighbouring periods being alike.",
+    "single": "Intervals and p come from a paired bootstrap over the test rows. It covers the"
+    " choice of test rows, but not that of training rows.",
+}
+_NO_ROWS = "There is one split and its rows were not stored, so there is no interval and no test."
+_HOLM = (
+    "Holm's correction covers every pair of algorithms at every setting of a data set. The means"
+    " over the settings are corrected separately. The intervals are not widened for it."
 )
 
 
@@ -48,15 +51,11 @@ def _differences_table(findings: Findings) -> Table:
     decimals = decimals_for(findings) + 1
     groups = []
     for case in findings.leading:
-        name = wording.case_name(findings.run, case)
+        name = wording.case_name(case)
         comparisons = [findings.comparison(case, *pair) for pair in _pairs_shown(findings, case)]
         groups.append([["" if n else name, *_row(c, decimals)] for n, c in enumerate(comparisons)])
-    notes = [_METHOD, _SHOWN]
-    tested = [case for case in findings.leading if case.splits > 1]
-    if any(wording.has_month_pairs(case.dataset) for case in tested):
-        notes.append(_MONTH_PAIRS)
-    if single := [d.info.name for d in findings.datasets if d.overall.splits == 1]:
-        notes.append(f"One split allows no interval and no test: {listed(single)}.")
+    methods = {it.info.name: _method(findings, it.settings[0]) for it in findings.datasets}
+    notes = [_DIFFERENCE, *wording.by_dataset(methods), _HOLM]
     header = ["Case", "Algorithm", "Against", "Difference", "95% interval", "p", "p (Holm)"]
     return Table(
         "Paired differences in %loss",
@@ -68,22 +67,26 @@ def _differences_table(findings: Findings) -> Table:
     )
 
 
-def _pairs_shown(findings: Findings, case: Case) -> list[tuple[str, str]]:
+def _method(findings: Findings, case: Case) -> str:
+    no_rows = case.comparison == "single" and not findings.run.readers
+    return _NO_ROWS if no_rows else _METHODS[case.comparison]
+
+
+def _pairs_shown(findings: Findings, case: Case) -> list[Pair]:
     best, *others = case.standings.index
     pairs = [(best, other) for other in others]
-    if findings.subject in others:
+    if findings.reproduces_paper and findings.subject in others:
         pairs += [(findings.subject, other) for other in findings.baselines if other in others]
     return pairs
 
 
-def _row(comparison: Comparison, decimals: int) -> Row:
+def _row(comparison: Difference, decimals: int) -> Row:
     test = comparison.test
-    interval = f"{fixed(test.low, decimals)} to {fixed(test.high, decimals)}"
     return [
         comparison.algorithm,
         comparison.against,
         fixed(test.mean, decimals),
-        ABSENT if ABSENT in interval else interval,
+        wording.interval(test, decimals),
         p_value(test.p),
         (Bold if comparison.significant else str)(p_value(comparison.p_holm)),
         "/".join(map(str, comparison.splits)),
@@ -91,12 +94,15 @@ def _row(comparison: Comparison, decimals: int) -> Row:
 
 
 def _wins_table(findings: Findings) -> Table:
-    wins = findings.wins().drop(columns="synthetic")
-    rows = wins[wins["algorithm"] == findings.subject].astype(str).to_numpy().tolist()
+    first = findings.subject
+    if not findings.reproduces_paper:
+        first = max(findings.algorithms, key=lambda it: sum(it in c.best for c in findings.cells))
+    wins = findings.wins([(first, other) for other in findings.algorithms if other != first])
+    rows = wins.drop(columns="synthetic").astype(str).to_numpy().tolist()
     header = ["Algorithm", "Against", "Wins", "Ties", "Losses"]
     notes = [
         "Each setting of each data set counts once. The settings of one data set share their rows,"
-        " so these counts describe and do not test. wins.csv has every pair.",
+        " so these counts are not a test. wins.csv has every pair.",
         *wording.data_notes(findings.run),
     ]
     header += ["Significant wins", "Significant losses"]
@@ -112,6 +118,6 @@ def _ranks_table(findings: Findings, ranking: Ranking) -> Table:
         f"Nemenyi's critical difference is {ranking.critical_difference:.2f} ranks.",
     ]
     if left_out := [name for name in findings.run.datasets if name not in ranking.datasets]:
-        notes.append(f"Left out for want of a %loss: {listed(left_out)}.")
+        notes.append(f"Left out, because some algorithm has no %loss there: {listed(left_out)}.")
     notes += wording.data_notes(findings.run)
     return Table("Mean ranks", ["Algorithm", "Mean rank"], [rows], notes)

@@ -11,11 +11,12 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from adacost_bench.formatting.style import PAGE_WIDTH, plain
+from adacost_bench.formatting.text import text_width
 
-LETTER_WIDTH = 0.062  # Of an average letter, with some to spare.
+_LETTER_WIDTH = 0.062  # Of an average letter, with some to spare.
 LONGEST_LABEL = 36
 
 _MARGIN = 0.12
@@ -41,8 +42,9 @@ class Sheet:
         left: float = 0.62,
         between: float = 0.45,
         scales: bool = True,
+        columns: int = 0,
     ) -> None:
-        self.columns = min(panels, 2 if panels == 4 or left > 1.7 else 3)
+        self.columns = columns or min(panels, 2 if panels == 4 or left > 1.7 else 3)
         rows = math.ceil(panels / self.columns)
         legend_columns = _legend_columns(legend)
         footnote_lines = [plain(line) for line in textwrap.wrap(footnote, _FOOTNOTE_LETTERS)]
@@ -81,7 +83,7 @@ class Sheet:
     @property
     def title_letters(self) -> int:
         """How many letters fit above a panel."""
-        return int((self.panel_width + 0.3) / LETTER_WIDTH)
+        return int((self.panel_width + 0.3) / _LETTER_WIDTH)
 
     def label(self, x: str, y: str = "") -> None:
         """Name the axes at the grid's lower and left edges."""
@@ -91,8 +93,26 @@ class Sheet:
             panel.set_ylabel(y)
 
 
+def room_for(labels: Sequence[str]) -> float:
+    """The inches that these need to the left of a panel."""
+    return 0.3 + _LETTER_WIDTH * max(map(text_width, labels))
+
+
+def count_rounds(panel: Axes) -> None:
+    ticks = 3 if panel.get_position().width < 1 / 3 else 6
+    panel.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True))
+
+
+def shorten_numbers(panel: Axes) -> None:
+    """Such as 80k, since longer numbers would run into the axis's name."""
+    if max(map(abs, panel.get_ylim())) > 1000:
+        panel.yaxis.set_major_formatter(EngFormatter(sep=""))
+
+
 def _legend_columns(legend: Sequence[Line2D]) -> int:
-    widths = [_LEGEND_HANDLE + LETTER_WIDTH * len(str(entry.get_label())) for entry in legend]
+    widths = [
+        _LEGEND_HANDLE + _LETTER_WIDTH * text_width(str(entry.get_label())) for entry in legend
+    ]
     return max(len(widths) if sum(widths) < PAGE_WIDTH else int(PAGE_WIDTH / max(widths)), 1)
 
 

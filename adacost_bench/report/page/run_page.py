@@ -1,0 +1,101 @@
+"""report.html for a run."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import yaml
+from markupsafe import Markup
+
+from adacost_bench.report import answer, page, wording
+from adacost_bench.report.findings import Findings
+from adacost_bench.report.page import Section, paragraph
+from adacost_bench.report.table import Table
+from adacost_bench.report.tables import setup
+from adacost_bench.report.tables.capacity import capacities
+from adacost_bench.report.tables.leaderboard import leaderboards
+
+_DATED_FIGURES = ("savings-by-flags", "over-time")
+
+
+def render_page(
+    findings: Findings,
+    tables: Mapping[str, Table],
+    statistics: Sequence[Table],
+    figures: Mapping[Path, str],
+) -> str:
+    """`tables` are by the names of their files, and `figures` has each PNG file's caption."""
+    run = findings.run
+    pictures = {png.stem: page.picture(png, caption) for png, caption in figures.items()}
+    dated = [pictures.pop(name) for name in _DATED_FIGURES if name in pictures]
+
+    def shown(*names: str) -> list[Markup]:
+        return [page.table(tables.get(name)) for name in names]
+
+    boards = [] if findings.reproduces_paper else leaderboards(findings)
+    sections = [
+        Section("leaderboard", "Leaderboard", list(map(page.table, boards))),
+        Section("answer", "The answer", _answer(findings)),
+        Section("reviewers", "What is one more reviewer worth?", _reviewers(findings, dated[:1])),
+        Section("time", "Over time", dated[1:]),
+        Section("tables", "Tables", shown("table", "loss", "savings", "spread/savings")),
+        Section("figures", "Figures", list(pictures.values())),
+        Section("flagged", "Flags and metrics", shown("flagged", "metrics")),
+        Section("statistics", "Statistics", list(map(page.table, statistics))),
+        Section("choices", "What was chosen", [page.table(setup.choices_table(findings))]),
+        Section("run", "What was run", _what_was_run(findings)),
+    ]
+    return page.render(run.name, sections)
+
+
+def _answer(findings: Findings) -> list[Markup]:
+    run = findings.run
+    verdicts = (
+        page.card(
+            verdict.where,
+            verdict.winner,
+            [
+                paragraph(" ".join(verdict.details)),
+                paragraph(" ".join(verdict.warnings), "warning"),
+            ],
+        )
+        for verdict in answer.verdicts(findings)
+    )
+    synthetic = [
+        f"{note} Results on made-up rows need not carry over to real ones."
+        for note in wording.synthetic_note(run.datasets.values())
+    ]
+    meaning = (
+        f"{wording.pct_loss_meaning(run)} A loss is the total over the test rows, which the model"
+        " did not see in training."
+    )
+    return [
+        paragraph(answer.headline(findings), "headline"),
+        page.warning_box("This run is incomplete.", run.missing),
+        page.cards(verdicts),
+        page.warning_box("Warnings about the data", wording.data_warnings(run)),
+        *(paragraph(text, "warning") for text in [*wording.cost_blind_note(run), *synthetic]),
+        *(paragraph(text, "note") for text in [meaning, *wording.caveats(run)]),
+    ]
+
+
+def _reviewers(findings: Findings, pictures: list[Markup]) -> list[Markup]:
+    if not (found := capacities(findings)):
+        return []
+    cards = []
+    for capacity in found:
+        lead, *rest = capacity.sentences()
+        cards.append(page.card(wording.case_name(capacity.case), lead, map(paragraph, rest)))
+    return [page.cards(cards), *pictures, *(page.table(it.table(findings)) for it in found)]
+
+
+def _what_was_run(findings: Findings) -> list[Markup]:
+    run = findings.run
+    config = json.loads(json.dumps(run.config, default=str))  # Only types that YAML can write.
+    text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    return [
+        page.table(setup.datasets_table(run)),
+        page.table(setup.algorithms_table(findings)),
+        page.folded_code("The config, with every default", text) if config else Markup(),
+        paragraph(", ".join(f"{name} {it}" for name, it in run.versions.items()), "note"),
+    ]

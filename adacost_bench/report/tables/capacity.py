@@ -1,0 +1,114 @@
+"""What one more reviewer is worth: the winner's savings under larger limits on flags."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from adacost_bench.formatting.text import amount, counted
+from adacost_bench.report import wording
+from adacost_bench.report.analysis.cases import Case
+from adacost_bench.report.analysis.days import Days, budget_a_day
+from adacost_bench.report.findings import Findings
+from adacost_bench.report.table import Table
+
+_STEPS = np.outer(10 ** np.arange(9), [1, 2, 5]).ravel()
+_MOST_STEPS = 7
+
+
+@dataclass(frozen=True)
+class Capacity:
+    case: Case
+    label: str
+    days: Days
+    budget: float | None  # In flags a day.
+
+    def gain(self, more_flags: float) -> float:
+        """A day, over the budget or, without one, over flagging none."""
+        before, after = self.days.saved_with(np.add(self.budget or 0, [0, more_flags]))
+        return float(after - before)
+
+    @property
+    def room(self) -> float:
+        """How many more flags the busiest day had a use for."""
+        return self.days.capacities[-1] - (self.budget or 0)
+
+    def sentences(self) -> list[str]:
+        days = self.days
+        now = (
+            f"{self.label} saves {amount(days.saved)} a day against flagging none, with"
+            f" {amount(days.flags)} flags in a mean day."
+        )
+        if self.budget is None:
+            return [now, *self._without_budget()]
+        if self.room <= 0:
+            return [now, "No day used up the budget, so one more reviewer would save nothing."]
+        # A reviewer's pace is not known. This is a round number near half of the budget.
+        step = int(_STEPS[np.abs(np.log(_STEPS / (self.budget / 2))).argmin()])
+        return [
+            now,
+            f"One more reviewer who checks {counted(step, 'flag')} a day would"
+            f" {_outcome(self.gain(step))}. With no limit at all, it would"
+            f" {_outcome(self.gain(self.room))}.",
+        ]
+
+    def table(self, findings: Findings) -> Table:
+        base = self.budget or 0
+        steps = [0, *_STEPS[self.room > _STEPS][-_MOST_STEPS:], math.inf][self.budget is None :]
+        rows = [
+            [
+                "no limit" if math.isinf(step) else amount(base + step),
+                amount(float(self.days.saved_with(base + step))),
+                *self._against_budget(step),
+            ]
+            for step in steps
+        ]
+        header = ["Limit on flags a day", "Saved a day"]
+        if self.budget is not None:
+            header += ["More flags a day", "More saved a day", "More saved in all test days"]
+        notes = [
+            f"What {self.label} would have saved against flagging none in"
+            f" {counted(len(self.days.by_day), 'test day')}, if each day's flags had gone to the"
+            " rows of greatest expected saving. The cost of each flag is already taken off.",
+            f"{wording.costs(self.case.dataset).loss_title}.",
+            *wording.data_notes(findings.run),
+        ]
+        title = f"Savings by the limit on flags: {wording.case_name(self.case)}"
+        return Table(title, header, [rows], notes, left=())
+
+    def _against_budget(self, step: float) -> list[str]:
+        if self.budget is None:
+            return []
+        if not step:
+            return ["the budget", "", ""]
+        gain = self.gain(step)
+        more = "" if math.isinf(step) else f"+{step:,}"
+        return [more, amount(gain), amount(gain * len(self.days.by_day))]
+
+    def _without_budget(self) -> list[str]:
+        curve, saved = self.days.curve, self.days.saved
+        if saved <= 0 or curve.max() < 0.9 * saved:
+            return []
+        half, most = (
+            int(self.days.capacities[np.argmax(curve >= it * saved)]) for it in (0.5, 0.9)
+        )
+        return [
+            f"A limit of {counted(half, 'flag')} a day would keep half of that, and a limit of"
+            f" {most:,} would keep 90%."
+        ]
+
+
+def capacities(findings: Findings) -> list[Capacity]:
+    """Of the best algorithm that is a model, in each case that has dates."""
+    found = []
+    for case, by_label in findings.days.items():
+        label = min(by_label, key=lambda it: it not in findings.models)
+        days = by_label[label]
+        found.append(Capacity(case, label, days, budget_a_day(findings.run, case, days)))
+    return found
+
+
+def _outcome(gain: float) -> str:
+    if gain == 0:
+        return "save nothing more"
+    return f"{'save' if gain > 0 else 'lose'} {amount(abs(gain))} more a day"

@@ -1,0 +1,60 @@
+"""The tables of what was run."""
+
+from collections import Counter
+
+from adacost_bench.formatting.text import ABSENT, fixed
+from adacost_bench.report import wording
+from adacost_bench.report.analysis.cases import setting_text
+from adacost_bench.report.findings import Findings
+from adacost_bench.report.summary import CELL
+from adacost_bench.report.table import Row, Table
+from adacost_bench.report.wording import dataset_name
+from adacost_bench.store.results import Run
+
+
+def choices_table(findings: Findings) -> Table | None:
+    """What the algorithms that choose for themselves chose, if there are any."""
+    run, splits = findings.run, findings.splits
+    chosen = splits[splits["choice"].fillna("") != ""]
+    groups: dict[str, list[Row]] = {}
+    for (name, setting, label), rows in chosen.groupby(CELL, sort=False, dropna=False):
+        info = run.datasets[name]
+        where = [dataset_name(info), wording.setting_name(info, setting_text(setting))]
+        for n, (choice, count) in enumerate(Counter(rows["choice"]).most_common()):
+            start = ["", "", ""] if n else [*where, label]
+            groups.setdefault(name, []).append([*start, f"{count} of {len(rows)}", choice])
+    if not groups:
+        return None
+    header = ["Data set", "Setting", "Algorithm", "Splits", "Choice"]
+    notes = ["Each choice was made on the training rows alone.", *wording.data_notes(run)]
+    return Table("Choices by split", header, list(groups.values()), notes, left=(0, 1, 2, 4))
+
+
+def datasets_table(run: Run) -> Table:
+    rows = [
+        [
+            dataset_name(info),
+            f"{info.rows:,}",
+            ABSENT if info.positives is None else f"{info.positives:,}",
+            f"{info.features:,}",
+            info.split,
+        ]
+        for info in run.datasets.values()
+    ]
+    header = ["Data set", "Rows", "Positives", "Features", "Split"]
+    return Table("Data sets", header, [rows], wording.data_notes(run), left=(0, 4))
+
+
+def algorithms_table(findings: Findings) -> Table:
+    run, rows = findings.run, []
+    for label, name in findings.algorithms.items():
+        fits = findings.splits[findings.splits["algorithm"] == label]
+        rounds, skipped = fits["rounds"], fits["skipped_rounds"]
+        row = [label, name, f"{rounds.max():,}", fixed(100 * skipped.sum() / rounds.sum())]
+        decides = [run.policies.get(label, "")] if run.policies else []
+        rows.append([*row, fixed(fits["cpu_seconds"].sum()), *decides])
+    header = ["Label", "Algorithm", "Rounds", "Rounds skipped (%)", "CPU seconds"]
+    header += ["How it decides"] if run.policies else []
+    notes = ["CPU seconds are those of fitting, summed over all data sets, settings and splits."]
+    notes += [*wording.cost_blind_note(run), *wording.synthetic_note(run.datasets.values())]
+    return Table("Algorithms", header, [rows], notes, left=(0, 1, 5))
