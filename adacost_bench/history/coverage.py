@@ -10,7 +10,7 @@ from adacost_bench.history.log import Log
 from adacost_bench.history.recipe import History
 from adacost_bench.splits.timeline import in_words
 
-_DAY = np.timedelta64(1, "D")
+_DAY = np.timedelta64(86_400, "s")
 _MOST_UNLABELLED_SHARE = 0.1
 _ROWS_TO_EXPECT_A_KNOWN_ID = 100
 
@@ -47,7 +47,8 @@ def _too_little(
         )
     before = np.sort(past[past < start])
     # A log that is quiet at night or at weekends may pause for as long before the table.
-    usual_pause = max(slack, np.diff(before).max(initial=np.timedelta64(0, "us")))
+    least_pause = min(_DAY, np.timedelta64(history.windows[0], "s")) / 2
+    usual_pause = np.append(np.diff(before), least_pause).max()
     if earliest < start and (not before.size or start - before[-1] > 1.5 * usual_pause):
         ends = f"on {in_words(before[-1])}" if before.size else f"before {in_words(needed)}"
         yield (

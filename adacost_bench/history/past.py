@@ -12,25 +12,26 @@ from adacost_bench.history.recipe import History
 # A batch may need all of the log sorted, so there are few of them.
 _LEAST_BATCH_ROWS = 200_000
 _MOST_BATCHES = 10
+_NO_DATE = np.datetime64("NaT", "us")
 
 
 class Past:
     """Add every chunk of earlier rows, in any order, and then ask for features and warnings.
 
-    Only the rows within the windows' reach of the table are kept.
+    Only the rows within the windows' reach of one of the table's rows are kept.
     """
 
     def __init__(self, history: History, table: Log) -> None:
         self._history, self._table = history, table
-        dates = pd.Series(table.dates)
-        self._first, self._last = dates.min().to_datetime64(), dates.max().to_datetime64()
-        self._earliest = self._first
+        self._dates = np.append(np.unique(table.dates), _NO_DATE)  # Ascending, missing ones last.
+        self._earliest = self._dates[0]
         self._kept = [table.take(np.empty(0, np.intp))]
         self._batch, self._batch_rows = history.features(table, slice(0)), range(0)
 
     def add(self, chunk: Log) -> None:
-        self._earliest = np.fmin.reduce(chunk.dates, initial=self._earliest.astype("M8[us]"))
-        in_reach = (chunk.dates >= self._first - self._history.reach) & (chunk.dates <= self._last)
+        self._earliest = np.fmin.reduce(chunk.dates, initial=self._earliest)
+        next_in_table = self._dates[np.searchsorted(self._dates, chunk.dates)]
+        in_reach = next_in_table - chunk.dates <= self._history.reach
         if in_reach.any():
             self._kept.append(chunk.take(np.flatnonzero(in_reach)))
 
@@ -67,7 +68,7 @@ def _rows_in_both(log: Log, table_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """
     dates = pd.Series(log.dates)
     in_table = np.arange(len(log)) < table_rows
-    rows = np.flatnonzero(np.where(in_table, dates.isin(dates[table_rows:]), True))
+    rows = np.flatnonzero(dates.isin(dates[in_table]) & dates.isin(dates[~in_table]))
     # Copies pair in the order of their labels, and so never by their order in a file.
     rows = rows[np.lexsort([~log.positive[rows], ~log.labelled[rows]])]
     ids = (column.cat.codes.to_numpy() for _, column in log.entities.items())

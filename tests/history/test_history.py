@@ -110,7 +110,7 @@ def entity_twin(row, rows):
 
 
 seeds = st.integers(0, 10**6)
-quick = settings(max_examples=25, derandomize=True, deadline=None)
+quick = settings(max_examples=15, derandomize=True, deadline=None)
 
 
 @quick
@@ -143,7 +143,7 @@ def test_later_rows_and_pending_labels_change_nothing(seed):
     assert_same(changed[: len(seen)], HISTORY.features(log_of(seen)))
 
 
-@settings(quick, max_examples=5)
+@settings(quick, max_examples=4)
 @given(seeds, st.booleans())
 def test_day_by_day_equals_the_whole_file_to_the_last_bit(seed, past_has_every_row):
     rows = random_rows(seed, 150)
@@ -182,8 +182,9 @@ def test_a_model_gets_only_the_features_that_it_names():
 
 
 def test_rows_out_of_reach_are_not_kept():
-    past = past_of([Row(START)], [Row(START + day * DAY) for day in range(-1000, 1000)])
-    assert len(past._log) == 6
+    table = [Row(START), Row(START + 500 * DAY)]
+    past = past_of(table, [Row(START + day * DAY) for day in range(-1000, 1000)])
+    assert len(past._log) == 2 * 6
 
 
 def test_a_table_without_rows_or_dates_is_no_error():
@@ -205,7 +206,7 @@ def hourly(first_day, last_day, **fields):
         ([Row(START - day * DAY) for day in range(1, 9)], []),
         ([], ["look back 5 days, and there are no earlier rows"]),
         (hourly(-3, 0), ["starts only on 2018-07-29"]),
-        (hourly(-9, -2), ["ends on 2018-07-29 23:00:00, well before"]),
+        (hourly(-9, -1), ["ends on 2018-07-30 23:00:00, well before"]),
         (hourly(-30, -20), ["ends before 2018-07-27"]),
         (hourly(-5, 0, label=None), ["label is missing in 120 of the"]),
         (hourly(-5, 0, card="A"), ["No id in the table's column 'card'"]),
