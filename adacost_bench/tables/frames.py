@@ -15,6 +15,8 @@ from adacost_bench.tables.layout import column_names, numbered_names
 from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.text import name_key, quoted
 
+_PLAIN_TYPES = frozenset(map(np.dtype, (np.float64, np.int64, bool)))
+
 
 def as_pandas(frame: Any) -> Any:
     """A polars frame as one of pandas, with no need for pyarrow. Anything else as it is."""
@@ -87,33 +89,47 @@ class FrameTable:
 
 
 class _FrameChunk(Chunk):
+    """It works on the columns' arrays, since each call on a Series would slow a one-row frame."""
+
     def __init__(self, frame: pd.DataFrame) -> None:
         super().__init__([], range(len(frame)), frame.shape[1])
-        self._columns = [column for _, column in frame.items()]
+        self._arrays: list[Any] = [
+            column.to_numpy() if column.dtype in _PLAIN_TYPES else column.array
+            for _, column in frame.items()
+        ]
 
     def column(self, place: int) -> list[str]:
-        column = self._columns[place]
-        if column.dtype.kind == "f" and (numbers := self.plain_numbers(place, None)) is not None:
-            return list(map(_cell, numbers.tolist()))
-        return [value if type(value) is str else _cell(value) for value in column.tolist()]
+        values = self._arrays[place]
+        if values.dtype.kind == "f" and (numbers := self.plain_numbers(place, None)) is not None:
+            values = numbers
+        return [value if type(value) is str else _cell(value) for value in values.tolist()]
+
+    def coded(self, place: int) -> tuple[list[str], np.ndarray] | None:
+        if not isinstance(values := self._arrays[place], pd.Categorical):
+            return None
+        used = sorted(set(values.codes.tolist()))
+        categories = values.categories.array
+        cells = ["" if code < 0 else _cell(categories[code]) for code in used]
+        return cells, np.searchsorted(used, values.codes)
 
     def plain_numbers(self, place: int, mark: str | None) -> Floats | None:
-        column = self._columns[place]
-        if column.dtype.kind not in "iuf":
+        values = self._arrays[place]
+        if (kind := values.dtype.kind) not in "iuf":
             return None
-        if column.dtype.kind == "f" and column.dtype.itemsize < 8:
-            # By its shortest digits, as a file has it: 0.1 and not 0.10000000149.
-            narrow = column.to_numpy(f"f{column.dtype.itemsize}", na_value=np.nan)
-            numbers = narrow.astype(str).astype(np.float64)
-        else:
-            numbers = column.to_numpy(np.float64, na_value=np.nan, copy=True)
-        return None if np.isinf(numbers).any() else numbers
+        is_narrow = kind == "f" and values.dtype.itemsize < 8
+        if not isinstance(values, np.ndarray):
+            values = values.to_numpy(
+                f"f{values.dtype.itemsize if is_narrow else 8}", na_value=np.nan
+            )
+        # A narrow float goes by its shortest digits, as a file has it: 0.1, not 0.10000000149.
+        numbers: Floats = (values.astype(str) if is_narrow else values).astype(np.float64)
+        return None if kind == "f" and np.isinf(numbers).any() else numbers
 
     def stored_dates(self, place: int) -> np.ndarray | None:
-        column = self._columns[place]
-        if column.dtype.kind != "M" or column.hasnans:
+        values = self._arrays[place]
+        if values.dtype.kind != "M" or values.isna().any():
             return None
-        return pd.DatetimeIndex(column).tz_localize(None).to_numpy("datetime64[us]")
+        return pd.DatetimeIndex(values).tz_localize(None).to_numpy("datetime64[us]")
 
 
 def _cell(value: object) -> str:

@@ -62,6 +62,7 @@ class TableStream:
         self.numbers = TrainedNumberReader(
             table, {self.places[it.name]: it for it in numeric if it.name in self.places}
         )
+        self._cost_names = pd.Index([column.name for column in schema.costs], object)
         self._labels: LabelReader | None = None
 
     def __iter__(self) -> Iterator[Batch]:
@@ -95,11 +96,12 @@ class TableStream:
     def _batch(self, chunks: list[Chunk]) -> Batch:
         schema, features = self._schema, self._features(chunks)
         read = dict(zip(features.columns.names, features.matrix.T, strict=True))
-        costs = {
-            it.name: read[it.name] if it.name in read else self._read(chunks, it.name)
-            for it in schema.costs
-        }
-        cost_columns = pd.DataFrame(costs, pd.RangeIndex(len(features)))
+        costs = [
+            read[it.name] if it.name in read else self._read(chunks, it.name) for it in schema.costs
+        ]
+        cost_columns = pd.DataFrame(
+            np.reshape(costs, (len(costs), len(features))).T, columns=self._cost_names, copy=False
+        )
         dates = target = weights = None
         if date := schema.date:
             given = self.table.options.date_format or date.format
