@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from adacost_bench.base.arrays import Floats, Indices
@@ -136,3 +137,12 @@ def seeded(learner: BaseEstimator, seed: int) -> BaseEstimator:
 def take(rows: Any, indices: np.ndarray) -> Any:
     """Some rows of what `Preparation.apply` gave."""
     return rows.take(indices, axis=0)
+
+
+def last_step(model: BaseEstimator) -> tuple[str, BaseEstimator]:
+    """The classifier at the end of any pipeline, after the prefix of its arguments to `fit`."""
+    if not isinstance(model, Pipeline):
+        return "", model
+    name, step = model.steps[-1]
+    prefix, classifier = last_step(step)
+    return f"{name}__{prefix}", classifier

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import has_fit_parameter
 
 from adacost_bench.base.arrays import Floats, Indices
-from adacost_bench.learners.boosting.weak import _last_step as last_step
+from adacost_bench.learners.boosting.weak import last_step as last_step
 from adacost_bench.learners.freezing import scorer_of
 from adacost_bench.learners.inner_folds import Folds
 from adacost_bench.learners.preparation import Preparation, seeded, take

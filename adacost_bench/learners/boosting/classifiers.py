@@ -40,7 +40,7 @@ class BinaryBooster(BinaryClassifier, BoostingEstimator):
         """
         frame = self._frame(X, fitting=True)
         is_class_1 = self._learn_classes(y, len(frame))
-        factors = cost_factors(cost, self._labels(is_class_1))
+        factors = cost_factors(cost, self._labels(is_class_1), self.get_params().get("pos_label"))
         shares = checked_weights(row_weights, len(frame), "row_weights")
         if not (kept := (factors > 0) & (shares > 0)).all():
             if not kept.any():

@@ -8,14 +8,13 @@ import pandas as pd
 from sklearn import config_context
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.dummy import DummyClassifier
-from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.learners.boosting.loop import Hypothesis
 from adacost_bench.learners.freezing import voter_of
-from adacost_bench.learners.preparation import Preparation, seeded, take
+from adacost_bench.learners.preparation import Preparation, last_step, seeded, take
 from adacost_bench.learners.ripper import RipperClassifier
 from adacost_bench.learners.rules import RuleClassifier, laplace, resample
 from adacost_bench.scorers.base import Scorer
@@ -106,7 +105,7 @@ class EstimatorTrainer:
     def train(self, weights: Floats, seed: int) -> tuple[EstimatorHypothesis, Floats]:
         weights = np.maximum(weights * (len(weights) / weights.sum()), LEAST_WEIGHT)
         model = self._fit(weights, seed)
-        is_tree = hasattr(_last_step(model)[1], "tree_")
+        is_tree = hasattr(last_step(model)[1], "tree_")
         leaf_votes = self._leaf_votes(model, weights) if is_tree else None
         hypothesis = EstimatorHypothesis(model, self.classes, leaf_votes)
         return hypothesis, hypothesis.votes(self.rows)
@@ -116,7 +115,7 @@ class EstimatorTrainer:
         repeated = np.allclose(weights, self.previous, rtol=1e-12, atol=0)
         self.previous = weights
         model, rows, labels = seeded(self.learner, seed), self.rows, self.labels
-        prefix, classifier = _last_step(model)
+        prefix, classifier = last_step(model)
         options = {f"{prefix}sample_weight": weights}
         if repeated or not has_fit_parameter(classifier, "sample_weight"):
             drawn = resample(weights, seed)
@@ -128,17 +127,8 @@ class EstimatorTrainer:
         return model
 
     def _leaf_votes(self, model: BaseEstimator, weights: Floats) -> Floats:
-        of_first, of_second = _last_step(model)[1].tree_.value[:, 0].T
+        of_first, of_second = last_step(model)[1].tree_.value[:, 0].T
         # A tree breaks a tie by the labels' spelling; the first row's class does not depend on it.
         tied = np.isclose(of_first, of_second, rtol=1e-12, atol=0)
         signs = np.where(np.where(tied, self.is_class_1[0], of_second > of_first), 1.0, -1.0)
         return laplace(leaves(model, self.rows), signs, self.is_class_1, weights)[0]
-
-
-def _last_step(model: BaseEstimator) -> tuple[str, BaseEstimator]:
-    """The classifier at the end of any pipeline, after the prefix of its arguments to `fit`."""
-    if not isinstance(model, Pipeline):
-        return "", model
-    name, step = model.steps[-1]
-    prefix, classifier = _last_step(step)
-    return f"{name}__{prefix}", classifier

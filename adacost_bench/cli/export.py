@@ -1,0 +1,49 @@
+"""The command that writes a saved model in another language."""
+
+import logging
+from pathlib import Path
+
+import click
+
+from adacost_bench.cli.options import PATH, TRUST
+
+logger = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("model", type=PATH)
+@click.option("--sql", is_flag=True, help="As one SELECT, for SQLite and DuckDB.")
+@click.option("--out", type=PATH, metavar="FILE", required=True, help="The file to write.")
+@click.option(
+    "--table", metavar="NAME", default="input_rows", show_default=True, help="The table to score."
+)
+@TRUST
+def export(model: Path, sql: bool, out: Path, table: str, trust: bool) -> None:
+    """Write a query that gives each row of a database's table its score and flag.
+
+    It takes additive, cwb and models of rules, alone or inside min-risk.
+    """
+    from adacost_bench import model_file
+    from adacost_bench.base.destination import check_destination, whole_file
+    from adacost_bench.base.errors import InputError
+    from adacost_bench.formatting.text import counted
+    from adacost_bench.model.sql import history_columns, to_sql
+
+    if not sql:
+        raise click.UsageError("Say what to export: add --sql.")
+    if not all(table.split(".")):
+        raise InputError(f"'{table}' is not a table's name.", "Give --table NAME or SCHEMA.NAME.")
+    opened = model_file.load(model, trust=trust)
+    query = to_sql(opened, table)
+    check_destination(out, [model])
+    if out.exists() and model_file.is_model_file(out):
+        raise InputError("This is a model file.", "Give --out another name.", str(out))
+    with whole_file(out) as file:
+        file.write(query.encode())
+    if names := history_columns(opened):
+        logger.warning(
+            "The query does not compute history features. Its table needs %s for them, as the "
+            "file's first lines list.",
+            counted(len(names), "column"),
+        )
+    logger.info("Wrote %s: a query over %s.", out, table)
