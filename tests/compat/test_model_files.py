@@ -1,15 +1,24 @@
 """Every stored sample opens, and gives the answers of the release that wrote it.
 
-Never write a sample again: a new format gets samples of its own.
+Never write a sample again: a new format gets samples of its own, from write_samples.py.
 """
 
+import dataclasses
+import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 from click.testing import CliRunner
 
 from adacost_bench import cli, model_file
+from adacost_bench.model_file.types import annotations, stored_types
+
+# The rows are made up to be awkward, so they draw warnings.
+pytestmark = pytest.mark.filterwarnings("ignore::adacost_bench.base.errors.DataWarning")
 
 FOLDER = Path(__file__).parent / "models"
 SAMPLES = sorted(FOLDER.glob("format-*/*.json"))
@@ -19,7 +28,8 @@ each_sample = pytest.mark.parametrize(
 
 
 def rows_for(sample):
-    return FOLDER / ("first-rows.csv" if sample.stem.startswith("first-") else "rows.csv")
+    own = FOLDER / f"{sample.stem.partition('-')[0]}-rows.csv"
+    return own if own.exists() else FOLDER / "rows.csv"
 
 
 def assert_same_answers(found, sample):
@@ -49,3 +59,32 @@ def test_answers_gives_the_stored_answers(sample):
 @each_sample
 def test_it_is_explained(sample):
     assert "trained on" in command("explain", sample)
+
+
+def test_auto_of_format_1_keeps_what_it_tried_and_chose():
+    evidence = model_file.load(FOLDER / "format-1/first-auto.json").evidence
+    assert evidence.choice
+    assert sum(evidence.shares.values()) == pytest.approx(1)
+    assert set(evidence.shares) < set(evidence.trials)
+
+
+def test_no_stored_type_loses_its_name_or_a_field_and_a_new_field_has_a_default():
+    pinned = yaml.safe_load((FOLDER / "stored-fields.yaml").read_text())
+    assert set(stored_types()) == set(pinned), "List a new type in stored-fields.yaml."
+    for name, kind in stored_types().items():
+        assert set(pinned[name]) <= set(annotations(kind)), name
+        for field in dataclasses.fields(kind):
+            has_default = {field.default_factory, type(field.default)} != {
+                dataclasses.MISSING,
+                type(dataclasses.MISSING),
+            }
+            assert field.name in pinned[name] or has_default or not field.init, (name, field.name)
+
+
+def test_every_stored_type_is_found_on_loading_and_has_a_sample():
+    sources = "".join(path.read_text() for path in Path(cli.__file__).parents[1].rglob("*.py"))
+    marked = set(re.findall(r'^@stored\("(.+)"\)', sources, re.MULTILINE))
+    script = "from adacost_bench.model_file.types import stored_types; print(*stored_types())"
+    assert set(subprocess.check_output([sys.executable, "-c", script], text=True).split()) == marked
+    samples = "".join(path.read_text() for path in FOLDER.glob("format-2/*.json"))
+    assert {name for name in marked if f'"$":"{name}"' not in samples} == set()

@@ -1,17 +1,18 @@
 """Files that are damaged, edited, newer or not to be trusted."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from adacost_bench import InputError, model_file
-from adacost_bench.explain.parts import learners_in
 from adacost_bench.model_file.file import checksum
 
 MODEL = Path("model.json")
 PREDICT = "predict model.json cards.csv --out out.csv"
-LOGISTIC = "{name: min-risk, cv: 2, learner: logistic}"
+BAYES = "{name: min-risk, cv: 2, learner: sklearn.naive_bayes.GaussianNB}"
 
 
 def edit(change):
@@ -48,8 +49,8 @@ def test_other_line_ends_and_indents_do_no_harm(train, command):
 
 def test_a_newer_format_asks_for_an_upgrade(train, command):
     train()
-    MODEL.write_text(MODEL.read_text().replace('"version": 1', '"version": 2'))
-    assert "has format 2" in command(PREDICT, 2).stderr
+    MODEL.write_text(MODEL.read_text().replace('"version": 2', '"version": 3'))
+    assert "has format 3" in command(PREDICT, 2).stderr
     assert "Upgrade" in command("explain model.json", 2).stderr
     assert not Path("out.csv").exists()
 
@@ -76,57 +77,82 @@ def test_what_is_no_model(model, said, cards, command):
 )
 def test_rules_that_point_outside_are_refused(field, items, train, command):
     train()
-    edit(lambda it: it["estimator"]["rules_"][field].update(items=items, shape=[len(items)]))
+    edit(lambda it: it["scorer"]["scorer"][field].update(items=items, shape=[len(items)]))
     assert "points outside" in command(PREDICT, 2).stderr
 
 
-def test_an_estimator_must_insist_on_its_columns(train, command):
-    train()
-    edit(lambda it: it["estimator"].pop("n_features_in_"))
-    assert "number of columns" in command(PREDICT, 2).stderr
-
-
-@pytest.mark.parametrize("breaks", [[1.0], [1.0, 1.0], [0.0, {"$": "float", "value": "nan"}]])
-def test_a_curve_without_usable_knots_is_refused(breaks, train, command):
+@pytest.mark.parametrize("breaks", [[1.0], []])
+def test_a_curve_without_knots_is_refused(breaks, train, command):
     def change(content):
-        terms = content["estimator"]["path_"]["terms"]
-        curve = next(term for term in terms if term["$"] == "cwb.curve")
-        curve["breaks"].update(items=breaks, shape=[len(breaks)])
+        for term in content["scorer"]["path"]["terms"]:
+            if term["$"] == "cwb.curve":
+                term["breaks"].update(items=breaks, shape=[len(breaks)])
 
     train("{name: cwb, numeric: spline}")
     edit(change)
-    assert "does not fit its column" in command(PREDICT, 2).stderr
+    assert "cannot be used" in command(PREDICT, 2).stderr
 
 
 def test_an_unknown_type_is_named(train, command):
     train()
-    edit(lambda it: it["estimator"].update({"$": "later-learner"}))
+    edit(lambda it: it["scorer"].update({"$": "later-learner"}))
     assert "unknown type 'later-learner'" in command(PREDICT, 2).stderr
 
 
-@pytest.mark.parametrize("learner", ["stump", "{name: hist-gradient-boosting, max_iter: 2}"])
-def test_a_tree_that_points_outside_is_refused(learner, train):
-    train(f"{{name: min-risk, cv: 2, learner: {learner}}}")
+def test_an_embedded_tree_that_points_outside_is_refused_and_the_old_file_stays(train):
+    train("{class: sklearn.tree.DecisionTreeClassifier, max_depth: 1}")
     model, before = model_file.load(MODEL), MODEL.read_bytes()
-    (fitted,) = learners_in(model.estimator)
-    if learner == "stump":
-        fitted.tree_.children_left[0] = 99
-    else:
-        vars(fitted)["_predictors"][0][0].nodes["feature_idx"][0] = 99
+    model.scorer.estimator.value.tree_.children_left[0] = 99
     with pytest.raises(InputError, match="a tree points outside"):
         model_file.save(model, MODEL)
     assert MODEL.read_bytes() == before
 
 
-def test_another_scikit_learn_is_named(train, command):
-    train(LOGISTIC)
+def test_under_another_scikit_learn_an_embedded_class_must_give_its_old_scores(train, command):
+    assert "tied to the version of its library (scikit-learn" in train(BAYES).stderr
+    assert "pip install" not in command(PREDICT).stderr
+    edit(lambda it: it["embedded"]["libraries"].update({"scikit-learn": "0.24.2"}))
+    assert "made-up rows are unchanged" in command(PREDICT).stderr
+    edit(lambda it: it["embedded"]["trial_scores"]["items"].reverse())
+    refusal = command(PREDICT, 2).stderr
+    assert "no longer gives the scores" in refusal
+    assert "pip install scikit-learn==0.24.2" in refusal
+
+
+def test_a_format_1_file_with_an_embedded_class_warns_of_another_scikit_learn(cards, command):
+    sample = Path(__file__).parents[1] / "compat/models/format-1/min-risk-neighbours.json"
+    MODEL.write_bytes(sample.read_bytes())
     edit(lambda it: it["embedded"].update({"scikit-learn": "0.24.2"}))
-    assert "pip install scikit-learn==0.24.2" in command(PREDICT, 2).stderr
+    assert "answers may have changed" in command("explain model.json").stderr
+
+
+def test_a_users_module_is_found_beside_the_model_file(train, cards, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    Path("beside.py").write_text(Path(__file__).with_name("outside.py").read_text())
+    train("{class: beside.Homemade}")
+    del sys.modules["beside"]
+    sys.path[:] = [folder for folder in sys.path if Path(folder).resolve() != tmp_path]
+    monkeypatch.chdir(tmp_path.parent)
+    assert model_file.load(tmp_path / MODEL, trust=True).predict(cards).flag.any()
+
+
+def test_a_few_rows_need_no_library_that_is_slow_to_import():
+    folder = Path(__file__).parents[1] / "compat/models"
+    script = f"""
+import sys, pathlib, pandas, adacost_bench
+folder = pathlib.Path({str(folder)!r})
+for name in "format-1/first-auto", "format-1/boosted-random-forest", "format-2/auto":
+    rows = pandas.read_csv(folder / ("first-rows.csv" if "first" in name else "rows.csv"))
+    found = adacost_bench.load_model(folder / f"{{name}}.json").predict(rows[:1]).score[0]
+    assert abs(found - pandas.read_csv(folder / f"{{name}}.csv").score[0]) < 1e-12
+print([name for name in ("sklearn", "skops", "scipy", "numba") if name in sys.modules])
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
 
 def test_a_class_from_elsewhere_needs_trust(train, command):
     trained = train("{name: min-risk, cv: 2, learner: model_file.outside.Homemade}")
-    assert "will need --trust" in trained.stderr
+    assert "need --trust" in trained.stderr
     for line in PREDICT, "explain model.json":
         refusal = command(line, 2).stderr
         assert "model_file.outside.Homemade" in refusal

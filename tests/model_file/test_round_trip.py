@@ -8,14 +8,12 @@ import pandas as pd
 import pytest
 
 from adacost_bench import config
-from adacost_bench.algorithms import ALGORITHMS, decisions
+from adacost_bench.algorithms import ALGORITHMS
 from adacost_bench.algorithms.learners import LEARNERS
-from adacost_bench.learners.auto import search
-from adacost_bench.learners.componentwise import ComponentwiseClassifier
 from adacost_bench.service import training
 
 OURS = [
-    *(name for name in ALGORITHMS if name not in ("min-risk", "auto")),
+    *(name for name in ALGORITHMS if name != "min-risk"),
     "{name: cripper, learner: wittgenstein}",
     "{name: adacost, learner: wittgenstein, rounds: 2}",
     "{name: adacost, learner: {name: cwb, n_estimators: 5}}",
@@ -23,13 +21,14 @@ OURS = [
     "{name: cwb, categorical: binary, intercept: separate, n_estimators: 20}",
     "{name: min-risk, cv: 2, learner: cwb}",
     "{name: min-risk, cv: 2, learner: {name: adaboost, n_estimators: 3}}",
-]
-EMBEDDED = [
-    "auto",
     "{name: adacost, learner: stump}",
     "{name: min-risk, cv: 2, learner: logistic}",
     "{name: min-risk, cv: 2, learner: {name: hist-gradient-boosting, max_iter: 5}}",
     "{name: min-risk, cv: 2, learner: {name: random-forest, n_estimators: 5}}",
+]
+EMBEDDED = [
+    "{name: adacost, learner: sklearn.naive_bayes.GaussianNB}",
+    "{class: sklearn.svm.LinearSVC}",
     "{name: min-risk, cv: 2, learner: sklearn.neighbors.KNeighborsClassifier}",
 ]
 
@@ -48,23 +47,6 @@ def test_every_named_learner_is_tried():
 
 @pytest.mark.parametrize("algorithm", OURS + EMBEDDED)
 def test_every_algorithm(algorithm, cards, command):
-    round_trip(algorithm, cards, command)
-
-
-@pytest.mark.parametrize(
-    ("choice", "said"),
-    [("adacost", "rows, confidence"), ("flag-all", "flags every row"), ("cwb", "then calibrated")],
-)
-def test_whatever_auto_chooses(choice, said, cards, command, monkeypatch):
-    winner = search.CandidateSearch.winner
-    monkeypatch.setattr(search, "candidates", lambda _: {"cwb": ComponentwiseClassifier(20)})
-    monkeypatch.setattr(
-        search.CandidateSearch, "winner", lambda it, _, costs: winner(it, choice, costs)
-    )
-    assert said in round_trip("auto", cards, command)
-
-
-def round_trip(algorithm, cards, command):
     noisy = cards.assign(fraud=cards.fraud.mask(cards.index % 9 == 0, "Yes"))
     noisy.to_csv("cards.csv", index=False)
     Path("c.yaml").write_text(
@@ -73,19 +55,17 @@ def round_trip(algorithm, cards, command):
     )
     experiment = config.load("c.yaml")
     model = training.train(experiment, Path("model.json"))
-    dataset = experiment.load(experiment.datasets[0])
-    costs = model.cost_model.costs(dataset.cost_columns)
+    scored = model.score(experiment.load(experiment.datasets[0]))
 
     command("predict model.json cards.csv --out out.csv")
     out = read("out.csv")
-    assert out.score.tolist() == decisions.scores(model.estimator, dataset.X).tolist()
-    assert out.flag.tolist() == decisions.flags(model.estimator, dataset.X, costs).tolist()
+    assert out.score.tolist() == scored.scores.tolist()
+    assert out.flag.tolist() == model.policy.flags(scored).tolist()
     content = json.loads(Path("model.json").read_text(), parse_constant=no_constant)
-    assert algorithm == "auto" or (content["embedded"] is None) == (algorithm in OURS)
+    assert (content["embedded"] is None) == (algorithm in OURS)
     said = command("explain model.json").stdout
     assert "fraud = Yes" in said
-    assert "km" in said or "no feature matters" in said
-    return said
+    assert "km" in said or algorithm.startswith("flag-")
 
 
 def test_regression(cards, command):

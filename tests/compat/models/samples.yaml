@@ -41,3 +41,6 @@ min-risk-adacost:
   algorithm: {name: min-risk, cv: 2, learner: {class: adacost_bench.AdaCostClassifier, n_estimators: 3}}
 min-risk-cwb: {algorithm: {name: min-risk, cv: 2, learner: {name: cwb, n_estimators: 10}}}
 auto: {algorithm: auto}
+min-risk-neighbours:
+  {algorithm: {name: min-risk, cv: 2, learner: sklearn.neighbors.KNeighborsClassifier}}
+boosted-bayes: {algorithm: {name: adaboost, rounds: 2, learner: sklearn.naive_bayes.GaussianNB}}
