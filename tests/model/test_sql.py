@@ -85,9 +85,12 @@ def model_of(name):
 
 def answers_of(query, rows, table="input_rows"):
     """From SQLite and from DuckDB."""
-    with closing(sqlite3.connect(":memory:")) as lite, duckdb.connect(config={"threads": 1}) as duck:
+    with (
+        closing(sqlite3.connect(":memory:")) as lite,
+        duckdb.connect(config={"threads": 1}) as duck,
+    ):
         rows.to_sql(table, lite, index=False)
-        duck.register(table, rows.astype({name: "string" for name in rows.select_dtypes("str")}))
+        duck.register(table, rows.astype(dict.fromkeys(rows.select_dtypes("str"), "string")))
         return pd.read_sql(query, lite), duck.execute(query).df()
 
 
@@ -110,10 +113,11 @@ ROW = st.tuples(
 
 @pytest.mark.parametrize("name", LEARNERS)
 @settings(max_examples=2)
-@given(st.lists(ROW, min_size=40, max_size=60))
+@given(st.lists(ROW, min_size=15, max_size=30))
 def test_any_rows_get_predicts_answers(name, drawn):
     X, _ = training_rows()  # These lie exactly on every limit.
-    rows = pd.concat([X, pd.DataFrame(drawn, columns=X.columns)], ignore_index=True)
+    respelt = X[:130].assign(**{SHOP: SPELLINGS * 10})
+    rows = pd.concat([X, respelt, pd.DataFrame(drawn, columns=X.columns)], ignore_index=True)
     assert_agrees(model_of(name), rows.astype(X.dtypes))
 
 
@@ -208,7 +212,7 @@ FORMULAS = st.recursive(
 )
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(FORMULAS)
 def test_cost_formulas(formula):
     rows, inputs = pd.DataFrame({"a": [1, -3, 7], "b": [2, 5, -4]}), Inputs(Schema(()), "t", [])

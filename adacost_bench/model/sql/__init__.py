@@ -40,10 +40,14 @@ def to_sql(model: Model, table: str = DEFAULT_TABLE) -> str:
         _ROWS: _select([f"ROW_NUMBER() OVER () - 1 AS {_ROW}", "given.*"], f"{source} AS given"),
         _INPUTS: _select([_ROW, *inputs.selected], _ROWS),
         _SCORES: _select([_ROW, *(f"{sql} AS {name}" for name, sql in scored.items())], _INPUTS),
-        "model_answers": _select([_ROW, *(f"{it} AS {name}" for name, it in answers.items())], _SCORES),
+        "model_answers": _select(
+            [_ROW, *(f"{it} AS {name}" for name, it in answers.items())], _SCORES
+        ),
     }
     # MATERIALIZED numbers the rows once, and keeps SQLite from reading a column anew in each rule.
-    common = (f"{name} AS MATERIALIZED (\n{syntax.indented([sql])}\n)" for name, sql in steps.items())
+    common = (
+        f"{name} AS MATERIALIZED (\n{syntax.indented([sql])}\n)" for name, sql in steps.items()
+    )
     last = _select(
         [f"{_ROWS}.*", *(f"model_answers.{name} AS {_free(name, model)}" for name in answers)],
         f"{_ROWS} JOIN model_answers USING ({_ROW})",

@@ -50,7 +50,9 @@ def _table(axes: Sequence[Bins], values: Floats, columns: ScorerColumns) -> str:
     branches = [(f"{value} IS NULL", results[MISSING_BIN])]
     if isinstance(bins, NumberBins):
         steps = zip(bins.edges, results[1:-1], results[2:], strict=True)
-        branches += [(f"{value} <= {number(edge)}", own) for edge, own, then in steps if own != then]
+        branches += [
+            (f"{value} <= {number(edge)}", own) for edge, own, then in steps if own != then
+        ]
         return syntax.case(branches, results[-1])
     listed = zip(bins.codes.tolist(), results[OTHER_BIN + 1 :], strict=True)
     return syntax.case(branches + _by_category(bins.column, listed, columns), results[OTHER_BIN])
@@ -79,7 +81,9 @@ def _term(term: Term, theta: Floats, columns: ScorerColumns) -> str:
         case Gap():
             return syntax.case([(f"{columns.value(term.column)} IS NULL", number(theta[0]))], "0")
         case Levels():
-            effects = {int(code): number(it) for code, it in zip(term.codes, theta, strict=True) if it}
+            effects = {
+                int(code): number(it) for code, it in zip(term.codes, theta, strict=True) if it
+            }
             gap = [(f"{columns.value(term.column)} IS NULL", effects.pop(MISSING, "0"))]
             return syntax.case(gap + _by_category(term.column, effects.items(), columns), "0")
     assert type(term) is Term
@@ -91,7 +95,9 @@ def _filled(term: Numeric, columns: ScorerColumns) -> str:
     if not term.flat:
         return value
     low, high = map(number, term.breaks[[0, -1]])
-    return f"CASE WHEN {value} < {low} THEN {low} WHEN {value} > {high} THEN {high} ELSE {value} END"
+    return (
+        f"CASE WHEN {value} < {low} THEN {low} WHEN {value} > {high} THEN {high} ELSE {value} END"
+    )
 
 
 def _curve(term: Curve, theta: Floats, value: str) -> str:

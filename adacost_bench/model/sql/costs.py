@@ -48,6 +48,9 @@ def _operation(operator: str, operands: list[str]) -> str:
             beats = "<=" if operator == "min" else ">="
             rivals = [(it, operands[:at] + operands[at + 1 :]) for at, it in enumerate(operands)]
             return syntax.case(
-                [(" AND ".join(f"{it} {beats} {other}" for other in rest), it) for it, rest in rivals]
+                [
+                    (" AND ".join(f"{it} {beats} {other}" for other in rest), it)
+                    for it, rest in rivals
+                ]
             )
     return f"({f' {operator} '.join(operands)})"

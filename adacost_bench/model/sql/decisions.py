@@ -48,9 +48,13 @@ def _period(per: Period) -> str:
     """From the date's text, since the engines do not share any function of dates."""
     if per != "week":
         return f"SUBSTR(row_date, 1, {10 if per == 'day' else 7})"
-    year, month, day = (f"CAST(SUBSTR(row_date, {at}) AS INTEGER)" for at in ("1, 4", "6, 2", "9, 2"))
+    year, month, day = (
+        f"CAST(SUBSTR(row_date, {at}) AS INTEGER)" for at in ("1, 4", "6, 2", "9, 2")
+    )
     # In a year that starts in March, the leap day comes last and the months follow a line.
     year = f"({year} - CASE WHEN {month} < 3 THEN 1 ELSE 0 END)"
     before_year = f"FLOOR({year} * 365.25e0) - FLOOR({year} / 1e2) + FLOOR({year} / 4e2)"
     before_month = f"FLOOR((153 * (({month} + 9) % 12) + 2) / 5e0)"
-    return f"FLOOR(({before_year} + {before_month} + {day} + 1) / 7e0)"  # 1 March 0 was a Wednesday.
+    return (
+        f"FLOOR(({before_year} + {before_month} + {day} + 1) / 7e0)"  # 1 March 0 was a Wednesday.
+    )
