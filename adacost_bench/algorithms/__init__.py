@@ -1,5 +1,6 @@
 """The table of algorithms: from a config's name to an estimator."""
 
+from adacost_bench.algorithms.additive import Additive
 from adacost_bench.algorithms.auto import Auto
 from adacost_bench.algorithms.base import Algorithm
 from adacost_bench.algorithms.boosters import Booster, BoosterOptions, UnevenOptions, Weighted
@@ -33,8 +34,9 @@ ALGORITHMS: dict[str, Algorithm] = {
     "adac3": Booster("Sun et al.: cost inside and outside", ESTIMATE, boosting.AdaC3()),
     "bagging": Booster("The control: equal votes of cRIPPER", ESTIMATE, boosting.Bagging()),
     "cwb": Componentwise("Component-wise boosting, with the costs as weights; also regression"),
+    "additive": Additive("A curve for each feature and a few pairs: the model to read"),
     "min-risk": MinimumRisk("A calibrated classifier, deciding by expected cost"),
-    "auto": Auto("Chooses or blends by money lost on inner splits; start here"),
+    "auto": Auto("A calibrated blend that aims to lose the least money; start here"),
     "flag-none": Constant("Flags nothing"),
     "flag-all": Constant("Flags every row where a flag can pay", flag=True),
 }

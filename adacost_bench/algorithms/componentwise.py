@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import model_validator
 from sklearn.base import BaseEstimator
 
+from adacost_bench.algorithms.additive import Monotone
 from adacost_bench.algorithms.base import Algorithm, Options, Rounds
 from adacost_bench.learners.componentwise import ComponentwiseClassifier, ComponentwiseRegressor
 
@@ -13,7 +14,7 @@ from adacost_bench.learners.componentwise import ComponentwiseClassifier, Compon
 class ComponentwiseOptions(Options):
     n_estimators: Rounds | None = None  # None for the experiment's `rounds`.
     learning_rate: float = 0.05
-    numeric: Literal["linear", "spline"] = "linear"
+    numeric: Literal["linear", "spline", "steps"] = "linear"
     categorical: Literal["joint", "binary"] = "joint"
     intercept: Literal["each", "separate"] = "each"
     ridge: float | None = None
@@ -25,11 +26,18 @@ class ComponentwiseOptions(Options):
     stopping: Literal["cv", "holdout"] | None = None
     cv: int = 5
     validation_fraction: float = 0.2
+    pairs: int = 0
+    monotone: Monotone | None = None
+    extrapolation: Literal["auto", "flat", "linear"] = "auto"
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
         ComponentwiseClassifier(**self.model_dump(exclude={"n_estimators"})).check_arguments()
         return self
+
+    @property
+    def need_a_trial(self) -> bool:
+        return bool(self.monotone)  # It names columns.
 
 
 @dataclass(frozen=True)

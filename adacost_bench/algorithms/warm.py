@@ -1,25 +1,43 @@
 """Compiling the kernels once, so that each worker does not have to."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 
+from adacost_bench.learners.additive import AdditiveClassifier
 from adacost_bench.learners.auto import AutoClassifier
 from adacost_bench.learners.boosting import AdaBoostClassifier
 from adacost_bench.learners.componentwise import ComponentwiseClassifier, ComponentwiseRegressor
 from adacost_bench.learners.ripper import RipperClassifier
 
+# For each learner with kernels, a quick fit that reaches them.
+_QUICK_FITS: dict[type, BaseEstimator] = {
+    RipperClassifier: RipperClassifier(),
+    AdaBoostClassifier: RipperClassifier(),
+    ComponentwiseClassifier: ComponentwiseClassifier(3, numeric="spline"),
+    ComponentwiseRegressor: ComponentwiseRegressor(3, numeric="spline"),
+    AdditiveClassifier: AdditiveClassifier(cv=2),
+    AutoClassifier: AutoClassifier(),
+}
+
 
 def warm_up(estimators: Iterable[BaseEstimator]) -> None:
     """Fit a few made-up rows with each compiled learner that these estimators are or contain."""
-    kinds = {type(part) for it in estimators for part in (it, *it.get_params().values())}
     rows = np.arange(40)
     X, y = pd.DataFrame({"number": rows, "text": (rows % 3).astype(str)}), rows > 25
-    if kinds & {RipperClassifier, AdaBoostClassifier, AutoClassifier}:
-        RipperClassifier().fit(X, y).predict(X)
-    if kinds & {ComponentwiseClassifier, ComponentwiseRegressor, AutoClassifier}:
-        for kind in ComponentwiseClassifier, ComponentwiseRegressor:
-            for numeric in "linear", "spline":
-                kind(n_estimators=3, numeric=numeric).fit(X, y).predict(X)
+    with warnings.catch_warnings(action="ignore"):  # They would be about these rows.
+        for kind in _QUICK_FITS.keys() & set(_kinds(list(estimators))):
+            clone(_QUICK_FITS[kind]).fit(X, y).predict(X)
+
+
+def _kinds(part: Any) -> Iterator[type]:
+    if isinstance(part, BaseEstimator):
+        yield type(part)
+        part = part.get_params(deep=False)
+    if isinstance(part, dict | list | tuple):
+        for inner in part.values() if isinstance(part, dict) else part:
+            yield from _kinds(inner)

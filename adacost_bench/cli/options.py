@@ -18,6 +18,7 @@ _READING = (
     click.option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16."),
     click.option("--separator", metavar="CHARACTER", help="Such as ';', or the word tab."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y."),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position."),
     click.option(
         "--header/--no-header", default=None, help="Does the first line name the columns?"

@@ -7,8 +7,9 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from adacost_bench.explain import componentwise
+from adacost_bench.explain import additive, componentwise
 from adacost_bench.model.model import Model
+from adacost_bench.scorers.additive import AdditiveScorer
 from adacost_bench.scorers.calibrated import Calibrated
 from adacost_bench.scorers.componentwise import ComponentwiseScorer
 
@@ -26,6 +27,12 @@ def effects_of(model: Model) -> Effects | None:
     assert model.origin is not None
     unit = "prediction" if model.policy is None else f"log-odds of {model.origin.target}"
     match model.scorer:
+        case AdditiveScorer() as curves:
+            return Effects(
+                partial(additive.describe, curves, unit),
+                partial(additive.figures, curves, unit),
+                partial(additive.points, curves),
+            )
         case ComponentwiseScorer() as scorer:
             return _componentwise(scorer, unit, "")
         case Calibrated(members=[ComponentwiseScorer() as scorer]):
