@@ -80,7 +80,7 @@ def read_summary(path: Path, has_settings: bool = True) -> list[Figure]:
     """The rows of a summary.csv, also after a spreadsheet has saved it."""
     names = ["dataset", "algorithm", "pct_loss"]
     try:
-        table = TableFile(path, ReadOptions(totals_row=False), [*names, "setting"])
+        table = TableFile(path, ReadOptions(totals_row=False, header=True), [*names, "setting"])
         names += ["setting"] * bool(has_settings or table.matches("setting"))
         places = dict(zip(names, table.find_all(names, "`check`"), strict=True))
         rows = {
@@ -95,7 +95,7 @@ def read_summary(path: Path, has_settings: bool = True) -> list[Figure]:
         fix = "Give a CSV file in UTF-8 with the columns dataset, setting, algorithm and pct_loss."
         raise InputError(error.problem, fix, error.where) from error
     if not rows:
-        raise InputError("It has no rows, so nothing would be checked.", where=str(path))
+        raise InputError("The file has no rows, so nothing would be checked.", where=str(path))
     # A %loss has no thousands, so a comma in one is the decimal mark.
     commas = any(re.search(r"\d,\d+\D*$", row["pct_loss"]) for row in rows.values())
     marks = ",." if commas else ".,"
@@ -110,7 +110,11 @@ def _figure(row: dict[str, str], marks: str, where: str) -> Figure:
         for mark in marks:
             if (value := numbers.parse(cell, mark)) is not None:
                 return rounded(value)
-        raise InputError(f"{column} is '{tidy(cell)[:60]}'.", "Give a number, or nothing.", where)
+        raise InputError(
+            f"{column} is '{tidy(cell)[:60]}', which is not a number.",
+            "Give a number, or leave the cell empty.",
+            where,
+        )
 
     dataset, algorithm = (original_text(tidy(row[name])) for name in ("dataset", "algorithm"))
     return Figure(dataset, number("setting"), algorithm, number("pct_loss"))

@@ -62,7 +62,7 @@ def gives_away(column: pd.Series, y: np.ndarray) -> str | None:
         mistakes = min(mistakes, wrong[0] + by_threshold)
     if mistakes > 0.02 * rarer:
         return None
-    return f"it alone gets {'nearly ' if mistakes else ''}every row right"
+    return f"this column alone predicts {'nearly ' if mistakes else ''}every row"
 
 
 def _sample(column: pd.Series) -> pd.Series:

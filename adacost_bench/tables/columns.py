@@ -1,7 +1,5 @@
 """Whole columns of one or more tables, each as numbers, categories or dates."""
 
-import logging
-import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
@@ -12,6 +10,7 @@ import pandas as pd
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.tables import limits, totals
+from adacost_bench.tables.categories import categories_of
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.chunk import Chunk
 from adacost_bench.tables.dates import Dates, look_like_dates
@@ -21,8 +20,6 @@ from adacost_bench.tables.number_text import has_code, is_number
 from adacost_bench.tables.numbers import NotANumber, NumberReader
 from adacost_bench.tables.schema import NumberColumn
 from adacost_bench.tables.text import fold, missing_words, quoted, tidy
-
-logger = logging.getLogger(__name__)
 
 _SAMPLE = 2_000  # The different cells of a column that are enough to judge it by.
 _MOSTLY = 0.8  # A column with this share of numbers is one of numbers, with a few words in it.
@@ -38,7 +35,7 @@ class Kind(Enum):
 
 class TooManyTexts(InputError):
     def __init__(self, column: str, where: str) -> None:
-        problem = f"It is past the limit of {limits.CATEGORIES:,} different texts in a column."
+        problem = f"This column is past the limit of {limits.CATEGORIES:,} different texts."
         super().__init__(problem, "List the column under `drop`, `group` or `history`.", where)
         self.column = column
 
@@ -117,29 +114,7 @@ class Columns:
     def categories(
         self, name: str, *, keep_case: bool = False, labels: Collection[str] = ()
     ) -> pd.Categorical:
-        """Each category under its commonest spelling. The given labels are never missing."""
-        column = self._columns[name].texts
-        texts = [tidy(text) for text in column.texts]
-        missing = set(self._missing_among(name, texts)) - set(map(fold, labels))
-        keys = texts if keep_case else [text.casefold() for text in texts]
-        counts = pd.Series(column.counts).groupby(np.array(texts, object)).sum()
-        spelling: dict[str, str] = {}
-        for text in counts.sort_values(ascending=False, kind="stable").index:
-            if text.casefold() not in missing:
-                spelling.setdefault(text if keep_case else text.casefold(), text)
-        if merged := [
-            t for t in counts.index if not keep_case and spelling.get(t.casefold(), t) != t
-        ]:
-            logger.info(
-                "Column '%s': %s is read as '%s'. If case matters, list it under `keep_case`.",
-                *(name, quoted(merged[:1]), spelling[merged[0].casefold()]),
-            )
-        categories = sorted(spelling.values())
-        code_of = {text: code for code, text in enumerate(categories)}
-        codes = np.array(
-            [code_of[spelling[key]] if key in spelling else -1 for key in keys], np.intc
-        )
-        return pd.Categorical.from_codes(codes[column.codes], pd.Index(categories, dtype="str"))
+        return categories_of(self._columns[name].texts, name, self._options, keep_case, labels)
 
     def _found_sums(self) -> bool:
         """A totals row with no word or gap in it shows only by its sums."""
@@ -206,19 +181,6 @@ class Columns:
                 column.skipped = True
         if len(column.texts) > limits.CATEGORIES and column.kind is not Kind.ID:
             raise TooManyTexts(name, self.at(len(self) - 1, name))
-
-    def _missing_among(self, name: str, texts: list[str]) -> Collection[str]:
-        missing = set(missing_words(self._options.missing, among_numbers=False))
-        if self._options.missing is None and "NA" in texts:
-            others = [text for text in texts if text.casefold() not in missing]
-            # North America, Namibia or sodium, among its like.
-            if any(re.fullmatch("[A-Z]{2}|EMEA|APAC", text) for text in others):
-                missing.remove("na")
-                said = "a category, as the others are codes too. If it is a gap, set `missing: NA`"
-            else:
-                said = "missing. If it is a category, set `missing` to the words that are gaps"
-            logger.info("Column '%s': 'NA' is read as %s.", name, said)
-        return missing
 
     def _refuse_if_mostly_numbers(self, name: str, column: Distinct, objection: NotANumber) -> None:
         counts = dict(zip(column.texts[:_SAMPLE], column.counts.tolist(), strict=False))

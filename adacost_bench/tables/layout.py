@@ -23,8 +23,13 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> Row:
         return named, min(filled, usual if named else max(2, usual * 3 // 4))
 
     best = max(rows, key=fit)
+    if not keys:
+        return best
     # An expected name, such as 16 or "fraud", may also be a value in some row.
-    return find_header(rows, ()) if keys and looks_like_data(best, rows) else best
+    first = find_header(rows, ())
+    has_values = not _counts_up(best[1]) and any(_is_value(fold(cell)) for cell in best[1])
+    is_later_row = has_values and _filled(first[1]) >= _filled(best[1])
+    return first if is_later_row or looks_like_data(best, rows) else best
 
 
 def first_data_row(rows: Sequence[Row]) -> Row:

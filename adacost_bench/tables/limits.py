@@ -14,4 +14,4 @@ SHEET_BYTES = 4 * 10**9  # A workbook, unpacked.
 
 def check(count: int, limit: int, what: str, fix: str, where: str) -> None:
     if count > limit:
-        raise InputError(f"It is past the limit of {limit:,} {what}.", fix, where)
+        raise InputError(f"The table is past the limit of {limit:,} {what}.", fix, where)

@@ -21,7 +21,8 @@ def words_of(name: str) -> list[str]:
 def says_date(name: str) -> bool:
     words = words_of(name)
     is_compound = any(word.endswith("date") and word not in _NOT_DATES for word in words)
-    return is_compound or not _DATE_WORDS.isdisjoint(words) or words in (["day"], ["when"])
+    is_whole = words in (["day"], ["month"], ["when"]) or words[-1:] in (["time"], ["ts"], ["at"])
+    return is_compound or is_whole or not _DATE_WORDS.isdisjoint(words)
 
 
 def cost_outcome(name: str) -> str | None:

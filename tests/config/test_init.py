@@ -54,7 +54,7 @@ def test_guesses(init, frame, tmp_path):
 def test_it_runs_as_it_is(init, frame, tmp_path, target):
     experiment = init(frame, target)
     assert (experiment.cost.model == "squared-error") == (target == "risk")
-    run = runner.run(experiment, tmp_path / "out", jobs=1).run
+    run = runner.run(experiment, tmp_path / "out", jobs=1, report=False).run
     assert not run.missing
     assert not run.table.empty
 
@@ -106,9 +106,9 @@ def test_the_handbooks_transactions(tmp_path):
     (source,) = config.load(write_config(table, "TX_FRAUD", tmp_path / "c.yaml")).datasets
     assert (source.amount, source.date) == ("TX_AMOUNT", "TX_DATETIME")
     assert set(source.drop) == {
-        *("TRANSACTION_ID", "CUSTOMER_ID", "TERMINAL_ID"),
-        *("TX_TIME_SECONDS", "TX_TIME_DAYS", "TX_FRAUD_SCENARIO"),
+        *("TRANSACTION_ID", "TX_TIME_SECONDS", "TX_TIME_DAYS", "TX_FRAUD_SCENARIO"),
     }
+    assert source.entities == ("CUSTOMER_ID", "TERMINAL_ID")
 
 
 def test_a_regression_config_boosts_long_enough_to_fit(init, tmp_path):
@@ -116,3 +116,110 @@ def test_a_regression_config_boosts_long_enough_to_fit(init, tmp_path):
     experiment = init(table.assign(y=table.sum(axis=1)), "y")
     run = runner.run(experiment, tmp_path / "out", jobs=1, report=False).run
     assert summarise(run)["pct_loss"].max() < 1
+
+
+@pytest.fixture
+def log():
+    random, rows = np.random.default_rng(0), 2_000
+    return pd.DataFrame(
+        {
+            "time": pd.date_range("2024-01-01", periods=rows, freq="h"),
+            "merchant": random.integers(0, 40, rows),
+            "cardNumber": random.integers(0, 100, rows),
+            "card_type": random.integers(0, 30, rows),
+            "order_id": np.arange(rows) // 2 * 2 + 1,
+            "amount": random.normal(50, 30, rows).round(2),
+            "y": (random.random(rows) < 0.1).astype(int),
+        }
+    )
+
+
+def test_ids_that_repeat_over_time_get_history_and_a_backtest(init, log, tmp_path):
+    experiment = init(log)
+    (source,) = experiment.datasets
+    assert source.entities == ("cardNumber", "merchant")
+    assert (source.amount, source.label_delay, source.drop) == ("amount", "7d", ("order_id",))
+    assert (experiment.split.train, experiment.split.test, experiment.split.folds) == (
+        "28d",
+        "7d",
+        4,
+    )
+    assert not runner.run(
+        experiment.only(algorithms=["additive"]), tmp_path / "out", jobs=1, report=False
+    ).run.missing
+    path = tmp_path / "configs" / "c.yaml"
+    path.write_text(path.read_text().replace("# budget", "budget").replace("# neg", "neg"))
+    uncommented = config.load(path)
+    assert (uncommented.budget.flags, uncommented.datasets[0].negatives_kept) == (20, 0.05)
+
+
+def test_recent_rows_without_labels_show_the_delay(init, log):
+    log["y"] = log["y"].where(log["time"] < log["time"].max() - pd.Timedelta("9.5D"))
+    assert init(log).datasets[0].label_delay == "10d"
+
+
+def test_without_dates_a_customers_rows_stay_together(init, log):
+    (source,) = init(log.drop(columns="time")).datasets
+    assert (source.group, source.history) == ("cardNumber", None)
+
+
+@pytest.mark.parametrize(
+    ("counts", "positive"),
+    [
+        ({"0": 30, "1": 9, "10": 1}, ("1",)),
+        ({"a": 30, "b": 9, "bb": 1}, ("b",)),
+        ({"Fully Paid": 30, "Charged Off": 9, "Default": 1}, ("Charged Off", "Default")),
+        ({"Current": 30, "Grace": 2, "Late (31-120 days)": 8}, ("Late (31-120 days)",)),
+        ({"not_fraud": 9, "fraud": 30}, ("fraud",)),
+    ],
+)
+def test_the_positive_label(init, caplog, tmp_path, counts, positive):
+    labels = np.repeat(list(counts), list(counts.values()))
+    (source,) = init(pd.DataFrame({"x": np.arange(len(labels)) % 7, "y": labels})).datasets
+    assert source.positive == positive
+    assert ("is the majority" in caplog.text) == (positive == ("fraud",))
+    text = (tmp_path / "configs" / "c.yaml").read_text()
+    assert all(f"'{label}' {count}" in text for label, count in counts.items())
+
+
+def test_a_stray_label_is_never_the_only_positive(init):
+    with pytest.raises(InputError, match="one row of 'okk'"):
+        init("x,y\n" + "1,ok\n" * 20 + "2,okk\n")
+
+
+@pytest.mark.parametrize("name", ["PAYMENT_DAY", "total_visits", "amount_type", "payment"])
+def test_days_counts_and_codes_are_no_amount(init, frame, name):
+    table = frame[["risk", "y"]].assign(**{name: frame["id"] % 28})
+    assert init(table).datasets[0].amount is None
+
+
+@pytest.mark.parametrize("names", [("policy_bind_date", "incident_date"), ("date_a", "date_b")])
+def test_the_events_date_is_chosen_and_the_others_are_listed(init, frame, tmp_path, names):
+    old = pd.Timestamp("1995-01-01") + pd.to_timedelta(frame["id"] * 10, "D")
+    table = frame[["risk", "y"]].assign(**{names[0]: old, names[1]: frame["when"]})
+    assert init(table.sample(frac=1, random_state=0)).datasets[0].date == names[1]
+    assert f"could also be '{names[0]}'" in (tmp_path / "configs" / "c.yaml").read_text()
+
+
+def test_cost_columns_become_the_costs(init, frame):
+    experiment = init(frame[["risk", "y"]].assign(C_FN=frame["amount"], cost_fp=5))
+    assert (experiment.cost.fn, experiment.cost.fp) == ("C_FN", "cost_fp")
+    assert list(experiment.load(experiment.datasets[0]).X) == ["risk"]
+
+
+def test_a_pattern_of_files_that_name_their_target(invoke, tmp_path):
+    (tmp_path / "keel").mkdir()
+    header = "@relation r\n@attribute x real\n@attribute Class {positive, negative}\n@data\n"
+    for name, negatives in (("a", 4), ("b", 8)):
+        rows = "1, positive\n2, positive\n" + "1, negative\n" * negatives
+        (tmp_path / "keel" / f"{name}.dat").write_text(header + rows)
+    assert invoke("init", "keel/*.dat").exit_code == 0
+    experiment = config.load(tmp_path / "keel.yaml")
+    ratios = {source.label: experiment.cost_of(source).ratio for source in experiment.datasets}
+    assert ratios == {"a": (2,), "b": (4,)}
+
+
+def test_the_advice_names_inits_own_options(invoke, save):
+    table = save("".join(f"{row},{row % 7},{row % 2}\n" for row in range(9, 40)))
+    assert "set --no-header" in invoke("init", table, "--target", 3).output
+    assert invoke("init", table, "--target", 3, "--no-header").exit_code == 0

@@ -162,3 +162,67 @@ def test_none_is_a_gap_only_where_some_row_has_a_number(load_column):
     assert load_column(words).X["x"].value_counts().to_dict() == {"None": 10_000}
     assert load_column([*words, "7"]).X["x"].dropna().tolist() == [7]
     assert load_column(["", "NA"]).X["x"].dtype == float
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "%d%b%Y:%H:%M:%S",
+        "%d/%b/%Y:%H:%M:%S -0500",
+        "%Y-%m-%d-%H.%M.%S.%f",
+        "%Hh%M %d.%m.%Y",
+        "%Y%m%d %H%M",
+        "%y%m%d%H%M",
+        "%Y-%j %H:%M",
+        "%G-W%V-%u %H:%M",
+        "%Y年%m月%d日 %H時%M分",
+    ],
+)
+def test_any_format_that_pandas_parses_can_be_given(load_column, written):
+    column = [moment.strftime(written).upper() for moment in MOMENTS]
+    assert load_column(column, date="x", date_format=written).dates.tolist() == MOMENTS
+
+
+@pytest.mark.parametrize("given", ["%Y-%m-%d %H:%M%z", "ISO8601", "mixed"])
+def test_a_given_format_ignores_offsets_that_change(load_column, given):
+    column = ["2024-03-01 00:05+01:00", "2024-10-31 23:30+02:00"]
+    assert load_column(column, date="x", date_format=given).dates.tolist() == MOMENTS
+
+
+def test_a_date_saved_as_a_number_has_lost_its_first_zeros(load_column):
+    dates = load_column(["930705", "50705", "105"], date="x", date_format="%y%m%d").dates
+    assert dates.astype("datetime64[D]").astype(str).tolist() == [
+        "1993-07-05",
+        "2005-07-05",
+        "2000-01-05",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "date_format"),
+    [((930705, 981231), "%y%m%d"), ((45352, 45400.5), "excel"), ((31012024, 1022024), "%d%m%Y")],
+)
+def test_numbers_under_a_dates_name_are_pointed_out(load, caplog, numbers, date_format):
+    text = "OpenDate,salary,y\n{0},{0},0\n{1},{1},1\n".format(*numbers)
+    load(text)
+    (warning,) = caplog.messages
+    assert "'OpenDate'" in warning
+    assert f'`date_format: "{date_format}"`' in warning
+    with pytest.raises(InputError, match=f'`date_format: "{date_format}"`'):
+        load(text, date="OpenDate")
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "is_date"),
+    [
+        ("branch", ["20-11-45", "30-12-18", "09-01-28"], False),
+        ("sort_code", ["20-11-21", "30-12-22"], False),
+        ("app", ["1.2.10", "2.1.11", "10.4.12"], False),
+        ("version", ["2023.1.2", "2024.3.1"], False),
+        ("seen", ["20-11-21", "30-12-22"], True),
+        ("birth_date", ["20-11-45", "30-12-98"], True),
+    ],
+)
+def test_sort_codes_and_versions_are_not_dates(load, name, column, is_date):
+    rows = "".join(f"{cell},1,{at % 2}\n" for at, cell in enumerate(column))
+    assert (name not in load(f"{name},z,y\n{rows}").X) == is_date

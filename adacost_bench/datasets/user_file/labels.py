@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.tables.columns import Columns
 from adacost_bench.tables.labels import label_key, matching, obvious_positives, stray_labels
 from adacost_bench.tables.schema import LabelColumn
-from adacost_bench.tables.text import quoted
+from adacost_bench.tables.text import fold, quoted
 
 logger = logging.getLogger(__name__)
 
@@ -21,12 +22,7 @@ def classes_of(
 ) -> LabelColumn:
     """Which labels are positive and which negative."""
     labels, where = list(target.categories), f"{keys.file.name}, column '{name}'"
-    for wanted in keys.positive:
-        if not matching(wanted, labels):
-            problem = f"`positive` names '{wanted}', and no row has that label."
-            raise InputError(problem, suggest(wanted, labels), where)
-    positives = [label for wanted in keys.positive for label in matching(wanted, labels)]
-    positives = positives or obvious_positives(labels)
+    positives = _named_positives(keys.positive, labels, where) or obvious_positives(labels)
     negatives = [label for label in labels if label not in positives]
     if keys.test_file:
         _check_test_labels(target, name, columns, positives)
@@ -68,6 +64,19 @@ def warn_of_majority(
             " `positive` to %s.",
             *(name, quoted(positive), 100 * share, quoted(negative)),
         )
+
+
+def _named_positives(named: Sequence[str], labels: list[str], where: str) -> list[str]:
+    """A label that this file happens to lack stops nothing, unless it looks misspelt."""
+    positives = list(dict.fromkeys(it for wanted in named for it in matching(wanted, labels)))
+    others = [fold(label) for label in labels if label not in positives]
+    for wanted in named:
+        if not matching(wanted, labels):
+            problem = f"`positive` names '{wanted}', and no row has that label."
+            if not positives or get_close_matches(fold(wanted), others):
+                raise InputError(problem, suggest(wanted, labels), where)
+            logger.warning("%s: %s", where, problem)
+    return positives
 
 
 def _check_test_labels(

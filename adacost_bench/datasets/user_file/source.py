@@ -4,6 +4,7 @@ import glob
 import os
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Self
 
@@ -37,7 +38,8 @@ class FileSource(FileKeys):
 
 def is_pattern(path: Path) -> bool:
     """A file that is really called "data [1].csv" is no pattern."""
-    return glob.escape(str(path)) != str(path) and not os.path.lexists(path)
+    absent = takewhile(lambda part: not os.path.lexists(part), (path, *path.parents))
+    return any(glob.escape(part.name) != part.name for part in absent)
 
 
 def _matches(pattern: Path) -> list[Path]:

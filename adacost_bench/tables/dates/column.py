@@ -8,11 +8,13 @@ from array import array
 from collections.abc import Callable, Collection
 
 import numpy as np
+import pandas as pd
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.tables.chunk import Chunk, Table
 from adacost_bench.tables.dates.clock import split_days
 from adacost_bench.tables.dates.formats import FIX, parse_exactly, readings_of, spelled
+from adacost_bench.tables.dates.recognition import numeric_date_format
 from adacost_bench.tables.distinct import Distinct
 from adacost_bench.tables.text import fold, missing_words, tidy
 
@@ -71,11 +73,7 @@ class Dates:
         if not whole:
             best = max(readings.values(), key=lambda read: self._days.counts[~np.isnat(read)].sum())
             code = int(np.isnat(best).argmax())
-            fault = (
-                f"does not fit `date_format` {given}" if given else "is not a date like the rest"
-            )
-            fault = fault if given or not np.isnat(best).all() else "is in no known date format"
-            raise refuse(code, f"'{tidy(days[code])[:60]}' {fault}.", FIX)
+            raise refuse(code, *_misfit(days, code, given, np.isnat(best).all()))
         (name, read), *others = whole.items()
         for other_name, other in others:
             if not given and (read != other).any():
@@ -88,6 +86,19 @@ class Dates:
                     f' "{spelled(other_name, days[code])}".',
                 )
         return name, read
+
+
+def _misfit(days: list[str], code: int, given: str | None, none_fits: bool) -> tuple[str, str]:
+    """What is wrong with a day, and the fix."""
+    day = tidy(days[code])[:60]
+    if given:
+        return f"'{day}' does not fit `date_format` {given}.", FIX
+    if not none_fits:
+        return f"'{day}' is not a date in the format of the others.", FIX
+    numbers = pd.to_numeric(pd.Series(days), errors="coerce")
+    found = numbers.notna().all() and numeric_date_format(numbers)
+    fix = f'If these numbers are dates, set `date_format: "{found}"`.' if found else FIX
+    return f"'{day}' is in no known date format.", fix
 
 
 def read_dates(chunk: Chunk, place: int, date_format: str | None, table: Table) -> np.ndarray:

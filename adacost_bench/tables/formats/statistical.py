@@ -4,6 +4,7 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Generator
 from contextlib import closing
+from functools import partial
 from itertools import count
 from typing import IO, Any
 
@@ -41,6 +42,8 @@ class _PandasReader(Reader):
         lines = count(1)
         with closing(self._frames()) as frames:
             for frame in frames:
+                for name in frame.select_dtypes("float32"):  # So that 0.1 stays 0.1.
+                    frame[name] = frame[name].astype(str).astype(float)
                 for values in frame.astype(object).where(frame.notna(), None).to_numpy():
                     yield next(lines), list(map(cell_text, values))
 
@@ -60,9 +63,16 @@ class SasReader(_PandasReader):
     _kind = "a SAS file (sas7bdat)"
 
     def _open(self, file: IO[bytes]) -> Any:
-        given = self.options.encoding
-        encoding = "infer" if given == "utf-8" else given  # The file names its own.
-        return pd.read_sas(file, format="sas7bdat", encoding=encoding, chunksize=_CHUNK_ROWS)
+        read = partial(pd.read_sas, file, format="sas7bdat", chunksize=_CHUNK_ROWS)
+        encoding = self.options.encoding
+        if encoding == "utf-8":  # The file names its own, unless it is from an old SAS.
+            named = read(encoding="latin-1").inferred_encoding
+            encoding = "latin-1" if named.startswith("unknown") else named
+        frames = read(encoding=encoding)
+        if not all(frames.column_names):  # pandas would fill all such columns from the last one.
+            problem = "pandas cannot read the names in this SAS file, which SAS did not write."
+            raise InputError(problem, "Export the table as CSV or Parquet.", self.path.name)
+        return frames
 
 
 class StataReader(_PandasReader):

@@ -1,0 +1,290 @@
+"""Each format gives the table that was saved in it, or is named."""
+
+import bz2
+import gzip
+import io
+import lzma
+import pickle
+import re
+import tarfile
+import zipfile
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from adacost_bench.base.errors import InputError
+from adacost_bench.datasets.user_file import FileSource
+from adacost_bench.tables.formats import arrow, arrow_chunk
+
+CSV = "amount,shop,age,y\n1234.5,Café,31,1\n20,Web,,0\n0.125,Web,45,0\n"
+FRAME = pd.read_csv(io.StringIO(CSV))
+ARFF = """% Made up
+@RELATION cards
+@attribute amount NUMERIC
+@attribute 'shop' {Web, 'Café'}
+@attribute age integer % years
+@attribute y {0,1}
+
+@data
+"""
+KEEL = """@relation cards
+@attribute id integer [1, 3]
+@attribute y{negative,positive}
+@attribute amount real[0.125,1234.5]
+@attribute shop {Café, Web}
+@attribute age integer [31, 45]
+@inputs amount, shop, age
+@outputs y
+@data
+1, positive, 1234.5, Café, 31
+2, negative, 20, Web, <null>
+3, negative, 0.125, Web, 45
+"""
+R_TABLE = """"amount" "shop" "age" "y"
+"1" 1234.5 "Café" 31 1
+"2" 20 "Web" NA 0
+"3" 0.125 "Web" 45 0
+"""
+# CSV's table, written by ReadStat.
+SAS = (Path(__file__).parent / "cards.sas7bdat.xz").read_bytes()
+SAS_ENCODING_AT = 70
+
+
+def zipped(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def written(write, **options):
+    write(file := io.BytesIO(), **options)
+    return file.getvalue()
+
+
+def workbook(rows, merged=()):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for area in merged:
+        book.active.merge_cells(area)
+    return written(book.save)
+
+
+def edited(book, old, new):
+    archive = zipfile.ZipFile(io.BytesIO(book))
+    return zipped({name: re.sub(old, new, archive.read(name)) for name in archive.namelist()})
+
+
+WAYS = {
+    "ARFF": ARFF + "1234.5,'Café',31,1\n% A comment\n20, Web, ?, 0\n0.125,\"Web\",45,0 % Last\n",
+    "ARFF with tabs": ARFF + "1234.5\tCafé\t31\t1\n20\tWeb\t?\t0\n0.125\tWeb\t45\t0\n",
+    "sparse ARFF": ARFF + "{0 1234.5, 1 'Café', 2 31, 3 1}\n{0 20,2 ?}\n{0 0.125, 2 45}\n",
+    "KEEL": KEEL,
+    "KEEL from Windows": "\ufeff" + KEEL.replace("\n", "\r\n"),
+    "KEEL in a zip": zipped({"cards.dat": KEEL, "cards-names.txt": "About"}),
+    "spaces": CSV.replace(",,", ",?,").replace(",", " "),
+    "aligned": "  amount shop  age y\n  1234.5 Café   31 1 \n    20   Web\t ? 0\n 0.125 Web 45 0\n",
+    "R": R_TABLE,
+    "R with tabs": R_TABLE.replace(" ", "\t"),
+    "R with commas": R_TABLE.replace(" ", ","),
+    "R without quotes": R_TABLE.replace('"', ""),
+    "R with decimal commas": R_TABLE.replace(".", ","),
+    "a section heading": CSV.replace("20,", "Payments on the web\n20,"),
+    "zip": zipped({"a/cards.csv": CSV, "README.md": "About", "__MACOSX/a/._cards.csv": "\0"}),
+    "bzip2": bz2.compress(CSV.encode()),
+    "xz": lzma.compress(CSV.encode()),
+    "Parquet in gzip": gzip.compress(FRAME.to_parquet()),
+    "xlsx in a zip": zipped({"cards.xlsx": written(FRAME.to_excel, index=False)}),
+    "Feather": written(FRAME.to_feather),
+    "Stata": written(FRAME.astype({"amount": "float32"}).to_stata, write_index=False, version=118),
+    "SAS": lzma.decompress(SAS),
+    "SAS in xz": SAS,
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_each_format(load, way):
+    names_its_target = "ARFF" in way or "KEEL" in way
+    dataset = load(WAYS[way], target=None if names_its_target else "y")
+    assert list(dataset.X) == ["amount", "shop", "age"]
+    assert dataset.X["amount"].tolist() == [1234.5, 20, 0.125]
+    assert dataset.X["shop"].tolist() == ["Café", "Web", "Web"]
+    np.testing.assert_array_equal(dataset.X["age"], [31, np.nan, 45])
+    assert dataset.y.tolist() == [True, False, False]
+
+
+def test_an_old_sas_file_names_no_encoding(load):
+    content = bytearray(lzma.decompress(SAS))
+    content[SAS_ENCODING_AT] = 0
+    assert load(bytes(content)).X["shop"][1] == "Web"
+
+
+def test_arffs_own_types_and_quotes_hold(load):
+    header = "@relation r\n@attribute grade {1,2}\n@attribute 'a b' string\n@attribute c {a,A}\n"
+    rows = "1,'it\\'s, 5% off',a,yes\n2,'?x',A,no\n"
+    X = load(f"{header}@attribute y {{no,yes}}\n@data\n{rows}", target=None).X
+    assert X.to_dict("list") == {
+        "grade": ["1", "2"],
+        "a b": ["it's, 5% off", "?x"],
+        "c": ["a", "A"],
+    }
+
+
+def tarred():
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("cards.csv"))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (ARFF + "1,Web,3,0\n1,Web\n", "line 10: The row has 2 values for 4"),
+        (ARFF + "{4 1}\n", "line 9: This sparse row"),
+        (ARFF + "1,Web,3,0,{5}\n", "line 9: .*weight"),
+        (ARFF + "1,Web,old,0\n", "line 9, column 'age'"),
+        (ARFF.replace("@data", ""), "lacks .* @data"),
+        ("id,amount,y\n1,12,50,0\n2,7,25,1\n", "line 2: The row has 4 cells"),
+        ("x,y\n1,0\n7\n2,1\n", "line 3: The row has 1 cell,"),
+        (zipped({"a.csv": CSV, "b.csv": CSV}), "several files: 'a.csv', 'b.csv'"),
+        (zipped({}), "empty"),
+        (WAYS["SAS"][:500], "as a SAS file"),
+        (WAYS["xz"][:-20], "damaged or cut off"),
+        (zipped({"mimetype": "", "content.xml": ""}), "OpenDocument"),
+        (zipped({"[Content_Types].xml": "", "xl/workbook.bin": ""}), "xlsb"),
+        (tarred(), "tar archive"),
+        (pickle.dumps(FRAME), "pickle"),
+        (FRAME.to_json(orient="records", lines=True), "JSON"),
+        (FRAME.to_html(), "web page"),
+        (b"$FL2@(#) SPSS\0\0", "SPSS"),
+        (gzip.compress(b"RDX3\nX\n\0\0"), "R data"),
+        (b"SQLite format 3\0", "SQLite"),
+        ("+1 1:0.5 3:1\n-1 2:1 3:0.2\n", "LIBSVM"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
+)
+def test_what_is_not_read_is_named(load, content, message):
+    with pytest.raises(InputError, match=message) as caught:
+        load(content)
+    assert "encoding" not in str(caught.value)
+
+
+def test_only_some_formats_name_their_target(load):
+    with pytest.raises(InputError, match=r"Set `target`.*'amount', 'shop'"):
+        load(CSV, target=None)
+
+
+@pytest.fixture
+def typed():
+    random, rows = np.random.default_rng(0), 900
+    some = lambda values: pa.array(values, mask=random.random(rows) < 0.1)  # noqa: E731
+    cents = random.integers(0, 10**5, rows)
+    return pa.table(
+        {
+            "time": pd.date_range("2024-03-01", periods=rows, freq="97min", tz="Europe/Berlin"),
+            "card": some(random.integers(0, 50, rows)),
+            "pan": 4 * 10**15 + random.integers(0, 9, rows),
+            "single": some((cents / 100).astype(np.float32)),
+            "money": [Decimal(int(cent)) / 100 for cent in cents],
+            "shop": some(random.choice(["web", "Web ", "till"], rows)).dictionary_encode(),
+            "abroad": some(random.random(rows) < 0.5),
+            "y": random.integers(0, 2, rows),
+        }
+    )
+
+
+def test_typed_columns_give_what_their_text_gives(load, typed, monkeypatch):
+    keys = {"date": "time", "history": "card"}
+    expected = load(typed.to_pandas(integer_object_nulls=True).to_csv(index=False), **keys)
+    monkeypatch.setattr(arrow, "_CHUNK_CELLS", 1)
+    found = load(written(lambda file: pq.write_table(typed, file)), **keys)
+    pd.testing.assert_frame_equal(found.X, expected.X)
+    pd.testing.assert_frame_equal(found.entities, expected.entities)
+    assert (found.dates.tolist(), found.y.tolist()) == (
+        expected.dates.tolist(),
+        expected.y.tolist(),
+    )
+
+
+def test_parquet_makes_no_string_for_each_cell(load, typed, monkeypatch):
+    monkeypatch.setattr(arrow, "_CHUNK_CELLS", 1)
+    made, texts = [], arrow_chunk._texts
+    monkeypatch.setattr(arrow_chunk, "_texts", lambda c: made.append(len(c)) or texts(c))
+    table = pa.concat_tables([typed.drop_columns(["pan", "abroad"])] * 10)
+    load(written(lambda file: pq.write_table(table, file)), date="time", history="card")
+    assert sum(made) < table.num_rows / 2
+
+
+@pytest.mark.parametrize("rows", [2, 400])
+def test_a_parquet_period_is_a_date(load, rows):
+    months = pd.period_range("2001-03", periods=rows, freq="M")
+    content = pd.DataFrame({"month": months, "x": 1.5, "y": np.arange(rows) % 2}).to_parquet()
+    assert list(load(content).X) == ["x"]
+    assert load(content, date="month").dates[1] == np.datetime64("2001-04-01")
+
+
+def test_a_folder_of_parts(tmp_path):
+    folder = tmp_path / "cards.parquet"
+    for part, shop in ((2, "web"), (10, "web"), (1, "till%2F1")):
+        (folder / f"shop={shop}").mkdir(parents=True, exist_ok=True)
+        table = pd.DataFrame({"x": [part], "y": [part % 2]})
+        table[sorted(table, reverse=part == 10)].to_parquet(folder / f"shop={shop}/{part}.parquet")
+    (folder / "_SUCCESS").touch()
+    dataset = FileSource(file=folder, target="y").load()
+    assert dataset.name == "cards"
+    assert dataset.X.to_dict("list") == {"x": [1, 2, 10], "shop": ["till/1", "web", "web"]}
+    FRAME.to_parquet(folder / "z.parquet")
+    with pytest.raises(InputError, match="differ in the columns 'age', 'amount', 'x'"):
+        FileSource(file=folder, target="y").load()
+    (folder / "a.csv").write_text(CSV)
+    with pytest.raises(InputError, match=r"cards.parquet/\*.csv"):
+        FileSource(file=folder, target="y").load()
+
+
+FORMULAS = workbook([["x", "z", "y"], [1, 5, 0], [2, "=A3*2", 1]])
+
+
+@pytest.mark.parametrize("value", [b"<v/>", b"<v>0</v>"], ids=["openpyxl", "XlsxWriter"])
+def test_a_formula_without_its_value_stops_only_a_column_that_is_read(load, value):
+    content = edited(FORMULAS, rb"<v ?/>|<v></v>", value)
+    with pytest.raises(InputError, match=r"row 3, column 'z': Cell B3 .* save it again"):
+        load(content)
+    assert load(content, drop="z").X["x"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("value", [4, 0])
+def test_a_formula_gives_its_saved_value(load, value):
+    saved = edited(
+        edited(FORMULAS, rb"<v ?/>|<v></v>", b"<v>%d</v>" % value), b'fullCalcOnLoad="1"', b""
+    )
+    assert load(saved).X["z"].tolist() == [5, value]
+
+
+def test_merged_cells(load):
+    rows = [
+        ["Cards"],
+        ["shop", "x", "z", "y"],
+        ["web", 1, 5, 0],
+        [None, 2, 6, 1],
+        ["till", 3, 7, 0],
+    ]
+    assert load(workbook(rows, ["A1:D1", "A3:A4"])).X["shop"].tolist() == ["web", "web", "till"]
+    with pytest.raises(InputError, match="row 4, column 'z': The cells B4:C4 are merged"):
+        load(workbook(rows, ["B4:C4"]))
+
+
+def test_a_header_of_two_rows(load):
+    rows = [
+        ["shop", "Sums", None, "y"],
+        [None, "x", "z", None],
+        ["web", 1, 5, 0],
+        ["till", 2, 6, 1],
+    ]
+    assert list(load(workbook(rows, ["A1:A2", "B1:C1", "D1:D2"])).X) == ["shop", "x", "z"]
