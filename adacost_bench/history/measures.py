@@ -46,7 +46,7 @@ class Spending:
         amounts = np.clip(log.amounts[trail.rows], -_LARGEST_AMOUNT, _LARGEST_AMOUNT)
         self._trail, self._own = trail, amounts[trail.asking]
         self._purchases = np.where(amounts >= 0, amounts, np.nan)
-        self._is_negative = (log.labelled & ~log.positive)[trail.rows]
+        self._is_negative = log.labelled[trail.rows] & ~log.positive[trail.rows]
 
     def against_usual(self, windows: Sequence[int]) -> Named:
         averages, longest = Means(self._purchases), windows[-1]
