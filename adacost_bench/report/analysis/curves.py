@@ -31,7 +31,8 @@ def curves_of(run: Run, cell: Cell) -> Curves | None:
             probabilities.append((answers.target, answers.scores, weights))
         curve = thresholds(answers.target, answers.scores, weights)
         if curve.has_both_classes:
-            precisions.append(curve.precision_at(GRID))
+            # A recall of 0 has no precision, so the curve starts at the first positive.
+            precisions.append(curve.precision_at(np.maximum(GRID, 1e-12)))
             costs.append(curve.least_cost_at(GRID))
     if not precisions:
         return None

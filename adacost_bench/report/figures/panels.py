@@ -74,7 +74,8 @@ def data_footnote(run: Run, infos: Iterable[DatasetInfo]) -> str:
 def footnote(findings: Findings, cases: list[Case], drawn: list[str] | None = None) -> str:
     notes = []
     if averaged := [case.dataset for case in cases if case.setting == MEAN]:
-        notes.append(f"Each panel is the {wording.mean_phrase(averaged)}.")
+        which = "each panel" if len(averaged) == len(cases) else listed(it.name for it in averaged)
+        notes.append(f"The {wording.mean_phrase(averaged)} is drawn for {which}.")
     if drawn and (hidden := [label for label in findings.algorithms if label not in drawn]):
         notes.append(f"Not drawn: {listed(hidden)}.")
     if len(findings.leading) > MOST_PANELS:

@@ -33,9 +33,15 @@ def render_page(
         return [page.table(tables.get(name)) for name in names]
 
     boards = [] if findings.reproduces_paper else leaderboards(findings)
+    warnings = [
+        page.warning_box("This run is incomplete.", run.missing),
+        page.warning_box("Warnings about the data", wording.data_warnings(run)),
+    ]
     sections = [
-        Section("leaderboard", "Leaderboard", list(map(page.table, boards))),
-        Section("answer", "The answer", _answer(findings)),
+        Section(
+            "leaderboard", "Leaderboard", [*warnings, *map(page.table, boards)] if boards else []
+        ),
+        Section("answer", "The answer", [*([] if boards else warnings), *_answer(findings)]),
         Section("reviewers", "What is one more reviewer worth?", _reviewers(findings, dated[:1])),
         Section("time", "Over time", dated[1:]),
         Section("tables", "Tables", shown("table", "loss", "savings", "spread/savings")),
@@ -71,9 +77,7 @@ def _answer(findings: Findings) -> list[Markup]:
     )
     return [
         paragraph(answer.headline(findings), "headline"),
-        page.warning_box("This run is incomplete.", run.missing),
         page.cards(verdicts),
-        page.warning_box("Warnings about the data", wording.data_warnings(run)),
         *(paragraph(text, "warning") for text in [*wording.cost_blind_note(run), *synthetic]),
         *(paragraph(text, "note") for text in [meaning, *wording.caveats(run)]),
     ]

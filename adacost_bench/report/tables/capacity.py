@@ -48,13 +48,13 @@ class Capacity:
         return [
             now,
             f"One more reviewer who checks {counted(step, 'flag')} a day would"
-            f" {_outcome(self.gain(step))}. With no limit at all, it would"
+            f" {_outcome(self.gain(step))}. Lifting the limit altogether would"
             f" {_outcome(self.gain(self.room))}.",
         ]
 
     def table(self, findings: Findings) -> Table:
         base = self.budget or 0
-        steps = [0, *_STEPS[self.room > _STEPS][-_MOST_STEPS:], math.inf][self.budget is None :]
+        steps = [*[0] * (self.budget is not None), *self._steps(), math.inf]
         rows = [
             [
                 "no limit" if math.isinf(step) else amount(base + step),
@@ -70,11 +70,23 @@ class Capacity:
             f"What {self.label} would have saved against flagging none in"
             f" {counted(len(self.days.by_day), 'test day')}, if each day's flags had gone to the"
             " rows of greatest expected saving. The cost of each flag is already taken off.",
+            *self._budget_note(findings),
             f"{wording.costs(self.case.dataset).loss_title}.",
             *wording.data_notes(findings.run),
         ]
         title = f"Savings by the limit on flags: {wording.case_name(self.case)}"
         return Table(title, header, [rows], notes, left=())
+
+    def _budget_note(self, findings: Findings) -> list[str]:
+        budget = findings.run.config.get("budget")
+        if not budget or (budget["per"] == "day" and not budget.get("share")):
+            return []
+        return ["The budget is spread evenly over the days here, so the run's own savings differ."]
+
+    def _steps(self) -> list[int]:
+        """Round numbers of further flags, in proportion to the budget or to the busiest day."""
+        smallest = self.budget / 20 if self.budget else self.room / 200
+        return [it for it in _STEPS.tolist() if smallest <= it < self.room][:_MOST_STEPS]
 
     def _against_budget(self, step: float) -> list[str]:
         if self.budget is None:

@@ -113,7 +113,8 @@ def _notes(findings: Findings) -> list[str]:
     if any(case.setting == MEAN for case in findings.leading):
         notes.append("A mean over cost settings shows its %loss in place of the loss.")
     notes.append(
-        f"Behind is the gap to the winner. That gap is more than noise where p is below {LEVEL}."
+        f"Behind is the gap to the winner. It is more than noise where p is below {LEVEL}; p is"
+        " adjusted for the number of comparisons."
     )
     notes.append(wording.savings_meaning(run))
     if wording.decides(run):
