@@ -9,7 +9,7 @@ from adacost_bench.formatting.text import amount, counted, listed, one_line
 from adacost_bench.model.model import Model
 from adacost_bench.model.reasons.conditions import OTHERWISE
 from adacost_bench.model.reasons.rulebook import Rulebook
-from adacost_bench.model.records import Expectation, RuleEvidence
+from adacost_bench.model.records import Outcomes, RuleEvidence
 from adacost_bench.report.table import TERMINAL_WIDTH, Table, to_terminal, wrapped
 from adacost_bench.scorers.constant import Constant
 
@@ -65,7 +65,7 @@ def _decision(model: Model) -> str:
     return f"Its score {score}. {model.policy.describe()}"
 
 
-def _expected(held_out: Expectation) -> str:
+def _expected(held_out: Outcomes) -> str:
     return (
         f"Fitted again without {held_out.rows:,.0f} of the rows, it flagged"
         f" {held_out.flags / held_out.rows:.1%} of those and lost {amount(held_out.loss)} on them,"

@@ -32,8 +32,8 @@ class RuleEvidence(_Record):
     share: float = 1.0  # Of the votes that an ensemble's rules cast for its side.
 
 
-class Expectation(_Record):
-    """How models fitted like this one fared on training rows that were held out from them."""
+class Outcomes(_Record):
+    """What a model's flags came to on some labelled rows."""
 
     rows: float  # With weights, the real rows that they stand for. So are the other counts.
     positives: float
@@ -42,6 +42,9 @@ class Expectation(_Record):
     loss: float
     loss_flag_none: float
     loss_flag_all: float
+    predicted_positives: float | None = None  # The sum of the scores, if they are probabilities.
+    savings: float | None = None  # None where the loss without a model is 0 or less.
+    savings_error: float = 0.0  # Its standard error.
 
 
 class Evidence(_Record):
@@ -55,4 +58,4 @@ class Evidence(_Record):
     choice: str = ""  # As in `FitFacts`, and so are the next two.
     trials: dict[str, float] = {}
     shares: dict[str, float] = {}
-    expectation: Expectation | None = None
+    expectation: Outcomes | None = None  # On rows that were held out from a fit like this one.

@@ -5,7 +5,7 @@ import warnings
 from collections import Counter
 from dataclasses import replace
 
-import numpy as np
+import pandas as pd
 
 from adacost_bench.algorithms.training import Training
 from adacost_bench.base.arrays import Indices
@@ -17,7 +17,8 @@ from adacost_bench.learners.facts import FitFacts
 from adacost_bench.model.fitting import ModelSpec, fit_models
 from adacost_bench.model.model import Model
 from adacost_bench.model.profile import Profile
-from adacost_bench.model.records import Evidence, Expectation
+from adacost_bench.model.records import Evidence, Outcomes
+from adacost_bench.metrics.outcomes import added_up, is_budgeted, outcomes_by_row
 
 logger = logging.getLogger(__name__)
 
@@ -59,25 +60,10 @@ def _trials(spec: ModelSpec, dataset: Dataset, places: Indices, seed: int) -> li
     return trials
 
 
-def _expectation(trials: list[Trial]) -> Expectation:
-    totals: Counter[str] = Counter()
+def _expectation(trials: list[Trial]) -> Outcomes:
+    parts = []
     for model, rows in trials:
-        totals.update(expectation_of(model, rows).model_dump())
-    return Expectation(**totals)
-
-
-def expectation_of(model: Model, rows: Rows) -> Expectation:
-    assert model.policy is not None
-    scored, y = model.score(rows), rows.y
-    flags, costs, nothing = model.policy.flags(scored), scored.costs, np.zeros_like(y)
-    by_row = {
-        "rows": ~nothing,
-        "positives": y,
-        "flags": flags,
-        "true_flags": flags & y,
-        "loss": costs.losses(y, flags),
-        "loss_flag_none": costs.losses(y, nothing),
-        "loss_flag_all": costs.losses(y, costs.allow(~nothing)),
-    }
-    weights = np.ones(len(y)) if rows.weights is None else rows.weights
-    return Expectation(**{name: float(weights @ values) for name, values in by_row.items()})
+        assert model.policy is not None
+        scored = model.score(rows)
+        parts.append(outcomes_by_row(scored, model.policy.flags(scored), rows.y))
+    return added_up(pd.concat(parts), is_budgeted(model))

@@ -1,0 +1,42 @@
+"""The command that checks a saved model on a later table."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from adacost_bench.cli.options import PATH, TRUST, reading_options
+
+logger = logging.getLogger(__name__)
+
+
+@click.command("evaluate")
+@click.argument("model", type=PATH)
+@click.argument("table", type=PATH)
+@click.option("--history", type=PATH, metavar="PAST", help="Earlier rows, for history features.")
+@click.option(
+    "--out", type=PATH, metavar="DIR", help="[default: results/evaluation-, and the table's name]"
+)
+@TRUST
+@reading_options
+def evaluate_model(
+    model: Path, table: Path, history: Path | None, out: Path | None, trust: bool, **reading: Any
+) -> None:
+    """Score a saved model against a later table's labels, and say whether to train again.
+
+    A table without the target gets the drift alone.
+    """
+    from adacost_bench import model_file
+    from adacost_bench.service import evaluation
+
+    opened = model_file.load(model, trust=trust)
+    out = out or Path("results", f"evaluation-{table.name.partition('.')[0]}")
+    given = {key: value for key, value in reading.items() if value not in (None, ())}
+    found = evaluation.evaluate(opened, table, history, given)
+    evaluation.check_folder(out, filter(None, [model, table, history]))
+    for warning in found.warnings:
+        logger.warning("%s", warning)
+    click.echo(evaluation.terminal(found, sys.stdout.isatty()))
+    logger.info("The report is %s", evaluation.write(found, out))

@@ -1,0 +1,73 @@
+"""Whether to train again, in a sentence."""
+
+from math import hypot, sqrt
+
+from adacost_bench.formatting.text import listed
+from adacost_bench.model.records import Outcomes
+from adacost_bench.service.evaluation.measure import Evaluation
+
+FEWEST_POSITIVES = 10  # With fewer labels than this, only the drift can speak.
+LEAST_FALL = 0.05  # In savings. A smaller one is not worth a new model, however certain it is.
+MISCALIBRATION = 1.5  # The factor between the positives that came and those predicted.
+_MOST_NAMED = 3
+
+
+def advice(found: Evaluation) -> str:
+    """Money speaks first where there are labels, since a model can survive a drift."""
+    now, moved = found.outcomes, _moved(found)
+    check = " First check the warnings, since a broken feed looks the same." * bool(found.warnings)
+    if now is None or now.savings is None or now.positives < FEWEST_POSITIVES:
+        lacking = "there are too few labels to measure the loss"
+        if found.model.policy is None:
+            lacking = "this advice does not judge squared errors"
+        if moved:
+            return f"Train again: {moved} far from training, and {lacking}.{check}"
+        if found.drift.empty:
+            return f"No advice: the model keeps no profile of its training rows, and {lacking}."
+        return f"No sign of a need to train again: nothing that matters has moved, but {lacking}."
+    expected = found.model.evidence.expectation
+    if fault := _fall(now, expected) or _miscalibration(now):
+        return f"Train again: {fault}{f', and {moved} far from training' * bool(moved)}.{check}"
+    saves = f"it saves {now.savings:.1%}"
+    if expected and expected.savings is not None:
+        saves += f", where training led us to expect {expected.savings:.1%}"
+    watch = f" But {moved} far from training, so check again soon." * bool(moved)
+    return f"No need to train again: {saves}.{watch}"
+
+
+def _fall(now: Outcomes, expected: Outcomes | None) -> str:
+    assert now.savings is not None
+    if expected and expected.savings is not None:
+        noise = 2 * hypot(now.savings_error, expected.savings_error)
+        if expected.savings - now.savings > max(noise, LEAST_FALL):
+            return f"it saves {now.savings:.1%}, clearly less than the {expected.savings:.1%} expected"
+    if now.savings < -2 * now.savings_error:
+        return f"it loses {-now.savings:.1%} more than using no model"
+    return ""
+
+
+def _miscalibration(now: Outcomes) -> str:
+    if not (predicted := now.predicted_positives):
+        return ""
+    is_far = not 1 / MISCALIBRATION < now.positives / predicted < MISCALIBRATION
+    if is_far and abs(now.positives - predicted) > 3 * sqrt(max(predicted, now.positives)):
+        return f"its scores predict {predicted:,.0f} positives, and there were {now.positives:,.0f}"
+    return ""
+
+
+def _moved(found: Evaluation) -> str:
+    """Such as "the score and 'amount' have moved". A feature counts if the model relies on it."""
+    evidence = found.model.evidence
+    names = [
+        "the score" if kind == "score" else f"'{name}'"
+        for name, _, shift, kind in found.drift.itertuples(index=False)
+        if shift == "large"
+        and (
+            kind == "score"
+            or evidence.importances.get(name, 1) > evidence.importance_errors.get(name, 0)
+        )
+    ]
+    if not names:
+        return ""
+    more = [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
+    return f"{listed(names[:_MOST_NAMED] + more)} {'has' if len(names) == 1 else 'have'} moved"

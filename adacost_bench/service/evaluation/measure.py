@@ -1,0 +1,117 @@
+"""A model's answers for a later table, measured against its labels and against training."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from adacost_bench.base.arrays import BoolArray
+from adacost_bench.datasets.rows import Rows
+from adacost_bench.metrics.outcomes import added_up, is_budgeted, outcomes_by_row
+from adacost_bench.metrics.result import result_of
+from adacost_bench.model.feed_check import flag_rate_warning
+from adacost_bench.model.model import Model
+from adacost_bench.model.reading import read_rows
+from adacost_bench.model.records import Outcomes
+from adacost_bench.policies import Policy, ScoredRows
+from adacost_bench.service.evaluation.drift import drift_of
+from adacost_bench.service.prediction.inputs import in_command_line_terms, open_tables
+from adacost_bench.store import Entry
+from adacost_bench.store.results import DatasetInfo, Run
+from adacost_bench.store.table import long_table
+from adacost_bench.tables.features import Features
+
+_MOST_PERIODS = 35
+_PERIODS = {"day": "D", "week": "W", "month": "M", "year": "Y"}
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    model: Model
+    table: str
+    rows: int
+    unlabelled: int
+    warnings: list[str]  # About the table, as `predict` gives them.
+    drift: pd.DataFrame
+    flagged: int | None = None  # Of all rows. None for regression.
+    run: Run | None = None  # The labelled rows as a run of one split. None if there are none.
+    outcomes: Outcomes | None = None  # Of the labelled rows, for a classifier.
+    period: str = ""  # Such as "week". Empty without dates.
+    over_time: Mapping[pd.Timestamp, Outcomes] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Decided(Policy):
+    """The flags as `predict` gives them: rows without a label have had their share of a budget."""
+
+    policy: Policy
+    decided: BoolArray
+
+    def flags(self, rows: ScoredRows) -> BoolArray:
+        return self.decided
+
+    @property
+    def without_budget(self) -> Policy:
+        unlimited = self.policy.without_budget
+        return self if unlimited is self.policy else unlimited
+
+
+def evaluate(
+    model: Model, table: Path, history: Path | None = None, reading: Mapping[str, Any] | None = None
+) -> Evaluation:
+    with in_command_line_terms():
+        rows, warnings = read_rows(model, *open_tables(model, table, history, reading or {}))
+    assert rows.labelled is not None
+    places = np.flatnonzero(rows.labelled)
+    known, facts = rows.take(places), (model, table.name, len(rows), len(rows) - len(places))
+    if (policy := model.policy) is None:
+        drift = drift_of(model, rows, model.scorer.scores(Features.of(rows.X)))
+        return Evaluation(*facts, warnings, drift, run=_as_run(model, known, places, table))
+    scored = model.score(rows)
+    flags, wanted = policy.flags(scored), int(policy.without_budget.flags(scored).sum())
+    if rows.weights is None:
+        warnings += filter(None, [flag_rate_warning(model.profile, wanted, len(rows))])
+    found = Evaluation(*facts, warnings, drift_of(model, rows, scored.scores), int(flags.sum()))
+    if not len(places):
+        return found
+    by_row, budgeted = outcomes_by_row(scored, flags, rows.y).take(places), is_budgeted(model)
+    run = _as_run(replace(model, policy=_Decided(policy, flags[places])), known, places, table)
+    found = replace(found, run=run, outcomes=added_up(by_row, budgeted))
+    if known.dates is None:
+        return found
+    period, starts = _periods(pd.DatetimeIndex(known.dates))
+    over_time = {start: added_up(part, budgeted) for start, part in by_row.groupby(starts)}
+    return replace(found, period=period, over_time=over_time)
+
+
+def _periods(dates: pd.DatetimeIndex) -> tuple[str, pd.DatetimeIndex]:
+    """The shortest period that gives few enough to read, and the start of each row's."""
+    few = (name for name, code in _PERIODS.items() if dates.to_period(code).nunique() <= _MOST_PERIODS)
+    period = next(few, "year")
+    return period, dates.to_period(_PERIODS[period]).to_timestamp()
+
+
+def _as_run(model: Model, rows: Rows, places: np.ndarray, table: Path) -> Run | None:
+    if not len(rows):
+        return None
+    assert model.origin is not None
+    name, label, costs = table.name.partition(".")[0], model.origin.algorithm, model.cost_model
+    mean = float(np.average(rows.y, weights=rows.weights))
+    result = result_of(model, rows, places, mean, train_rows=model.origin.rows, cpu_seconds=0.0)
+    positives = None if model.policy is None else int(rows.y.sum())
+    info = DatasetInfo(
+        *(name, len(rows), positives, rows.X.shape[1], "a later table"),
+        synthetic=model.origin.synthetic,
+        cost_model=costs.name,
+        split_kind="test-file",
+    )
+    answers = result.answers
+    assert answers is not None
+    return Run(
+        *(name, costs.name, {name: info}, {label: label}),
+        table=long_table([(Entry("", name, label, "all", [costs.setting]), result)]),
+        readers={(name, costs.setting, label): {"all": lambda: answers}},
+    )
