@@ -11,7 +11,7 @@ import click
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.interrupts import raise_if_interrupt
-from adacost_bench.cli import experiments, models, predictions, scoring, starting
+from adacost_bench.cli import evaluate, experiments, export, models, predictions, scoring, starting
 from adacost_bench.cli.options import BAD_INPUT, INTERRUPTED
 
 
@@ -61,7 +61,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")
 
 
-for _module in experiments, starting, models, scoring, predictions:
+for _module in experiments, starting, models, scoring, evaluate, export, predictions:
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             main.add_command(_command)

@@ -2,7 +2,6 @@
 
 import logging
 import warnings
-from collections import Counter
 from dataclasses import replace
 
 import pandas as pd
@@ -14,11 +13,11 @@ from adacost_bench.datasets.rows import Rows
 from adacost_bench.explain.importance import importances
 from adacost_bench.explain.rules import rule_evidence
 from adacost_bench.learners.facts import FitFacts
+from adacost_bench.metrics.outcomes import added_up, is_budgeted, outcomes_by_row
 from adacost_bench.model.fitting import ModelSpec, fit_models
 from adacost_bench.model.model import Model
 from adacost_bench.model.profile import Profile
 from adacost_bench.model.records import Evidence, Outcomes
-from adacost_bench.metrics.outcomes import added_up, is_budgeted, outcomes_by_row
 
 logger = logging.getLogger(__name__)
 

@@ -40,7 +40,9 @@ def _fall(now: Outcomes, expected: Outcomes | None) -> str:
     if expected and expected.savings is not None:
         noise = 2 * hypot(now.savings_error, expected.savings_error)
         if expected.savings - now.savings > max(noise, LEAST_FALL):
-            return f"it saves {now.savings:.1%}, clearly less than the {expected.savings:.1%} expected"
+            return (
+                f"it saves {now.savings:.1%}, clearly less than the {expected.savings:.1%} expected"
+            )
     if now.savings < -2 * now.savings_error:
         return f"it loses {-now.savings:.1%} more than using no model"
     return ""

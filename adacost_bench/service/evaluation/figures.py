@@ -51,7 +51,9 @@ def _over_time(found: Evaluation) -> Drawing:
         locator = AutoDateLocator(minticks=2, maxticks=5)
         panel.xaxis.set_major_locator(locator)
         panel.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
-    return Drawing(sheet.figure, f"Each {found.period}'s labelled rows. The table below has the figures.")
+    return Drawing(
+        sheet.figure, f"Each {found.period}'s labelled rows. The table below has the figures."
+    )
 
 
 def _percent(share: Callable[[Outcomes], tuple[float | None, float | None]], of: Outcomes) -> float:

@@ -89,7 +89,9 @@ def evaluate(
 
 def _periods(dates: pd.DatetimeIndex) -> tuple[str, pd.DatetimeIndex]:
     """The shortest period that gives few enough to read, and the start of each row's."""
-    few = (name for name, code in _PERIODS.items() if dates.to_period(code).nunique() <= _MOST_PERIODS)
+    few = (
+        name for name, code in _PERIODS.items() if dates.to_period(code).nunique() <= _MOST_PERIODS
+    )
     period = next(few, "year")
     return period, dates.to_period(_PERIODS[period]).to_timestamp()
 

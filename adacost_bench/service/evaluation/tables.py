@@ -77,7 +77,11 @@ def outcomes_table(found: Evaluation) -> Table | None:
     expected = found.model.evidence.expectation
     sides = [(now, 1.0), *([(expected, now.rows / expected.rows)] if expected else [])]
     rows = [[name, *(show(*side) for side in sides)] for name, show in _MEASURES.items()]
-    rival = "flagging none" if is_budgeted(found.model) else "flagging none or all, whichever loses less"
+    rival = (
+        "flagging none"
+        if is_budgeted(found.model)
+        else "flagging none or all, whichever loses less"
+    )
     notes = [
         f"Savings are the share saved of the loss of {rival}. Flagging all leaves out the rows"
         " where a flag cannot pay."
@@ -95,7 +99,11 @@ def over_time_table(found: Evaluation) -> Table | None:
     if not found.over_time:
         return None
     rows = [
-        [f"{start:%Y-%m-%d}", fixed(it.rows, 0), *(_MEASURES[name](it, 1) for name in _OVER_TIME.values())]
+        [
+            f"{start:%Y-%m-%d}",
+            fixed(it.rows, 0),
+            *(_MEASURES[name](it, 1) for name in _OVER_TIME.values()),
+        ]
         for start, it in found.over_time.items()
     ]
     note = "Saved is against flagging none. Predicted is the sum of the rows' probabilities."
@@ -106,7 +114,11 @@ def drift_table(found: Evaluation, most: int | None = None) -> Table | None:
     if found.drift.empty:
         return None
     rows = [
-        ["The score" if kind == "score" else name, fixed(psi, 3), Bold(shift) if shift == "large" else shift]
+        [
+            "The score" if kind == "score" else name,
+            fixed(psi, 3),
+            Bold(shift) if shift == "large" else shift,
+        ]
         for name, psi, shift, kind in found.drift.iloc[:most].itertuples(index=False)
     ]
     notes = [
