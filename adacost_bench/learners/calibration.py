@@ -64,9 +64,10 @@ def without_outliers(scores: Floats, is_class_1: BoolArray) -> Floats:
     classes = scores[is_class_1], scores[~is_class_1]
     low = min(np.quantile(part, 0.02, method="higher") for part in classes)
     high = max(np.quantile(part, 0.98, method="lower") for part in classes)
-    if low >= high:  # Nearly all scores are equal, so the few others are all that there is to fit.
-        return scores
-    return np.clip(scores, low - (high - low), high + (high - low))
+    reach = high - low
+    if reach <= 0 and (others := scores[scores != low]).size:  # Nearly all scores are equal.
+        reach = np.quantile(np.abs(others - low), 0.5, method="lower")
+    return np.clip(scores, min(low, high) - reach, max(low, high) + reach)
 
 
 def log_loss(log_odds: Floats, target: np.ndarray, weights: Floats) -> float:

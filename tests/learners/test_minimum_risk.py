@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit, logit
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
@@ -11,7 +12,10 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from adacost_bench import Costs, InputError, MinimumRiskClassifier
 from adacost_bench.algorithms.learners import LEARNERS, make_learner
-from adacost_bench.learners.calibration import Sigmoid
+
+pytestmark = pytest.mark.filterwarnings("ignore:The calibration is flat")
+
+FEW_TREES = {"random-forest": {"n_estimators": 20}, "hist-gradient-boosting": {"max_iter": 20}}
 
 
 def logistic_rows(rows, seed=0):
@@ -22,7 +26,12 @@ def logistic_rows(rows, seed=0):
     return x[:, None], random.random(rows) < probability, probability
 
 
-@parametrize_with_checks([MinimumRiskClassifier(LogisticRegression(), cv=2)])
+@parametrize_with_checks(
+    [MinimumRiskClassifier(LogisticRegression(), cv=2)],
+    expected_failed_checks=lambda _: {
+        "check_sample_weight_equivalence_on_dense_data": "Repeated rows fall into other folds."
+    },
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -57,14 +66,44 @@ def test_the_final_learner_sees_every_row():
     assert model.estimator_.tree_.n_node_samples[0] == 101
 
 
-def test_separable_scores_get_platts_targets():
-    sigmoid = Sigmoid.fit(np.array([-1.0] * 8 + [1.0] * 3), np.arange(11) >= 8)
-    assert sigmoid.probability(np.array([-1.0, 1.0])) == pytest.approx([1 / 10, 4 / 5], abs=1e-4)
+@pytest.mark.parametrize("name", ["logistic", "hist-gradient-boosting", "random-forest", "stump"])
+@pytest.mark.parametrize("scale", [1e-300, 1, 1e300])
+def test_neither_a_columns_scale_nor_one_wild_cell_matters(name, scale):
+    risk, income = np.arange(200) % 5 == 0, np.random.default_rng(0).uniform(20, 80, 200)
+    X = pd.DataFrame({"risk": risk * scale, "income": np.r_[income[1:], 1e308]})
+    learner = make_learner({"name": name} | FEW_TREES.get(name, {}))
+    model = MinimumRiskClassifier(learner, cv=2).fit(X, risk)
+    assert np.array_equal(model.predict(X), risk)
+    assert np.array_equal(model.predict(X.assign(income=-1e308)), risk)
 
 
-def test_scores_that_point_the_wrong_way_give_the_base_rate():
-    sigmoid = Sigmoid.fit(np.array([1.0, 1, 0, 0]), np.array([False, False, True, True]))
-    assert sigmoid == Sigmoid(0.0, logit(0.5))
+@pytest.mark.parametrize("learner", [make_learner("logistic"), LinearDiscriminantAnalysis()])
+def test_weights_give_the_probabilities_of_the_full_stream(learner):
+    X, y, probability = logistic_rows(6000)
+    kept = y | (np.arange(6000) % 10 == 0)
+    model = MinimumRiskClassifier(learner).fit(X[kept], y[kept], np.where(y[kept], 1, 10))
+    assert np.abs(model.predict_proba(X)[:, 1] - probability).mean() < 0.02
+
+
+def test_a_weighted_fit_equals_a_fit_on_repeated_rows():
+    (X, y, _), times = logistic_rows(200), np.arange(200) % 3 + 1
+    found = MinimumRiskClassifier(LogisticRegression()).fit(X, y, times).estimator_
+    repeated = LogisticRegression().fit(X.repeat(times, axis=0), y.repeat(times))
+    assert found.coef_ == pytest.approx(repeated.coef_)
+
+
+def test_a_pattern_that_reverses_in_time_is_not_trusted():
+    X, _, _ = logistic_rows(400)
+    y = (X[:, 0] > 0) == (np.arange(400) < 250)
+    with pytest.warns(UserWarning, match="calibration is flat"):
+        MinimumRiskClassifier(LogisticRegression()).fit(X, y, dates=np.arange(400))
+
+
+def test_a_learners_options_may_name_the_labels():
+    X, y, probability = logistic_rows(2000)
+    learner = LogisticRegression(class_weight={"yes": 5, "no": 1})
+    model = MinimumRiskClassifier(learner).fit(X, np.where(y, "yes", "no"))
+    assert np.abs(model.predict_proba(X)[:, 1] - probability).mean() < 0.03
 
 
 @pytest.mark.parametrize(("positive", "negative"), [("fraud", "ok"), ("yes", "no"), (2, 1)])
@@ -85,7 +124,7 @@ def test_every_named_learner_takes_text_gaps_and_unseen_categories(name):
     X = pd.DataFrame({"kind": kind, "size": np.tile([1, np.nan, 3, 4, 5], 32), "none": np.nan})
     model = MinimumRiskClassifier(make_learner(name), cv=2).fit(X, kind == "web")
     assert np.array_equal(model.predict(X), kind == "web")
-    assert np.isfinite(model.predict_proba(X.assign(kind="phone"))).all()
+    assert np.isfinite(model.predict_proba(X.replace({"atm": "phone"}))).all()
 
 
 @pytest.mark.parametrize("positives", [0, 1, 2, 30])

@@ -13,7 +13,7 @@ from adacost_bench.learners.calibration import Sigmoid, log_loss, without_outlie
 
 # Draws the shares towards equal, as much as this many rows for each member would. On a small
 # table, the member that looks best has mostly been lucky.
-_PRIOR = 0.5
+_PRIOR = 2.0
 _LEAST_SHARE = 0.05  # A smaller one is not worth fitting, storing and scoring its member.
 
 

@@ -30,7 +30,7 @@ class AutoClassifier(DecidesByCosts):
 
     Parameters
     ----------
-    n_estimators : The rounds of boosted RIPPER, where that is a member.
+    n_estimators : The rounds of boosted RIPPER, a member at the thorough effort.
     pos_label : The label that `Costs` call positive; needed unless the labels are 0/1, -1/1
         or booleans.
     random_state : Seeds the inner splits and every learner.
@@ -106,8 +106,7 @@ class AutoClassifier(DecidesByCosts):
         weights = row_weights(sample_weight, len(frame))
         seed = next_seed(check_random_state(self.random_state))
         sample = Sample.draw(frame, positive, weights, effort, seed, dates, groups, label_delay)
-        known = members(self.n_estimators)
-        tried = {name: known[name] for name in effort.members}
+        tried = members(sample, effort, self.n_estimators)
         search = CandidateSearch(sample, tried, progress or (lambda step: None))
         self.columns_ = sample.features.columns
         for costs in settings:

@@ -9,12 +9,27 @@ class Effort:
     folds: int
     enough_held_out: int  # Rows of the rarer class. Once they are held out, no fold is added.
     common_rows: int  # The common class is thinned to this many.
+    pace: float = 1.0  # Multiplies the learning rates of boosted trees.
+    forest_rows: int = 20_000  # On more rows, the forest is slow and gets hardly any share.
 
 
-_USUAL = ("shallow-trees", "deep-trees", "additive", "forest", "logistic")
+_USUAL = ("shallow-trees", "medium-trees", "deep-trees", "additive", "forest", "logistic")
 
 EFFORTS = {
-    "quick": Effort(("shallow-trees", "logistic"), 3, 500, 30_000),
-    "default": Effort(_USUAL, 4, 1500, 100_000),
-    "thorough": Effort((*_USUAL, "boosted-rules"), 8, 10_000, 1_000_000),
+    "quick": Effort(
+        ("shallow-trees", "deep-trees", "logistic"),
+        folds=4,
+        enough_held_out=300,
+        common_rows=30_000,
+        pace=2.0,
+    ),
+    "default": Effort(_USUAL, folds=4, enough_held_out=1500, common_rows=100_000),
+    "thorough": Effort(
+        (*_USUAL, "boosted-rules"),
+        folds=8,
+        enough_held_out=5000,
+        common_rows=1_000_000,
+        pace=0.5,
+        forest_rows=100_000,
+    ),
 }

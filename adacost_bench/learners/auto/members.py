@@ -10,15 +10,22 @@ from sklearn.base import BaseEstimator
 from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.learners import standard
 from adacost_bench.learners.additive import fit_folds
+from adacost_bench.learners.auto.efforts import Effort
 from adacost_bench.learners.auto.sample import Sample
 from adacost_bench.learners.boosting import AdaBoostClassifier
+from adacost_bench.learners.preparation import MOST_INDICATORS
 from adacost_bench.learners.prepared_learner import PreparedLearner
-from adacost_bench.learners.trees.boosting import Booster, Boosting, stop_early
-from adacost_bench.learners.trees.forest import Forest, grow_forest
+from adacost_bench.learners.trees.boosting import TreeBooster, TreeBoosting, stop_early
+from adacost_bench.learners.trees.forest import grow_forest
 from adacost_bench.learners.trees.table import BinnedTable
 from adacost_bench.scorers.base import Scorer
 
-_MORE_ROUNDS = 1.15  # All rows support a few more rounds than a fold's rows do.
+_MOST_ROUNDS = 1000  # At the default effort's learning rates.
+_FOREST_TREES = 64
+
+_SHALLOW = TreeBoosting(depth=4, rate=0.06, penalty=10.0, random_cuts=False)
+_MEDIUM = TreeBoosting(depth=5, rate=0.1, penalty=10.0, random_cuts=True)
+_DEEP = TreeBoosting(depth=8, rate=0.1, penalty=3.0, random_cuts=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,27 +37,36 @@ class Trial:
 Member = Callable[[Sample], Trial]
 
 
-def members(rule_rounds: int) -> dict[str, Member]:
-    return {
-        "shallow-trees": partial(_boosted_trees, Boosting(4, 0.06, 10, 0.5)),
-        "deep-trees": partial(_boosted_trees, Boosting(8, 0.1, 3, 0.5, random_cuts=True)),
+def members(sample: Sample, effort: Effort, rule_rounds: int) -> dict[str, Member]:
+    """Those of the effort's members that suit the table."""
+    known: dict[str, Member] = {
+        "shallow-trees": partial(_boosted_trees, _SHALLOW, effort.pace),
+        "medium-trees": partial(_boosted_trees, _MEDIUM, effort.pace),
+        "deep-trees": partial(_boosted_trees, _DEEP, effort.pace),
         "additive": _additive,
-        "forest": partial(_forest, Forest(64, link=0.01)),
-        "logistic": partial(_estimator, standard.logistic()),
         "boosted-rules": partial(_estimator, AdaBoostClassifier(n_estimators=rule_rounds)),
     }
+    if len(sample.rows) <= effort.forest_rows:
+        known["forest"] = _forest
+    # It needs a column for each category, and would have to merge the rarer ones.
+    if all(len(texts or ()) < MOST_INDICATORS for texts in sample.features.columns.categories):
+        known["logistic"] = partial(_estimator, standard.logistic())
+    return {name: known[name] for name in effort.members if name in known}
 
 
-def _boosted_trees(settings: Boosting, sample: Sample) -> Trial:
+def _boosted_trees(settings: TreeBoosting, pace: float, sample: Sample) -> Trial:
+    settings, most = replace(settings, rate=pace * settings.rate), round(_MOST_ROUNDS / pace)
     boosters = [
-        Booster(settings, _binned(sample, *fold), sample.seed + index)
+        TreeBooster(settings, _binned(sample, *fold), sample.seed + index)
         for index, fold in enumerate(sample.folds)
     ]
-    rounds, scores = stop_early(boosters, sample.held_out_loss)
+    rounds, scores = stop_early(boosters, sample.held_out_loss, most)
+    # All rows support more rounds than a fold's rows do.
+    more_rows = len(sample.rows) / np.mean([len(fit) for fit, _ in sample.folds])
 
     def fit_on_all_rows() -> Scorer:
-        booster = Booster(settings, _binned(sample, sample.everything), sample.seed)
-        booster.boost(round(_MORE_ROUNDS * rounds))
+        booster = TreeBooster(settings, _binned(sample, sample.everything), sample.seed)
+        booster.boost(min(round(rounds * np.sqrt(more_rows)), most))
         return booster.scorer()
 
     return Trial(scores, fit_on_all_rows)
@@ -65,15 +81,15 @@ def _additive(sample: Sample) -> Trial:
     return Trial(scores, lambda: scorers[-1])
 
 
-def _forest(settings: Forest, sample: Sample) -> Trial:
+def _forest(sample: Sample) -> Trial:
     def fit(rows: Indices, trees: int) -> Scorer:
-        return grow_forest(replace(settings, trees=trees), _binned(sample, rows), sample.seed)
+        return grow_forest(_binned(sample, rows), trees, sample.seed)
 
     scores = [
-        fit(rows, settings.trees // 2).scores(sample.features_of(held_out))
+        fit(rows, _FOREST_TREES // 2).scores(sample.features_of(held_out))
         for rows, held_out in sample.folds
     ]
-    return Trial(np.concatenate(scores), partial(fit, sample.everything, settings.trees))
+    return Trial(np.concatenate(scores), partial(fit, sample.everything, _FOREST_TREES))
 
 
 def _estimator(learner: BaseEstimator, sample: Sample) -> Trial:

@@ -10,6 +10,7 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.base.compiled import kernel
+from adacost_bench.learners.trees.draws import uniform
 from adacost_bench.scorers.trees import LEAF
 
 COLUMN, LAST_LEFT_BIN, MISSING_GOES_LEFT, LEFT = range(4)  # A node. Its right child is LEFT + 1.
@@ -22,33 +23,6 @@ class Growth(NamedTuple):
     least_hessian: float  # In a leaf.
     columns_tried: int  # At each node.
     random_cuts: bool  # Try one random cut in a column, not every cut.
-
-
-@kernel
-def uniform(state: np.ndarray) -> float:
-    """Knuth's linear congruential generator. Handing a numpy one to a kernel is slow."""
-    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return (state[0] >> np.uint64(11)) / 2.0**53
-
-
-@kernel
-def sample_by_residual(
-    residuals: Floats, weights: Floats, cutoff: float, state: np.ndarray, slopes: Floats
-) -> Indices:
-    """Keep each row with chance |residual| / cutoff, and weight it up to stand for the others.
-
-    The gradient and hessian of log loss are written to the kept rows of `slopes`.
-    """
-    rows, count = np.empty(len(residuals), np.intp), 0
-    for row in range(len(residuals)):
-        size = abs(residuals[row])
-        rows[count] = row
-        count += size > cutoff * uniform(state)
-    for row in rows[:count]:
-        size = abs(residuals[row])
-        weight = weights[row] * max(1.0, cutoff / size)
-        slopes[row, 0], slopes[row, 1] = weight * residuals[row], weight * size * (1 - size)
-    return rows[:count]
 
 
 @kernel

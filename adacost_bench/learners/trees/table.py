@@ -20,6 +20,7 @@ _ROWS_FOR_EDGES = 20_000  # Of each class.
 _PRIOR_ROWS = 10  # A category's rate is drawn towards the overall rate, as by this many rows.
 _FEW_CATEGORIES = 16
 _PARTS = 5
+_APART = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +103,12 @@ def _category_rates(
         positives, rows = (np.bincount(places[: len(y)], w, size) for w in (counted * y, counted))
         return (positives + _PRIOR_ROWS * overall) / (rows + _PRIOR_ROWS)
 
-    whole = rates(weights)
+    # Categories of equal rate must stay apart: they may differ in combination with another column.
+    whole = rates(weights) + _APART * np.arange(size)
     values = whole[places]
     if categories > _FEW_CATEGORIES:
         # A small category's rate would give away a row's own label, so other rows supply it.
-        part = np.random.default_rng(0).integers(_PARTS, size=len(y))
+        part = np.random.default_rng(len(y)).permutation(len(y)) % _PARTS
         of_others = np.array([rates(weights * (part != index)) for index in range(_PARTS)])
         values[: len(y)] = of_others[part, places[: len(y)]]
     return whole, values
