@@ -43,7 +43,8 @@ def _too_little(
             given = f"the history starts only on {in_words(earliest)}"
         yield (
             f"The history features look back {length_in_words(seconds_in(history.reach))}, and "
-            f"{given}. Scores are unreliable. Give the rows from {in_words(needed)} on as history."
+            f"{given}. Scores before {in_words(earliest + history.reach)} are unreliable. "
+            f"Give the rows from {in_words(needed)} on as history."
         )
     before = np.sort(past[past < start])
     # A log that is quiet at night or at weekends may pause for as long before the table.
