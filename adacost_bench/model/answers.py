@@ -90,12 +90,12 @@ class Answers:
         scored = replace(scored, dates=batch.dates, weights=batch.weights)
         flags = policy.flags(scored)
         self.rows += len(batch)
-        self._worth_a_flag += np.count_nonzero(flags)
+        self._worth_a_flag += int(flags.sum())
         self._refunds += self._model.cost_model.refunds(batch.cost_columns)
         return scored, flags
 
     def _columns(self, batch: Batch, scored: ScoredRows, flags: BoolArray) -> AnswerColumns:
-        self.flagged += np.count_nonzero(flags)
+        self.flagged += int(flags.sum())
         columns: AnswerColumns = {"score": scored.scores, "flag": flags.astype(np.int64)}
         if "reason" in self.names:
             from adacost_bench.model.reasons import reasons

@@ -100,7 +100,7 @@ class Model:
 
     @cached_property
     def _options(self) -> ReadOptions:
-        return ReadOptions(**self.schema.reading)
+        return ReadOptions.model_validate(self.schema.reading)
 
     def _tables(self, frame: Any, history: Any) -> tuple[FrameTable, FrameTable | None]:
         past = None if history is None else FrameTable(history, self._options, "history")

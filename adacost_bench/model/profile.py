@@ -68,7 +68,8 @@ class ColumnProfile:
 
     def psi(self, values: pd.Series | Floats, weights: Floats | None = None) -> float:
         """The population stability index of some rows against the training rows."""
-        now, then = np.maximum([self.shares_of(values, weights), self.shares], _EMPTY_BIN)
+        now = np.maximum(self.shares_of(values, weights), _EMPTY_BIN)
+        then = np.maximum(self.shares, _EMPTY_BIN)
         return float(((now - then) * np.log(now / then)).sum())
 
 

@@ -59,7 +59,8 @@ class Reader:
 
     def findings(self) -> tuple[list[str], list[str]]:
         """After the last batch: warnings that answers may be wrong, and notes on the ordinary."""
-        warnings, notes = [] if self._past is None else self._past.warnings(), []
+        warnings = [] if self._past is None else self._past.warnings()
+        notes: list[str] = []
         assumed = (it for stream in (*self._log_streams, self.stream) for it in stream.warnings())
         for name, clause, expected in (
             *self._check.unseen_categories(),

@@ -132,7 +132,7 @@ class _FrameChunk(Chunk):
         return pd.DatetimeIndex(values).tz_localize(None).to_numpy("datetime64[us]")
 
 
-def _cell(value: object) -> str:
-    if pd.isna(value) is True:  # type: ignore[call-overload]
+def _cell(value: Any) -> str:
+    if pd.isna(value) is True:
         return ""
     return StoredNumber(value) if isinstance(value, Decimal | np.number) else cell_text(value)

@@ -14,7 +14,7 @@ from adacost_bench.tables.chunk import Chunk, Table
 from adacost_bench.tables.dates import read_dates
 from adacost_bench.tables.features import Columns, Features
 from adacost_bench.tables.ids import read_ids
-from adacost_bench.tables.schema import LabelColumn, NumberColumn, Schema, TextColumn
+from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema, TextColumn
 from adacost_bench.tables.text import quoted
 from adacost_bench.tables.trained_numbers import TrainedNumberReader
 from adacost_bench.tables.trained_text import CategoryReader, LabelReader
@@ -52,9 +52,10 @@ class TableStream:
     def __init__(self, table: Table, schema: Schema, unused: Collection[str] = ()) -> None:
         self.table, self._schema = table, schema
         needed = [column for column in schema.features if column.name not in unused]
-        others = [*schema.costs, *schema.entities, *filter(None, [schema.date])]
+        others: list[NumberColumn | TextColumn | DateColumn] = [*schema.costs, *schema.entities]
+        others += [schema.date] if schema.date else []
         given = [it for it in (schema.target, schema.weight) if it and table.matches(it.name)]
-        names = list(dict.fromkeys(column.name for column in (*needed, *others, *given)))
+        names = list(dict.fromkeys(it.name for group in (needed, others, given) for it in group))
         self.places = dict(zip(names, table.find_all(names, "the model"), strict=True))
         self._unused = {name for name in unused if name not in self.places}
         self.places |= {name: at[0] for name in self._unused if len(at := table.matches(name)) == 1}
@@ -78,7 +79,7 @@ class TableStream:
         if chunks:
             yield self._batch(chunks)
 
-    @property
+    @cached_property
     def needed_numbers(self) -> set[int]:
         """The places of the columns that hold a number or a gap in every row."""
         return set(self.numbers.columns) - {self.places.get(name) for name in self._unused}
@@ -109,10 +110,13 @@ class TableStream:
                 chunks, date.name, lambda chunk, at: read_dates(chunk, at, given, self.table)
             )
         if schema.target and schema.target.name in self.places:
-            target = self._read(chunks, schema.target.name, self._labels and self._labels.read)
+            labels = self._labels.read if self._labels else None
+            target = self._read(chunks, schema.target.name, labels)
         if schema.weight and schema.weight.name in self.places:
             weights = self._read(chunks, schema.weight.name, self._weights)
         entities = pd.concat(map(self._ids, chunks), ignore_index=True) if schema.entities else None
+        for chunk in chunks:
+            self.numbers.refuse_two_readings(chunk, self.needed_numbers)
         return Batch(chunks, features, cost_columns, dates, entities, target, weights)
 
     def _features(self, chunks: list[Chunk]) -> Features:
@@ -125,7 +129,9 @@ class TableStream:
                 texts = CategoryReader(column, self.table.options)
             try:
                 if column.name in self.places:
-                    matrix[:, index] = self._read(chunks, column.name, texts and texts.read)
+                    matrix[:, index] = self._read(
+                        chunks, column.name, texts.read if texts else None
+                    )
             except InputError:
                 if column.name not in self._unused:
                     raise
@@ -145,7 +151,7 @@ class TableStream:
             raise InputError(
                 "The weight is missing or negative.",
                 "Give the number of real rows that this row stands for.",
-                self.table.at(chunk.lines[usable.argmin()], self.table.names[place]),
+                self.table.at(chunk.lines[int(usable.argmin())], self.table.names[place]),
             )
         return weights
 

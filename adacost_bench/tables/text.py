@@ -9,6 +9,7 @@ _MISSING_NUMBER = _MISSING_TEXT | {"none", "nat", "n.a.", ".", "-", "--", "\u201
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _PLAIN = _INVISIBLE | _FULL_WIDTH
+_ESCAPED = {0x1B: r"\x1b"}  # A terminal would obey what follows it.
 
 
 def tidy(text: str) -> str:
@@ -37,5 +38,5 @@ def missing_words(given: Sequence[str] | None, *, among_numbers: bool) -> Collec
 
 def quoted(texts: Sequence[str], most: int = 8) -> str:
     """A short list for a message."""
-    shown = ", ".join(f"'{text[:60]}'" for text in texts[:most])
+    shown = ", ".join(f"'{text[:60].translate(_ESCAPED)}'" for text in texts[:most])
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"

@@ -1,6 +1,6 @@
 """Columns of numbers, read under the decimal mark and on the scale that training found."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 import numpy as np
@@ -9,7 +9,7 @@ from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.tables.chunk import Chunk, Table
 from adacost_bench.tables.formats import StoredNumber, StoredPercent
-from adacost_bench.tables.number_text import MARKS, parse, unit_of
+from adacost_bench.tables.number_text import MARKS, mark_shown, parse, unit_of
 from adacost_bench.tables.numbers import NotANumber, NumberReader
 from adacost_bench.tables.schema import SHOWN_AS_PERCENT, NumberColumn
 from adacost_bench.tables.spellings import truth
@@ -39,9 +39,21 @@ class TrainedNumberReader(NumberReader):
             self._filled.add(place)
             if (np.abs(numbers) > 1).any():
                 self._past_one.add(place)
-        if place in self._with_other_mark:
-            self._refuse_two_readings(chunk, place)
         return numbers
+
+    def refuse_two_readings(self, chunk: Chunk, places: Iterable[int]) -> None:
+        """Once the table has shown the other mark, training's is no guide to a cell like 1.234."""
+        shown = {self._trained_marks[place]: it for place, it in self._with_other_mark.items()}
+        for place in places:
+            mark = self._trained_marks.get(place)
+            if mark in shown and (cell := self._two_readings(chunk, place)):
+                raise InputError(
+                    f"'{tidy(cell)}' can be read in two ways: training had a decimal"
+                    f" {MARKS[mark]}, and this table's '{tidy(shown[mark])}' has a decimal"
+                    f" {MARKS[_other(mark)]}.",
+                    "Set `decimal` to this table's mark.",
+                    self._at(cell, chunk, place),
+                )
 
     def output_mark(self) -> str:
         """The mark that the table's first rows show, or else training's if it needs no quotes."""
@@ -96,19 +108,14 @@ class TrainedNumberReader(NumberReader):
         self._percent_signs.add(place)
         return number if _is_per_cent(column) else _shifted(repr(number), -2)
 
-    def _refuse_two_readings(self, chunk: Chunk, place: int) -> None:
-        """The column shows the other mark, so training's is no guide to a cell such as 1.234."""
-        for cell in dict.fromkeys(chunk.column(place)):
-            readings = {parse(cell, mark) for mark in MARKS}
-            if len(readings - {None}) == 2 and not isinstance(cell, StoredNumber):
-                mark = self._trained_marks[place]
-                raise InputError(
-                    f"'{tidy(cell)}' can be read in two ways: training had a decimal"
-                    f" {MARKS[mark]}, and '{tidy(self._with_other_mark[place])}' in this column"
-                    f" has a decimal {MARKS[_other(mark)]}.",
-                    "Set `decimal` to this table's mark.",
-                    self._at(cell, chunk, place),
-                )
+    def _two_readings(self, chunk: Chunk, place: int) -> str | None:
+        """A cell such as 1.234, unless the column's other cells bear out training's mark."""
+        cells = [
+            it for it in dict.fromkeys(chunk.column(place)) if not isinstance(it, StoredNumber)
+        ]
+        if place not in self._with_other_mark and mark_shown(cells):
+            return None
+        return next((it for it in cells if len({parse(it, m) for m in MARKS} - {None}) == 2), None)
 
 
 def _is_per_cent(column: NumberColumn) -> bool:

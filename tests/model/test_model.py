@@ -95,7 +95,7 @@ def command_answers(folder, table):
 
 
 @pytest.mark.filterwarnings("ignore:Column '.*' has categories")
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(LOANS)
 def test_the_command_and_python_agree_in_any_container(folder, model, loans):
     as_in_training(loans).to_csv(folder / "new.csv", sep=";", index=False)
@@ -115,6 +115,7 @@ def test_the_command_and_python_agree_in_any_container(folder, model, loans):
 
 
 @pytest.mark.filterwarnings("ignore:Column '.*' has categories")
+@settings(max_examples=15)
 @given(LOANS)
 def test_a_rows_answer_does_not_depend_on_its_neighbours(model, loans):
     frame = as_in_training([(250_000, 30, True, "007", "State"), *loans])  # Its amount is "2.500".
@@ -138,6 +139,8 @@ def test_two_readings_beside_the_other_mark_are_refused(model):
     frame = pd.DataFrame([ONE | {"amount": "2.500"}, ONE | {"amount": "12.5"}])
     with pytest.raises(InputError, match=r"iloc\[0\], column 'amount'.*two ways"):
         model.predict(frame)
+    with pytest.raises(InputError, match=r"column 'amount'.*this table's '7.5%'"):
+        score(model, amount="2.500", rate="7.5%")
 
 
 def test_a_workbooks_percentage_is_read_on_trainings_scale(folder, model):

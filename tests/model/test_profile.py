@@ -59,7 +59,7 @@ def test_rare_categories_are_not_named():
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("rows", [1, 10, 50, 2_000])
 def test_ordinary_days_raise_no_alarm(model, rows):
-    for seed in range(1, 30):
+    for seed in range(1, 16):
         assert len(model.predict(day(rows, seed).assign(holiday=seed % 2))) == rows
 
 

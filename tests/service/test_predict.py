@@ -249,3 +249,13 @@ def test_what_a_killed_write_left_is_removed(predict):
     Path(".out.csv.123.partial").write_text("rows")
     predict(HEADER)
     assert not list(Path().glob(".*"))
+
+
+def test_a_model_keeps_no_free_text(train, command, cards):
+    notes = [f"called {row} times" for row in range(800)]
+    pd.concat([cards] * 2).assign(note=notes).to_csv("cards.csv", index=False)
+    train()
+    assert "called" not in Path("model.json").read_text()
+    cards.assign(note="new").to_csv("new.csv", index=False)
+    command("predict model.json new.csv --out out.csv --strict")
+    assert flags() == [str(int(it)) for it in (cards.fraud == "Yes") & (cards.amount > 10)]
