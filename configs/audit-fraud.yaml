@@ -9,8 +9,12 @@ algorithms:
   - cripper
   - adaboost
   - adacost
+  - {name: adacost, label: adacost-search, alpha: search}
+  - {name: adaboost, label: adaboost-estimate, alpha: estimate}
   - {name: adaboost, label: adaboost-uniform, start: uniform}
   - {name: adacost, label: adacost-uniform, start: uniform}
+  - {name: adacost, label: adacost-search-uniform, alpha: search, start: uniform}
+  - {name: adaboost, label: adaboost-estimate-uniform, alpha: estimate, start: uniform}
   - bagging
   - min-risk
   - auto

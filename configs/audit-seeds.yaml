@@ -10,4 +10,10 @@ datasets:
 cost: {model: ratio, ratio: [2, 3, 4, 5, 6, 7, 8, 9]}
 split: {kind: cv, folds: 10}
 rounds: 50
-algorithms: [cripper, adaboost, adacost, bagging]
+algorithms:
+  - cripper
+  - adaboost
+  - adacost
+  - {name: adacost, label: adacost-search, alpha: search}
+  - {name: adaboost, label: adaboost-estimate, alpha: estimate}
+  - bagging

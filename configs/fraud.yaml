@@ -5,4 +5,9 @@ datasets: [synthetic-fraud]
 cost: {model: fraud, overhead: [60, 70, 80, 90]}
 split: {kind: month-pairs, gap: 2}
 rounds: 50
-algorithms: [cripper, adaboost, adacost]
+algorithms:
+  - cripper
+  - adaboost
+  - adacost
+  - {name: adacost, label: adacost-search, alpha: search}
+  - {name: adaboost, label: adaboost-estimate, alpha: estimate}

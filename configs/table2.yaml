@@ -9,4 +9,6 @@ algorithms:
   - cripper
   - adaboost
   - adacost
+  # adaboost searches for α and adacost estimates it. These two make matched pairs.
   - {name: adacost, label: adacost-search, alpha: search}
+  - {name: adaboost, label: adaboost-estimate, alpha: estimate}

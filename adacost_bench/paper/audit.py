@@ -1,15 +1,19 @@
 """audit.md: the questions that the paper leaves open."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from adacost_bench.formatting.text import fixed, listed
-from adacost_bench.paper import losses
+from adacost_bench.paper import losses, published, tables
+from adacost_bench.paper.alpha_rules import MATCHED
 from adacost_bench.paper.losses import span
+from adacost_bench.paper.wins import LEGEND, Wins
+from adacost_bench.report import wording
 from adacost_bench.report.findings import Findings
-from adacost_bench.report.summary import summarise, summarise_splits
-from adacost_bench.report.table import Bold, Row, Table, to_markdown
+from adacost_bench.report.summary import summarise
+from adacost_bench.report.table import Row, Table, to_markdown
 from adacost_bench.store.results import Run
 
 NEARLY_ALL = 0.95
@@ -19,51 +23,69 @@ _QUESTIONS = {
     "AdaCost: α by estimate or by search": ["adacost", "adacost-search"],
     "AdaBoost: α by search or by estimate": ["adaboost", "adaboost-estimate"],
     "A negative α: skip or reverse": ["adacost", "adacost-reverse", "adacost-search-reverse"],
-    "AdaCost against the control": ["adacost", "bagging", "cripper", "adaboost"],
-    "AdaCost against the related boosters": [
+    "AdaCost against the control": [
+        *("adacost", "bagging", "cripper", "adaboost", "adaboost-estimate"),
+    ],
+    "AdaCost against the related boosters, after all rounds": [
         *("adacost", "adacost-outside", "adauboost", "ting-zheng-vote", "ting-zheng-weights"),
         *("csb2", "adac1", "adac2", "adac3"),
     ],
 }
 
+_INTRODUCTION = """\
+# Audit: what the paper leaves open
 
-def write_up(audit: Run, fraud: Run, seeds: Sequence[Run]) -> str:
-    summary = summarise(audit)
-    ratios = listed(f"{ratio:g}" for ratio in summary["setting"].unique())
-    introduction = [
-        "# Audit: what the paper leaves open",
-        "`make reproduce` writes this page. Figures are mean %loss after the last round. To keep"
-        f" the audit quick, the first {len(_QUESTIONS) + 1} tables use only R = {ratios}, on the"
-        " splits of Table 2. They have wpbc without its Time column, which gives the outcome away."
-        " boolean is synthetic.",
-        "A dagger (†) marks a difference from the table's first row that is more than noise: the"
-        " corrected t-test at 5%, with Holm's correction over all pairs of the audit's algorithms."
-        " dis has one test file, and so no test. [The full report](audit/) has the intervals and"
-        " the ranks.\n",
+`make reproduce` writes this page. Figures are mean %loss. To keep the audit quick, the tables \
+before the one on seeds use only R = {ratios}, and they have wpbc without its Time column, which \
+gives the outcome away. The other sets have the splits of Table 2. boolean is synthetic. A cell is \
+one data set at one R.
+
+A dagger (†) marks a significant difference from the table's first row. The test is the corrected \
+t-test at 5%, or a paired bootstrap on the test file of dis, with Holm's correction over all pairs \
+of a run's algorithms. {legend} The full reports on [the audit](audit/) and on \
+[the tuned boosters](audit-tuned/) have the intervals.
+"""
+
+
+def write_up(audit: Run, tuned: Run, fraud: Run, seeds: Sequence[Run]) -> str:
+    ratios = listed(f"{ratio:g}" for ratio in audit.table["setting"].unique())
+    main, chosen = Findings(audit), Findings(tuned)
+    parts = [
+        *(_question(main, title, labels) for title, labels in _QUESTIONS.items()),
+        *(_tuned(chosen), _rounds_chosen(chosen), _ranks(main), _skipped(audit)),
+        *(_seeds(seeds), _seed_wins(seeds), _fraud(fraud)),
     ]
-    findings = Findings(audit)
-    tables = [_question(findings, summary, title, labels) for title, labels in _QUESTIONS.items()]
-    tables += [_skipped(audit), _seeds(seeds), _seed_wins(seeds), _fraud(fraud)]
-    return "\n".join(["\n\n".join(introduction), *map(to_markdown, tables)])
+    return "\n".join([_INTRODUCTION.format(ratios=ratios, legend=LEGEND), *map(to_markdown, parts)])
 
 
-def _question(findings: Findings, summary: pd.DataFrame, title: str, labels: list[str]) -> Table:
-    cells, first = losses.by_cell(findings.run), labels[0]
-    means = losses.by_dataset(cells)[labels]
+def ranking_in_words(findings: Findings) -> str:
+    """Which algorithm ranks first over the data sets, and whether it can be told from adacost."""
+    if (ranking := findings.ranking) is None:
+        return "There are too few data sets for a ranking."
+    ranks = ranking.mean_ranks
+    first = list(ranks.index[ranks == ranks.min()])
+    words = f"First of {len(ranks)} is {listed(first)}, with a mean rank of {ranks.min():.1f}."
+    if "adacost" in first:
+        return words
+    alike = any({first[0], "adacost"} <= set(clique) for clique in ranking.cliques())
+    return (
+        f"{words} adacost has {ranks['adacost']:.1f}, and that gap is"
+        f" {'not ' * alike}significant by the Friedman and Nemenyi tests."
+    )
 
-    def row(label: str) -> Row:
-        texts: list[str] = []
-        for dataset in findings.datasets:
-            mean = means.loc[dataset.info.name]
-            clear = (
-                label != first and findings.comparison(dataset.overall, label, first).significant
-            )
-            text = fixed(mean[label]) + ("†" if clear else "")
-            texts.append(Bold(text) if mean[label] == mean.min() else text)
-        return [label, *texts, "" if label == first else _record(cells[label], cells[first])]
 
-    header = ["Algorithm", *means.index, f"Cells won/tied/lost against {first}"]
-    rows, notes = [row(label) for label in labels], _flag_nearly_all(summary, labels)
+def _question(findings: Findings, title: str, labels: list[str]) -> Table:
+    first, cases = labels[0], [dataset.overall for dataset in findings.datasets]
+    rows = [
+        [
+            label,
+            *(tables.loss_cell(findings, case, label, first, labels, 1) for case in cases),
+            "" if label == first else Wins.of(findings, findings.cells, label, first).brief,
+        ]
+        for label in labels
+    ]
+    header = ["Algorithm", *(case.dataset.name for case in cases), f"Cells against {first}"]
+    notes = _flag_nearly_all(summarise(findings.run), labels)
     return Table(title, header, [rows], notes, bold_means="the least loss")
 
 
@@ -81,14 +103,40 @@ def _flag_nearly_all(summary: pd.DataFrame, labels: list[str]) -> list[str]:
     ]
 
 
-def _record(ours: pd.Series, theirs: pd.Series) -> str:
-    return f"{(ours < theirs).sum()}/{(ours == theirs).sum()}/{(ours > theirs).sum()}"
+def _tuned(tuned: Findings) -> Table:
+    title = "AdaCost against the related boosters, with their rounds chosen on inner splits"
+    table = _question(tuned, title, list(tuned.algorithms))
+    notes = [
+        "Each tuned booster takes the number of rounds that loses least on inner splits of its"
+        " training rows. adacost is not tuned. calibrated-adaboost is AdaBoost fitted without"
+        " costs, calibrated, and followed by the least-cost decision.",
+        ranking_in_words(tuned),
+    ]
+    return replace(table, notes=[*notes, *table.notes])
+
+
+def _rounds_chosen(tuned: Findings) -> Table:
+    fits = tuned.splits[tuned.splits["algorithm"].str.endswith("-tuned")]
+    medians = fits.pivot_table("rounds", "algorithm", "dataset", "median", sort=False)
+    rows = [[label, *(f"{x:g}" for x in row)] for label, row in medians.iterrows()]
+    return Table("The median number of rounds chosen", ["Algorithm", *medians], [rows])
+
+
+def _ranks(audit: Findings) -> Table:
+    rows: list[Row] = []
+    notes = [ranking_in_words(audit)]
+    if ranking := audit.ranking:
+        rows = [[label, fixed(rank)] for label, rank in ranking.mean_ranks.items()]
+        notes.append(
+            f"Friedman's test gives {wording.p_clause(ranking.p)}, and Nemenyi's critical"
+            f" difference is {ranking.critical_difference:.1f}."
+        )
+    title = "Ranks over the data sets, after all rounds"
+    return Table(title, ["Algorithm", "Mean rank"], [rows], notes)
 
 
 def _skipped(audit: Run) -> Table:
-    splits = summarise_splits(audit)
-    splits["share"] = 100 * splits["skipped_rounds"] / splits["rounds"]
-    shares = splits.pivot_table("share", "algorithm", "dataset", sort=False)
+    shares = losses.skipped(audit).T
     shown = shares[shares.round().any(axis=1)]
     rows = [[label, *(fixed(x, 0) for x in row)] for label, row in shown.iterrows()]
     notes = ["A skipped round leaves the weights as they were, as every round of the control does."]
@@ -107,13 +155,17 @@ def _seeds(seeds: Sequence[Run]) -> Table:
 
 
 def _seed_wins(seeds: Sequence[Run]) -> Table:
-    rows, rivals = [], [label for label in seeds[0].algorithms if label != "adacost"]
-    for run in seeds:
-        cells = losses.of_the_paper(losses.by_cell(run))
-        records = (_record(cells["adacost"], cells[rival]) for rival in rivals)
-        rows.append([str(run.config["seed"]), *records])
-    title = "AdaCost's cells won/tied/lost on the five UCI sets, by seed"
-    return Table(title, ["Seed", *(f"against {rival}" for rival in rivals)], [rows])
+    def row(findings: Findings, ours: str, adaboost: str) -> Row:
+        cells = [case for case in findings.cells if case.dataset.name in published.TABLE_1]
+        return [Wins.of(findings, cells, ours, it).brief for it in ("cripper", adaboost, "bagging")]
+
+    by_seed = {str(run.config["seed"]): Findings(run) for run in seeds}
+    groups = [
+        [[rule.name, seed, *row(it, rule.adacost, rule.adaboost)] for seed, it in by_seed.items()]
+        for rule in MATCHED
+    ]
+    header = ["α by", "Seed", "against cRIPPER", "against AdaBoost", "against the control"]
+    return Table("AdaCost's cells on the five UCI sets, by seed", header, groups, [LEGEND])
 
 
 def _fraud(fraud: Run) -> Table:
@@ -122,7 +174,9 @@ def _fraud(fraud: Run) -> Table:
     rows = []
     for label, loss in case.scores["pct_loss"].items():
         test = None if label == "adacost" else findings.comparison(case, label, "adacost").test
-        gap = f"{test.mean:+.1f} ({test.low:+.1f} to {test.high:+.1f})" if test else ""
-        rows.append([label, fixed(loss), gap])
+        rows.append([label, fixed(loss), losses.interval(test) if test else ""])
     title = f"Synthetic fraud at overhead {case.setting}"
-    return Table(title, ["Algorithm", "%loss", "Less adacost's (95% interval)"], [rows])
+    notes = [
+        "Intervals are Diebold and Mariano's, over the month pairs, without Holm's correction."
+    ]
+    return Table(title, ["Algorithm", "%loss", "Minus adacost's (95% interval)"], [rows], notes)

@@ -1,4 +1,4 @@
-"""Each claim of the paper, measured on the stored results."""
+"""The paper's claims about its six data sets and its method, measured on the stored results."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,31 +6,43 @@ import pandas as pd
 
 from adacost_bench.formatting.text import listed
 from adacost_bench.paper import example, losses, published, tables
+from adacost_bench.paper.alpha_rules import AlphaRule
 from adacost_bench.paper.losses import span
 from adacost_bench.paper.verdicts import Claim, by_cases, by_size
-from adacost_bench.report.statistics import PairedTest, corrected_t_test
+from adacost_bench.paper.wins import Wins
+from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import never_voted, summarise_splits
 from adacost_bench.store.results import Run
 
-FIRST_ROUNDS = 10  # Our reading of "the first few" of 50.
 SAME_TIME = 1.1  # CPU times within this ratio count as equal.
 
 _BASELINES = {"adaboost": "AdaBoost", "cripper": "cRIPPER"}
 
 
-def on_six_sets(table2: Run, seeds: Sequence[Run]) -> Iterator[Claim]:
-    ours, theirs = losses.by_cell(table2), published.table_2()
-    reseeded = [losses.of_the_paper(losses.by_cell(run)) for run in seeds]
-    for words, rivals in (
-        ("AdaCost loses less than AdaBoost in most cases", ["adaboost"]),
-        ("AdaCost has the lowest loss of the three algorithms in most cases", list(_BASELINES)),
+def on_six_sets(table2: Findings, seeds: Sequence[Run], rule: AlphaRule) -> Iterator[Claim]:
+    ours, theirs = rule.of(losses.by_cell(table2.run)), published.table_2()
+    reseeded = [rule.of(losses.of_the_paper(losses.by_cell(run))) for run in seeds]
+    significant = Wins.of(table2, table2.cells, rule.adacost, rule.adaboost).significant_wins
+    significantly_lowest = sum(
+        case.standings[rule.adacost] < case.standings[["cripper", rule.adaboost]].min()
+        and table2.comparison(case, rule.adacost, rule.adaboost).significant
+        and table2.comparison(case, rule.adacost, "cripper").significant
+        for case in table2.cells
+    )
+    for words, rivals, clear in (
+        ("AdaCost loses less than AdaBoost in most cases", ["adaboost"], significant),
+        (
+            "AdaCost has the lowest loss of the three algorithms in most cases",
+            list(_BASELINES),
+            significantly_lowest,
+        ),
     ):
         wins, by_seed = _wins(ours, rivals), pd.Series([_wins(it, rivals) for it in reseeded])
         yield Claim(
             words,
             f"42 of 48; its printed table has {_wins(theirs, rivals)}",
-            f"{wins} of {len(ours)}; on the UCI sets, {span(by_seed, 0)} of {len(reseeded[0])}"
-            f" over {len(seeds)} seeds",
+            f"{wins} of {len(ours)}, {clear} significant; on the UCI sets, {span(by_seed, 0)} of"
+            f" {len(reseeded[0])} over {len(seeds)} seeds",
             by_size(wins, 42, len(ours) / (len(rivals) + 1)),
         )
     for baseline, name in _BASELINES.items():
@@ -38,7 +50,7 @@ def on_six_sets(table2: Run, seeds: Sequence[Run]) -> Iterator[Claim]:
         yield Claim(
             f"The reduction from {name}'s loss is large (mean over the data sets)",
             f"{their.mean():.0f}%; by data set, {span(their, 0, '%')}",
-            f"{our.mean():.0f}%; by data set, {span(our, 0, '%')}",
+            f"{our.mean():z.0f}%; by data set, {span(our, 0, '%')}",
             by_size(our.mean(), their.mean(), 0),
         )
     our, their = (losses.reduction(it, "adaboost") for it in (ours, theirs))
@@ -48,83 +60,27 @@ def on_six_sets(table2: Run, seeds: Sequence[Run]) -> Iterator[Claim]:
         f"{our.max():.0f}%; the cases span {span(our, 0, '%')}",
         by_size(our.max(), 57, 0),
     )
-    yield _most_points("Figure 2", losses.by_round(table2), "dataset", "data sets")
+    yield on_most_points("Figure 2", rule.of(losses.by_round(table2.run)), "dataset", "data sets")
 
 
-def idle_fits(run: Run) -> list[str]:
+def idle_fits(run: Run, label: str) -> list[str]:
     """A note on the fits in which AdaCost gave no hypothesis a vote, if there are any."""
-    fits = summarise_splits(run).query("algorithm == 'adacost'")
+    splits = summarise_splits(run)
+    fits = splits[splits["algorithm"] == label]
     idle = never_voted(fits).groupby(fits["dataset"], sort=False)
     counts = [f"{it.sum()} of {len(it)} fits on {name}" for name, it in idle if it.any()]
     if not counts:
         return []
     return [
-        f"AdaCost skipped every round in {listed(counts)}. There it is no booster, only an equal"
-        " vote of cRIPPER's hypotheses: the audit's control."
+        f"{label} skipped every round in {listed(counts)}. Such a fit is only an equal vote of"
+        " cRIPPER's hypotheses, which is the audit's control."
     ]
 
 
-def on_fraud(fraud: Run) -> Iterator[Claim]:
-    yield Claim(
-        "The figures on Chase's credit card data",
-        "Figures 3 and 4",
-        "The data are private, so the rows below use synthetic data",
-        by_cases([], "access to the data"),
-    )
-    rounds = losses.by_round(fraud).droplevel("dataset")
-    lead = (rounds["adaboost"] - rounds["adacost"]).unstack("round")  # A row for each overhead.
-    final, later = lead.iloc[:, -1], lead.iloc[:, 1:]
-    yield Claim(
-        "AdaCost is ahead of AdaBoost at every round and overhead (synthetic)",
-        "All",
-        f"{(later > 0).sum(axis=None)} of {later.size} after round 1; its lead is"
-        f" {span(later.stack())} points",
-        by_cases((later > 0).all(axis=1), "overheads"),
-    )
-    points = losses.by_split_and_round(fraud)
-    yield _most_points("Figure 4 (synthetic)", points, "setting", "overheads")
-    yield Claim(
-        "AdaCost's lead is over 3 points (synthetic)",
-        "3",
-        f"{final.mean():.1f} after the last round; by overhead, {span(final)}",
-        by_size(final.mean(), 3, 0),
-    )
-    early = lead[FIRST_ROUNDS]
-    yield Claim(
-        "Most of that lead comes in the first rounds (synthetic)",
-        f"Not given; we ask for over half of it by round {FIRST_ROUNDS}",
-        f"{span(early)} points at round {FIRST_ROUNDS}, and {span(final)} at the end",
-        by_cases((final > 0) & (early > final / 2), "overheads"),
-    )
-
-
-def on_uniform_start(audit: Run) -> Iterator[Claim]:
-    errors = _cut(audit, "adaboost-uniform", "pct_errors")
-    blind, aware = (_cut(audit, f"{name}-uniform", "pct_loss") for name in ("adaboost", "adacost"))
-    for words, paper, cut, true in (
-        ("AdaBoost cuts errors", "Significantly", errors, errors.low > 0),
-        (
-            "AdaBoost hardly cuts cost",
-            "Not given; we ask for under half of AdaCost's cut",
-            blind,
-            blind.mean < aware.mean / 2,
-        ),
-        ("AdaCost cuts cost", "Significantly", aware, aware.low > 0),
-    ):
-        yield Claim(
-            f"From a uniform start, {words} (synthetic)",
-            paper,
-            f"By {cut.mean:.1f} points from round 1 to the last; 95% interval {cut.low:.1f} to"
-            f" {cut.high:.1f}",
-            by_cases([true], "experiments"),
-        )
-
-
 def cpu_seconds(runs: Sequence[Run]) -> pd.DataFrame:
-    """Of all fits: a row for each data set, and a column for each of the two boosters."""
+    """Of all fits: a row for each data set, and a column for each algorithm."""
     splits = pd.concat(map(summarise_splits, runs))
-    seconds = splits.pivot_table("cpu_seconds", "dataset", "algorithm", "sum", sort=False)
-    return seconds[["adaboost", "adacost"]]
+    return splits.pivot_table("cpu_seconds", "dataset", "algorithm", "sum", sort=False)
 
 
 def on_computing_power(seconds: pd.DataFrame) -> Claim:
@@ -138,8 +94,8 @@ def on_computing_power(seconds: pd.DataFrame) -> Claim:
     )
 
 
-def on_bound(table2: Run) -> Claim:
-    rounds = table2.table.dropna(subset="bound")
+def on_bound(table2: Run, rule: AlphaRule) -> Claim:
+    rounds = table2.table[table2.table["algorithm"] == rule.adacost].dropna(subset="bound")
     share = rounds["training_cost"] / rounds["bound"]
     return Claim(
         "The training cost stays below the bound of Theorem 1",
@@ -186,11 +142,7 @@ def on_table_1(sizes: dict[str, published.Size]) -> Claim:
     )
 
 
-def _wins(cells: pd.DataFrame, rivals: list[str]) -> int:
-    return int((cells["adacost"] < cells[rivals].min(axis=1)).sum())
-
-
-def _most_points(figure: str, points: pd.DataFrame, level: str, cases: str) -> Claim:
+def on_most_points(figure: str, points: pd.DataFrame, level: str, cases: str) -> Claim:
     later = points.query("round > 1")  # Both boosters start from the same hypothesis.
     below = later["adacost"] < later["adaboost"]
     shares = 100 * below.groupby(level).mean()
@@ -202,7 +154,5 @@ def _most_points(figure: str, points: pd.DataFrame, level: str, cases: str) -> C
     )
 
 
-def _cut(run: Run, algorithm: str, measure: str) -> PairedTest:
-    """The fall from the first round to the last, over month pairs of equal size."""
-    rounds = losses.by_split_and_round(run, measure)[algorithm].unstack("round")
-    return corrected_t_test(rounds.iloc[:, 0] - rounds.iloc[:, -1], test_to_train=1)
+def _wins(cells: pd.DataFrame, rivals: list[str]) -> int:
+    return int((cells["adacost"] < cells[rivals].min(axis=1)).sum())

@@ -25,7 +25,7 @@ PRINTED = pd.Series(
 )
 
 
-def rerun(table2: Experiment) -> pd.DataFrame:
+def rerun(table2: Experiment, alpha: str) -> pd.DataFrame:
     """PRINTED's quantities, and each booster's Z, for each training fold that holds the row.
 
     The paper's starting weight is that of a training fold, but it does not say which.
@@ -34,21 +34,26 @@ def rerun(table2: Experiment) -> pd.DataFrame:
     data = plan.data["breast-cancer"]
     X, y = data.dataset.X, data.dataset.y
     (row,) = np.flatnonzero((X.to_numpy() == ROW).all(axis=1) & y)
-    seeds = {job.split: job.estimator.random_state for job in plan.jobs}
+    seeds = {job.split: job.spec.estimator.random_state for job in plan.jobs}
     return pd.DataFrame(
-        _two_rounds(X.iloc[split.train], y[split.train], X.iloc[[row]], seeds[split.name])
+        _two_rounds(X.iloc[split.train], y[split.train], X.iloc[[row]], seeds[split.name], alpha)
         for split in data.splitting.splits
         if row in split.train
     )
 
 
-def _two_rounds(X: pd.DataFrame, y: np.ndarray, row: pd.DataFrame, seed: int) -> dict[str, float]:
+def _two_rounds(
+    X: pd.DataFrame, y: np.ndarray, row: pd.DataFrame, seed: int, alpha_rule: str
+) -> dict[str, float]:
     start = 1 / np.where(y, COST[True], COST[False]).sum()
     found = {"Weight at the start": start}
-    for name, kind in ("AdaBoost", AdaBoostClassifier), ("AdaCost", AdaCostClassifier):
-        # The paper's α values come from its numerical search.
-        model = kind(n_estimators=2, alpha="search", random_state=seed).fit(X, y, cost=COST)
-        vote = model.ensemble_.hypotheses[0].votes(model.input_.apply(row))
+    models = {
+        name: kind(n_estimators=2, alpha=alpha_rule, random_state=seed).fit(X, y, cost=COST)
+        for name, kind in (("AdaBoost", AdaBoostClassifier), ("AdaCost", AdaCostClassifier))
+    }
+    # Both boosters start from the same hypothesis.
+    vote = next(models["AdaBoost"].staged_decision_function(row)) / models["AdaBoost"].alphas_[0]
+    for name, model in models.items():
         beta = paper_beta(np.sign(vote), np.ones(1)) if name == "AdaCost" else 1
         alpha, Z = model.alphas_[0], model.z_[0]
         found |= {

@@ -4,7 +4,8 @@ import pandas as pd
 
 from adacost_bench.formatting.text import fixed
 from adacost_bench.paper import published
-from adacost_bench.report.summary import pct_loss, summarise, summarise_rounds
+from adacost_bench.report.statistics import PairedTest
+from adacost_bench.report.summary import pct_loss, summarise, summarise_rounds, summarise_splits
 from adacost_bench.store.results import Run
 
 _CELL = ["dataset", "setting"]
@@ -41,10 +42,22 @@ def reduction(losses: pd.DataFrame, baseline: str) -> pd.Series:
     return 100 * (1 - losses["adacost"] / losses[baseline])
 
 
+def skipped(run: Run) -> pd.DataFrame:
+    """The percentage of rounds skipped: a row for each data set, a column for each algorithm."""
+    splits = summarise_splits(run)
+    shares = splits.assign(share=100 * splits["skipped_rounds"] / splits["rounds"])
+    return _wide(shares, ["dataset"], "share")
+
+
 def span(values: pd.Series, decimals: int = 1, unit: str = "") -> str:
     """The range, such as "2.1 to 3.4"."""
     low, high = (fixed(value, decimals) + unit for value in (values.min(), values.max()))
     return low if low == high else f"{low} to {high}"
+
+
+def interval(test: PairedTest) -> str:
+    """A difference and its interval, such as "+1.6 (+0.7 to +2.4)"."""
+    return f"{test.mean:+z.1f} ({test.low:+z.1f} to {test.high:+z.1f})"
 
 
 def _wide(rows: pd.DataFrame, keys: list[str], values: str = "pct_loss") -> pd.DataFrame:

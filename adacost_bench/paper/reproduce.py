@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,7 +11,16 @@ from adacost_bench.base.files import atomic, write_text
 from adacost_bench.config import Experiment, load, shipped_configs
 from adacost_bench.datasets.download import DataUnavailable
 from adacost_bench.formatting.spreadsheet import write_csv
-from adacost_bench.paper import audit, claims_page, example, lecture, multiclass, tables
+from adacost_bench.paper import (
+    audit,
+    claims_page,
+    headlines,
+    lecture,
+    multiclass,
+    real_costs,
+    tables,
+)
+from adacost_bench.report.findings import Findings
 from adacost_bench.report.publish import CONFIG, VERSIONS, republish
 from adacost_bench.report.summary import summarise
 from adacost_bench.report.table import Table, to_latex, to_markdown
@@ -20,9 +29,13 @@ from adacost_bench.store.results import Run
 
 logger = logging.getLogger(__name__)
 
-REPORTED = ("table2", "fraud", "audit", "audit-fraud", "rivals", "life-expectancy")
-CHECKS = ("check-uci", "check-dis", "check-boolean", "check-fraud")
 SEEDS = [f"audit-seeds/{seed}" for seed in range(5)]
+CHECKS = [f"checks/check-{name}" for name in ("uci", "dis", "boolean", "fraud", "real-costs")]
+# The folders under results/, in the order of running. The paper's own experiments come first.
+PARTS = [
+    *("table2", "fraud", "audit", "audit-tuned", *SEEDS, *CHECKS),
+    *("life-expectancy", "audit-fraud", "rivals", "real-costs"),
+]
 FIGURES = {
     "figure2": "table2/loss-ratio",
     "figure3": "fraud/loss-by-round",
@@ -36,8 +49,12 @@ def reproduce(out: Path, jobs: int | None, progress: Progress) -> list[str]:
     Whatever depends on such a part is left as it was.
     """
     results = _Results(out)
-    for part, experiment in _experiments():
-        outcome = runner.run(experiment, out / part, jobs=jobs, report=False, progress=progress)
+    for part in PARTS:
+        # Experiments overlap, and a job that an earlier one has finished is not run again.
+        earlier = [out / done for done in results.complete]
+        outcome = runner.run(
+            _experiment(part), out / part, jobs=jobs, report=False, progress=progress, reuse=earlier
+        )
         results.add(part, outcome.run)
     results.write_pages()
     multiclass.write(out / "multiclass")
@@ -52,12 +69,10 @@ def _shipped(name: str) -> Experiment:
     return load(str(shipped_configs()[name]))  # Not a file of that name in the working folder.
 
 
-def _experiments() -> Iterator[tuple[str, Experiment]]:
-    """Each with its folder."""
-    yield from ((name, _shipped(name)) for name in REPORTED)
-    yield from ((f"checks/{name}", _shipped(name)) for name in CHECKS)
-    for seed, part in enumerate(SEEDS):
-        yield part, replace(_shipped("audit-seeds"), seed=seed)
+def _experiment(part: str) -> Experiment:
+    if part in SEEDS:
+        return replace(_shipped("audit-seeds"), seed=SEEDS.index(part))
+    return _shipped(part.removeprefix("checks/"))
 
 
 @dataclass
@@ -71,7 +86,7 @@ class _Results:
             self.incomplete.append(part)
             return
         self.complete[part], folder = run, self.out / part
-        if part not in REPORTED:
+        if part in (*SEEDS, *CHECKS):
             write_csv(folder / "summary.csv", summarise(run))
             return
         # A fresh clone's files are not on the store's record, so it would set them aside.
@@ -84,9 +99,14 @@ class _Results:
         pages: list[tuple[Callable[..., None], list[str]]] = [
             (self._table_2, ["table2"]),
             (self._table_1, ["table2", "fraud"]),
-            (self._rivals, ["rivals", "table2"]),
-            (self._audit, ["audit", "audit-fraud", *SEEDS]),
-            (self._claims, ["table2", "fraud", "audit-fraud", *SEEDS]),
+            (self._rivals, ["rivals"]),
+            (self._real_costs, ["real-costs"]),
+            (self._audit, ["audit", "audit-tuned", "audit-fraud", *SEEDS]),
+            (self._claims, ["table2", "fraud", "audit-fraud", "real-costs", *SEEDS]),
+            (
+                self._findings,
+                ["table2", "fraud", "real-costs", "audit", "audit-tuned", "audit-fraud", "rivals"],
+            ),
         ]
         for write, parts in pages:
             if all(part in self.complete for part in parts):
@@ -104,18 +124,23 @@ class _Results:
     def _table_2(self, table2: Run) -> None:
         self._write("table2", tables.table_2(table2))
 
-    def _rivals(self, rivals: Run, table2: Run) -> None:
-        self._write("rivals", tables.rivals(rivals, table2))
+    def _rivals(self, rivals: Run) -> None:
+        self._write("rivals", tables.rivals(Findings(rivals)))
 
-    def _audit(self, main: Run, fraud: Run, *seeds: Run) -> None:
-        write_text(self.out / "audit.md", audit.write_up(main, fraud, seeds))
+    def _real_costs(self, real: Run) -> None:
+        write_text(self.out / "real-costs.md", real_costs.write_up(real))
 
-    def _claims(self, table2: Run, fraud: Run, fraud_audit: Run, *seeds: Run) -> None:
-        experiment = _shipped(table2.name)
-        sizes = {source.label: tables.size_of(source.load()) for source in experiment.datasets}
-        folds = example.rerun(experiment)
-        page = claims_page.write_up(table2, fraud, fraud_audit, seeds, sizes, folds)
+    def _audit(self, main: Run, tuned: Run, fraud: Run, *seeds: Run) -> None:
+        write_text(self.out / "audit.md", audit.write_up(main, tuned, fraud, seeds))
+
+    def _claims(self, table2: Run, fraud: Run, fraud_audit: Run, real: Run, *seeds: Run) -> None:
+        page = claims_page.write_up(
+            _shipped(table2.name), Findings(table2), Findings(fraud), fraud_audit, real, seeds
+        )
         write_text(self.out / "claims.md", page)
+
+    def _findings(self, *runs: Run) -> None:
+        write_text(self.out / "findings.md", headlines.write_up(*map(Findings, runs)))
 
     def _write(self, name: str, table: Table) -> None:
         write_text(self.out / f"{name}.md", to_markdown(table, level=1))

@@ -7,7 +7,10 @@ import pandas as pd
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.formatting.text import fixed
 from adacost_bench.paper import losses, published
+from adacost_bench.paper.wins import Wins
 from adacost_bench.report import wording
+from adacost_bench.report.cases import Case
+from adacost_bench.report.findings import Findings
 from adacost_bench.report.table import Bold, Row, Table
 from adacost_bench.store.results import Run
 
@@ -86,35 +89,59 @@ def table_2(run: Run) -> Table:
         "Table 2: %loss after 50 rounds, with the paper's in brackets",
         ["Data set", "R", *ours.columns],
         groups,
-        [wording.pct_loss_meaning(run), "μ is the mean over R.", *wording.data_notes(run)],
-        bold_means="the least of our losses among the paper's three algorithms",
+        [
+            wording.pct_loss_meaning(run),
+            "μ is the mean over R.",
+            "adaboost and adacost-search find α by the paper's search. adaboost-estimate and adacost"
+            " estimate it by formula (9). Compare the boosters within one of these pairs.",
+            *wording.data_notes(run),
+        ],
+        bold_means="the least of our losses among cripper, adaboost and adacost",
     )
 
 
-def rivals(run: Run, table2: Run) -> Table:
-    """`run` has `auto` and others on the splits of `table2`."""
-    means = losses.by_dataset(losses.by_cell(run).join(losses.by_cell(table2)["adacost"]))
+def rivals(findings: Findings) -> Table:
+    """`auto` and others beside AdaCost, on the splits of Table 2."""
+    run = findings.run
+    means = losses.by_dataset(losses.by_cell(run))
     best = losses.by_dataset(published.table_2()).min(axis=1)[means.index]
-    holds_up, beats_paper = means["auto"] <= means["adacost"], means["auto"] < best
+    overall = [dataset.overall for dataset in findings.datasets]
     rows = [
         [
-            wording.dataset_name(run.datasets[name]),
-            *(Bold(fixed(x, 2)) if x == row.min() else fixed(x, 2) for x in row),
-            fixed(best[name], 2),
-            *("yes" if answer[name] else "no" for answer in (holds_up, beats_paper)),
+            wording.dataset_name(case.dataset),
+            *(loss_cell(findings, case, label, "adacost", means.columns, 2) for label in means),
+            fixed(best[case.dataset.name], 2),
         ]
-        for name, row in means.iterrows()
+        for case in overall
+    ]
+    records = [
+        f"Against adacost, {label} {Wins.of(findings, overall, label, 'adacost')}. It is below the"
+        f" paper's best on {(means[label] < best).sum()} of the {len(means)} sets."
+        for label in means.columns.drop("adacost")
     ]
     return Table(
-        "auto against AdaCost: mean %loss over R = 2 to 9",
-        ["Data set", *means.columns, "The paper's best", "auto ≤ adacost", "auto < paper's best"],
+        "auto and additive against AdaCost: mean %loss over R = 2 to 9",
+        ["Data set", *means.columns, "The paper's best"],
         [rows],
         [
-            f"auto loses no more than our AdaCost on {holds_up.sum()} of {len(means)} sets, and"
-            f" less than the best of the paper's three means on {beats_paper.sum()}.",
+            "† marks a significant difference from adacost, by the tests of the full report.",
+            *records,
+            "auto was developed on these sets, so its results here are optimistic. So were the"
+            " defaults of adacost.",
             "No setting differs between data sets, and all our algorithms see the same splits."
-            " min-risk is histogram gradient boosting with the decision of least expected cost.",
+            " min-risk is histogram gradient boosting with the decision of least expected cost."
+            " The paper's best is the least of its three means.",
             *wording.data_notes(run),
         ],
         bold_means="the least of our losses",
     )
+
+
+def loss_cell(
+    findings: Findings, case: Case, label: str, against: str, among: Iterable[str], decimals: int
+) -> str:
+    """A %loss: bold if it is the least, and with † if it differs significantly from `against`."""
+    loss = case.standings
+    significant = label != against and findings.comparison(case, label, against).significant
+    text = fixed(loss[label], decimals) + "†" * significant
+    return Bold(text) if loss[label] == loss[list(among)].min() else text
