@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal
 
 import pandas as pd
 
+from adacost_bench.costs import Costs, CostSettings
 from adacost_bench.costs.credit import CreditSettings, annuity
 from adacost_bench.costs.matrix import MatrixSettings
 from adacost_bench.datasets.builtin_set import BuiltinSet, as_features
@@ -47,7 +48,14 @@ def _credit(income: str, spare_income: str, cap: int, **rates: float) -> CreditS
 
 
 class RealCostSet(BuiltinSet):
+    own_cost: ClassVar[CostSettings]
     origin_of_costs: ClassVar[str] = ""  # Every table of results on the set carries this.
+
+    def load_with_costs(self) -> tuple[Dataset, Costs]:
+        """The set, and each row's own costs."""
+        dataset = self.load(self.own_cost.texts)
+        (model,) = self.own_cost.models(dataset.cost_columns, dataset.amount, dataset.y)
+        return dataset, model.costs(dataset.cost_columns)
 
     def _read(self, **options: Any) -> pd.DataFrame:
         (content,) = fetch(self.downloads, self.label)

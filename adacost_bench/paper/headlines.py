@@ -45,7 +45,7 @@ def write_up(
             f"It {auto}. auto was developed on the sets that we report, so this is optimistic."
         ),
     }
-    notes = ["AdaCost here is adacost with its defaults, which is its most favourable reading."]
+    notes = ["AdaCost here is adacost with its defaults, so it estimates α."]
     others = Table("Other findings", ["Question", "Result"], [[*answers.items()]], notes, (0, 1))
     parts = by_alpha_rule(table2, fraud, real.run), others
     return "\n".join([_INTRODUCTION, *map(to_markdown, parts)])
@@ -101,8 +101,9 @@ def _least_cost(real: Run, fraud_audit: Findings) -> str:
     saved = real_costs.savings(real).mean()
     (case,) = fraud_audit.cells
     lead = losses.interval(fraud_audit.comparison(case, "min-risk", "adacost").test)
+    wins = real_costs.wins(real_costs.leads(real, "adacost", "min-risk"))
     return (
-        f"Over the real-cost sets it {real_costs.wins(real_costs.leads(real, 'adacost', 'min-risk'))},"
+        f"Over the real-cost sets it {wins},"
         f" and saves {fixed(saved['adacost'])}% on average against {fixed(saved['min-risk'])}%. On"
         f" synthetic fraud at overhead {case.setting}, its lead is {lead} points."
     )

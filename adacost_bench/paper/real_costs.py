@@ -1,4 +1,4 @@
-"""real-costs.md: AdaCost and its rivals on five real data sets, and Bahnsen's results beside ours."""
+"""real-costs.md: AdaCost and its rivals on five real data sets, beside Bahnsen's results."""
 
 from collections.abc import Iterator
 
@@ -29,11 +29,11 @@ _INTRODUCTION = """\
 # Real costs
 
 `make reproduce` writes this page. It asks whether AdaCost pays on [five real data sets]\
-(../docs/datasets.md#sets-with-their-own-costs) whose costs differ from row to row. Every algorithm \
-gets the same splits: {split}.
+(../docs/datasets.md#sets-with-their-own-costs) whose costs differ from row to row. Every \
+algorithm gets the same splits: {split}.
 
-Figures are savings in percent, as Bahnsen defines them: the share saved of the cost of flagging no \
-row or every row, whichever is cheaper. [The full report](real-costs/) has the other metrics, and \
+Figures are savings in percent, as Bahnsen defines them: the share saved of the cost of flagging \
+no row or every row, whichever is cheaper. [The full report](real-costs/) has the other metrics, and \
 [the claims page](claims.md) has the verdicts.
 """
 
@@ -163,8 +163,8 @@ def _bahnsen_table(run: Run) -> Table:
     notes = [
         "His figures are from chapter 9 of Alejandro Correa Bahnsen's thesis, \"Example-Dependent"
         ' Cost-Sensitive Classification" (University of Luxembourg, 2015). His logistic regression'
-        " and random forest are followed by the least-cost decision, as ours are. His best method is"
-        " chosen for each set after the fact.",
+        " and random forest are followed by the least-cost decision, as ours are. His best"
+        " method is chosen for each set after the fact.",
         "He trains on 50% of the rows, validates on 25% and tests on 25%. We train on all the rows"
         " that we do not test on, which favours us. His pakdd and tv-churn differ from ours by 31"
         " rows, and he does not use german.",

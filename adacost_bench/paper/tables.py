@@ -92,8 +92,8 @@ def table_2(run: Run) -> Table:
         [
             wording.pct_loss_meaning(run),
             "μ is the mean over R.",
-            "adaboost and adacost-search find α by the paper's search. adaboost-estimate and adacost"
-            " estimate it by formula (9). Compare the boosters within one of these pairs.",
+            "adaboost and adacost-search find α by the paper's search. adaboost-estimate and"
+            " adacost estimate it by formula (9). Compare the boosters within one of these pairs.",
             *wording.data_notes(run),
         ],
         bold_means="the least of our losses among cripper, adaboost and adacost",

@@ -24,16 +24,13 @@ def at_hand(name):
     ],
 )
 def test_sizes_and_totals(name, rows, percent_positive, features, flag_none, flag_every_row):
-    source = at_hand(name)
-    data = source.load(source.own_cost.texts)
+    data, costs = at_hand(name).load_with_costs()
     assert data.X.shape == (rows, features)
     assert round(100 * data.y.mean(), 2) == percent_positive
-    (model,) = source.own_cost.models(data.cost_columns, data.amount, data.y)
-    costs = model.costs(data.cost_columns)
     totals = [costs.losses(data.y, np.full(rows, flag)).sum() for flag in (False, True)]
     assert totals == pytest.approx([flag_none, flag_every_row], abs=0.5)
     # Only tv-churn comes with its costs. The others need just their features at prediction.
-    assert (set(model.columns) <= set(data.X)) == bool(data.caveat) == (name != "tv-churn")
+    assert (set(data.cost_columns) <= set(data.X)) == bool(data.caveat) == (name != "tv-churn")
 
 
 def test_the_cost_columns_of_tv_churn_are_not_features_under_any_cost():
