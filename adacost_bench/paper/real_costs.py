@@ -33,7 +33,7 @@ _INTRODUCTION = """\
 algorithm gets the same splits: {split}.
 
 Figures are savings in percent, as Bahnsen defines them: the share saved of the cost of flagging \
-no row or every row, whichever is cheaper. [The full report](real-costs/) has the other metrics, and \
+no row or every row, whichever is cheaper. [The full report](real-costs/) has other metrics, and \
 [the claims page](claims.md) has the verdicts.
 """
 

@@ -2,8 +2,10 @@ import pandas as pd
 import pytest
 from report.made_up_runs import result, run_of
 
-from adacost_bench.paper import claims, published, tables
+from adacost_bench.paper import claims, fraud_claims, published, tables
+from adacost_bench.paper.alpha_rules import DEFAULTS, ESTIMATE, SEARCH
 from adacost_bench.paper.verdicts import by_cases, by_size
+from adacost_bench.report.findings import Findings
 
 PRINTED = published.table_2()
 
@@ -17,6 +19,10 @@ def as_run(cells):
             for label, loss in row.items()
         ]
     )
+
+
+def six_sets(run, rule=DEFAULTS):
+    return list(claims.on_six_sets(Findings(run), [run], rule))
 
 
 @pytest.mark.parametrize(
@@ -37,7 +43,7 @@ def test_a_statement_is_judged_by_its_cases(outcomes, word):
 
 def test_the_papers_own_table_bears_out_its_claims():
     run = as_run(PRINTED)
-    against_adaboost, lowest, _, _, largest, _ = found = list(claims.on_six_sets(run, [run]))
+    against_adaboost, lowest, _, _, largest, _ = found = six_sets(run)
     assert against_adaboost.ours.startswith("41 of 48")
     assert lowest.ours.startswith("36 of 48")
     assert largest.ours.startswith("69%")
@@ -46,8 +52,23 @@ def test_the_papers_own_table_bears_out_its_claims():
 
 def test_with_the_boosters_swapped_they_fall():
     run = as_run(PRINTED.rename(columns={"adacost": "adaboost", "adaboost": "adacost"}))
-    words = [claim.verdict.word for claim in claims.on_six_sets(run, [run])]
+    words = [claim.verdict.word for claim in six_sets(run)]
     assert [words[0], words[1], words[2], words[5]] == ["does not hold"] * 4
+
+
+def test_each_alpha_rule_compares_its_own_pair():
+    losses = {
+        "cripper": 9,
+        "adaboost": 4,
+        "adacost-search": 5,
+        "adaboost-estimate": 8,
+        "adacost": 2,
+    }
+    run = as_run(pd.DataFrame(losses, PRINTED.index))
+    for rule, wins, reduction in (SEARCH, "0 of 48", "-25%"), (ESTIMATE, "48 of 48", "75%"):
+        found = six_sets(run, rule)
+        assert found[0].ours.startswith(f"{wins}, 0 significant")
+        assert found[2].ours.startswith(reduction)
 
 
 @pytest.mark.parametrize(
@@ -62,15 +83,15 @@ def test_with_the_boosters_swapped_they_fall():
 )
 def test_fraud_claims_follow_the_lead_in_each_round(adacost, expected):
     cells = [("cards", "adaboost", [result([40] * 20)]), ("cards", "adacost", [result(adacost)])]
-    words = [claim.verdict.word for claim in claims.on_fraud(run_of(cells, "fraud"))]
-    assert words == ["cannot be tested", *expected]
+    found = fraud_claims.on_fraud(Findings(run_of(cells, "fraud")), DEFAULTS)
+    assert [claim.verdict.word for claim in found] == expected
 
 
 def test_a_uniform_start_is_judged_by_the_fall_from_the_first_round():
     blind = [result([40, 39 + pair % 2], errors=[9, 4 + pair % 2]) for pair in range(6)]
     aware = [result([40, 30 + pair % 2]) for pair in range(6)]
     cells = [("cards", "adaboost-uniform", blind), ("cards", "adacost-uniform", aware)]
-    found = list(claims.on_uniform_start(run_of(cells, "fraud")))
+    found = list(fraud_claims.on_uniform_start(run_of(cells, "fraud"), DEFAULTS))
     assert [claim.verdict.word for claim in found] == ["holds"] * 3
     assert [claim.ours.split()[1] for claim in found] == ["4.5", "0.2", "4.8"]
 
@@ -93,6 +114,6 @@ def test_fits_in_which_adacost_never_voted_are_counted():
         return [result([9, 8], skipped_rounds=rounds) for rounds in skipped]
 
     sound = [("dis", "adacost", fits(0, 1)), ("dis", "adaboost", fits(2, 2))]
-    assert claims.idle_fits(run_of(sound)) == []
-    (note,) = claims.idle_fits(run_of([*sound, ("crx", "adacost", fits(2, 1, 2))]))
+    assert claims.idle_fits(run_of(sound), "adacost") == []
+    (note,) = claims.idle_fits(run_of([*sound, ("crx", "adacost", fits(2, 1, 2))]), "adacost")
     assert "every round in 2 of 3 fits on crx." in note

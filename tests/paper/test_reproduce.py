@@ -4,44 +4,68 @@ from dataclasses import replace
 
 import pytest
 
-from adacost_bench.config.cost_settings import Overheads, Ratios
+from adacost_bench.config import load
 from adacost_bench.datasets.builtin import BUILTIN
 from adacost_bench.datasets.download import DataUnavailable
 from adacost_bench.paper import example
 from adacost_bench.paper import reproduce as paper
-from adacost_bench.splits import CrossValidation
 
 shipped = paper._shipped
 
-
-def small(name):
-    experiment = replace(shipped(name), rounds=10)
-    if isinstance(experiment.cost, Overheads):
-        fraud = BUILTIN["synthetic-fraud"](name="synthetic-fraud", rows=300, months=4)
-        kept = [it for it in experiment.algorithms if it.name not in ("auto", "min-risk")]
-        return replace(experiment, datasets=(fraud,), algorithms=kept, cost=Overheads(overhead=60))
-    dataset = "wpbc" if name == "rivals" else "breast-cancer"
-    datasets = [dataset, "wpbc"] if name == "table2" else [dataset]
-    experiment = experiment.only(datasets)
-    return replace(experiment, cost=Ratios(ratio=2), split=CrossValidation(folds=2))
+RATIO = "cost: {model: ratio, ratio: 2}\nsplit: {folds: 2}"
+SMALL = {
+    "fraud": "datasets: {name: synthetic-fraud, rows: 300, months: 5}\n"
+    "cost: {model: fraud, overhead: 60}\nsplit: {gap: 2}",
+    "real-costs": "datasets: [{name: crx, label: bank}, {name: crx, label: gmsc}]\n"
+    "cost: {model: credit, line: 1 + A3}\nsplit: {kind: holdout, repeats: 2}",
+    "table2": f"datasets: [breast-cancer, wpbc]\n{RATIO}",
+    "rivals": f"datasets: wpbc\n{RATIO}",
+}
+SMALL["audit-fraud"] = SMALL["fraud"]
+PAGES = [
+    *("table1.md", "table2.md", "table2.tex", "claims.md", "audit.md", "rivals.md"),
+    *("real-costs.md", "findings.md", "figure2.png", "figure3.png", "figure4.pdf"),
+    "table2/summary.csv",
+]
 
 
 @pytest.fixture
 def reproduce(monkeypatch, tmp_path):
+    def small(name):
+        """The config's own labels on little data, with one quick learner for all the slow ones."""
+        path = tmp_path / f"{name}.yaml"
+        keys = SMALL.get(name, f"datasets: breast-cancer\n{RATIO}")
+        path.write_text(f"{keys}\nrounds: 10\nalgorithms: [cripper]")
+        experiment = load(path)
+        quick = experiment.algorithms[0].algorithm
+        algorithms = [
+            replace(it, algorithm=quick) if it.name in ("auto", "additive", "min-risk") else it
+            for it in shipped(name).algorithms
+        ]
+        return replace(experiment, algorithms=algorithms)
+
+    def figures_only(folder):
+        """Reports take seconds each, and have tests of their own."""
+        if folder.name in ("table2", "fraud"):
+            republish(folder)
+
+    republish = paper.republish
+    left_out = ["life-expectancy", *paper.CHECKS[1:], *paper.SEEDS[2:]]
     monkeypatch.setattr(paper, "_shipped", small)
-    monkeypatch.setattr(paper, "REPORTED", paper.REPORTED[:-1])  # The last is a download.
-    monkeypatch.setattr(paper, "CHECKS", ["check-uci"])
+    monkeypatch.setattr(paper, "republish", figures_only)
+    monkeypatch.setattr(paper, "PARTS", [it for it in paper.PARTS if it not in left_out])
     monkeypatch.setattr(paper, "SEEDS", paper.SEEDS[:2])
     for part in paper.lecture, paper.multiclass:  # They have tests of their own.
         monkeypatch.setattr(part, "write", lambda folder: None)
-    return lambda: paper.reproduce(tmp_path, 1, lambda done, total: None)
+    return lambda progress=lambda done, total: None: paper.reproduce(tmp_path, 1, progress)
 
 
 def test_it_writes_every_page_and_an_incomplete_run_replaces_none(reproduce, tmp_path, monkeypatch):
-    assert reproduce() == []
-    pages = ["table1.md", "table2.md", "table2.tex", "claims.md", "audit.md", "rivals.md"]
-    pages += ["figure2.png", "figure3.png", "figure4.pdf", "table2/summary.csv"]
-    before = {page: (tmp_path / page).read_bytes() for page in pages}
+    started = []
+    assert reproduce(lambda done, total: done or started.append(total)) == []
+    # Table 2 has all the jobs of check-uci, so that part runs none.
+    assert len(started) == len(paper.PARTS) - 1
+    before = {page: (tmp_path / page).read_bytes() for page in PAGES}
     assert "| breast-cancer | 699 (699) | CV (CV) | 34.48 (34.50) |" in " ".join(
         before["table1.md"].decode().split()
     )
@@ -50,16 +74,16 @@ def test_it_writes_every_page_and_an_incomplete_run_replaces_none(reproduce, tmp
         raise DataUnavailable("wpbc is not at hand.")
 
     monkeypatch.setattr(BUILTIN["wpbc"], "load", unavailable)
-    monkeypatch.setattr(paper, "REPORTED", ["table2", "rivals"])
-    monkeypatch.setattr(paper, "SEEDS", [])
+    monkeypatch.setattr(paper, "PARTS", ["table2", "rivals"])
     assert reproduce() == ["table2", "rivals"]
-    assert {page: (tmp_path / page).read_bytes() for page in pages} == before
+    assert {page: (tmp_path / page).read_bytes() for page in PAGES} == before
 
 
 def test_the_worked_example_starts_from_the_papers_weight():
-    folds = example.rerun(shipped("table2"))
+    folds = example.rerun(shipped("table2"), "search")
     assert len(folds) == 9
     # 217 malignant and 412 benign rows, give or take one.
     assert folds["Weight at the start"].to_numpy() == pytest.approx(
         1 / (217 + 0.33 * 412), rel=4e-3
     )
+    assert folds["Round 1's vote for malignant"].abs().between(0.5, 1).all()
