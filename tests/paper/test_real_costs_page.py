@@ -24,7 +24,8 @@ def run_saving(**by_set):
 
 
 def saving(percent):
-    totals = {"loss_flag_every_row": 200.0}
+    sums = {"loss": 100 - percent, "flag_none": 100, "flag_every_row": 200}
+    totals = {f"savings_bahnsen.{name}": total for name, total in sums.items()}
     return result(90 - percent, None, loss_flag_none=100.0, totals=totals)
 
 
