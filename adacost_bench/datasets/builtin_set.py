@@ -12,6 +12,7 @@ from adacost_bench.costs import CostSettings
 from adacost_bench.costs.formula import columns_of
 from adacost_bench.datasets import download
 from adacost_bench.datasets.dataset import Dataset
+from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema
 
 Item = TypeVar("Item")
 OneOrMore = Annotated[
@@ -26,7 +27,10 @@ class BuiltinSet(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     about: ClassVar[str]
-    is_regression: ClassVar[bool] = False
+    # As the set's file has it, so that a model can be evaluated on a table of that form.
+    target: ClassVar[LabelColumn | NumberColumn] = LabelColumn(
+        "class", ("positive",), ("negative",)
+    )
     downloads: ClassVar[tuple[download.RemoteFile, ...]] = ()
     own_cost: ClassVar[CostSettings | None] = None  # Used where a config gives no `cost`.
     never_features: ClassVar[tuple[str, ...]] = ()  # Columns that only a cost may read.
@@ -41,6 +45,10 @@ class BuiltinSet(BaseModel):
         if isinstance(given, dict) and given.get("label") in (None, ""):
             return {**given, "label": cls.model_fields["name"].default}
         return given
+
+    @property
+    def is_regression(self) -> bool:
+        return isinstance(self.target, NumberColumn)
 
     def at_hand(self) -> bool:
         """Whether `load` can do without the network."""
@@ -64,7 +72,9 @@ class BuiltinSet(BaseModel):
         X = whole.X.drop(columns=[*self.drop, *self.never_features, *named])
         if X.columns.empty:
             raise InputError("No feature is left.", "Drop fewer columns.", self.label)
-        return replace(whole, X=X, cost_columns=costs)
+        date = None if whole.dates is None else DateColumn("time")
+        schema = replace(Schema.of(X, costs), target=self.target, amount=whole.amount, date=date)
+        return replace(whole, X=X, cost_columns=costs, schema=schema)
 
     def _whole(self) -> Dataset:
         """The set with every column as a feature."""

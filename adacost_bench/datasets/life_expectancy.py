@@ -8,6 +8,7 @@ import pandas as pd
 from adacost_bench.datasets.builtin_set import BuiltinSet, as_features
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.download import RemoteFile, fetch
+from adacost_bench.tables.schema import NumberColumn
 
 _COUNTRIES = {
     "Ethiopia": "ETH",
@@ -20,7 +21,7 @@ _COUNTRIES = {
 
 class LifeExpectancy(BuiltinSet):
     about = "WHO: life expectancy in 5 countries over 16 years; regression; downloaded on first use"
-    is_regression = True
+    target = NumberColumn("Life.expectancy")
     downloads = (
         RemoteFile(
             "https://raw.githubusercontent.com/slds-lmu/lecture_sl/"
@@ -38,4 +39,4 @@ class LifeExpectancy(BuiltinSet):
         table["Country"] = table["Country"].map(_COUNTRIES)
         table = table.dropna(subset="Country", ignore_index=True)
         X = as_features(table[["Country", "Year", "BMI", "Adult.Mortality"]])
-        return self._dataset(X, table["Life.expectancy"].to_numpy(float))
+        return self._dataset(X, table[self.target.name].to_numpy(float))

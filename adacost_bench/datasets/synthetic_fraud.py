@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from adacost_bench.datasets.builtin_set import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.transactions import Month
+from adacost_bench.tables.schema import LabelColumn
 
 MOST_ROWS = 10_000_000
 
@@ -20,6 +21,7 @@ _EXAMPLE_COLUMNS = (
 
 class SyntheticFraud(BuiltinSet):
     about = "Synthetic: 12 months of 40,000 card transactions, 20% fraud, with amounts and dates"
+    target = LabelColumn("is_fraud", ("yes",), ("no",))
     name: Literal["synthetic-fraud"] = "synthetic-fraud"
     rows: int = Field(default=40_000, ge=10, le=1_000_000)  # In each month.
     months: int = Field(default=12, ge=1, le=120)

@@ -12,6 +12,7 @@ from adacost_bench.base.files import shipped
 from adacost_bench.datasets.builtin_set import BuiltinSet, as_features
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.download import RemoteFile, fetch
+from adacost_bench.tables.schema import LabelColumn
 
 _THYROID = "https://archive.ics.uci.edu/ml/machine-learning-databases/thyroid-disease"
 _DIS_COLUMNS = (
@@ -26,35 +27,35 @@ _DIS_COLUMNS = (
 class ShippedSet(BuiltinSet):
     """`data/<name>.csv`, with its labels in the column `class`."""
 
-    positive: ClassVar[str]
+    target: ClassVar[LabelColumn]
 
     def _whole(self) -> Dataset:
         table = pd.read_csv(shipped("data") / f"{self.name}.csv")
-        y = (table.pop("class") == self.positive).to_numpy()
+        y = table.pop("class").isin(self.target.positive).to_numpy()
         return self._dataset(as_features(table), y)
 
 
 class Hypothyroid(ShippedSet):
     about = "UCI: 3,163 thyroid patients, 4.8% hypothyroid"
-    positive = "hypothyroid"
+    target = LabelColumn("class", ("hypothyroid",), ("negative",))
     name: Literal["hypothyroid"] = "hypothyroid"
 
 
 class Crx(ShippedSet):
     about = "UCI: 690 credit card applications, 44.5% in class +"
-    positive = "+"
+    target = LabelColumn("class", ("+",), ("-",))
     name: Literal["crx"] = "crx"
 
 
 class BreastCancer(ShippedSet):
     about = "UCI: 699 breast tumour samples, 34.5% malignant"
-    positive = "malignant"
+    target = LabelColumn("class", ("malignant",), ("benign",))
     name: Literal["breast-cancer"] = "breast-cancer"
 
 
 class Wpbc(ShippedSet):
     about = "UCI: 198 breast cancer patients, 23.7% with a recurrence"
-    positive = "R"
+    target = LabelColumn("class", ("R",), ("N",))
     name: Literal["wpbc"] = "wpbc"
 
     def load(self, cost_columns: Sequence[str] = (), regression: bool = False) -> Dataset:
@@ -80,6 +81,7 @@ class Dis(BuiltinSet):
             "e6a1151e2a4c5f5b59cbd2d5932f488e9f28968e426956982a398319427fd383",
         ),
     )
+    target = LabelColumn("class", ("discordant",), ("negative",))
     name: Literal["dis"] = "dis"
 
     def _whole(self) -> Dataset:

@@ -6,6 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 from adacost_bench.base.errors import InputError
+from adacost_bench.base.files import shipped
 from adacost_bench.datasets.builtin import BUILTIN
 
 
@@ -44,6 +45,13 @@ def test_every_set_keeps_the_promises_of_a_dataset(name):
 def test_sizes_are_the_published_ones(name, rows, features, positives):
     dataset = chosen(name).load()
     assert (dataset.X.shape, dataset.y.sum()) == ((rows, features), positives)
+
+
+@pytest.mark.parametrize("name", ["hypothyroid", "crx", "breast-cancer", "wpbc"])
+def test_the_schema_names_the_labels_of_the_sets_file(name):
+    target = chosen(name).load().schema.target
+    labels = pd.read_csv(shipped("data") / f"{name}.csv")[target.name]
+    assert set(labels) == {*target.positive, *target.negative}
 
 
 def test_dis_brings_its_test_rows():

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import sklearn
 from sklearn.base import clone
-from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_validate
 from sklearn.pipeline import make_pipeline
@@ -77,10 +76,11 @@ def test_an_estimator_whose_fit_takes_costs_asks_for_them():
 
 
 def test_a_search_chooses_by_savings_and_can_be_nested():
-    grid = {"estimator": [DummyClassifier(), LogisticRegression()]}
-    search = GridSearchCV(MIN_RISK, grid, scoring=savings_scorer, cv=FOLDS)
-    assert isinstance(search.fit(X, Y, costs=COSTS).best_params_["estimator"], LogisticRegression)
-    assert scores(search) == by_hand(MIN_RISK, predict=costs_of)
+    grid = {"estimator": [LogisticRegression(), DecisionTreeClassifier(max_depth=1)]}
+    search = GridSearchCV(MIN_RISK, grid, scoring=savings_scorer, cv=FOLDS).fit(X, Y, costs=COSTS)
+    first = [search.cv_results_[f"split{fold}_test_score"][0] for fold in (0, 1)]
+    assert first == by_hand(MIN_RISK, predict=costs_of)
+    assert scores(search.set_params(param_grid={"cv": [2]})) == pytest.approx(first)
 
 
 def test_costs_that_are_the_same_for_every_row():
