@@ -9,7 +9,7 @@ from adacost_bench.formatting.text import fixed
 from adacost_bench.paper import losses, published
 from adacost_bench.paper.wins import Wins
 from adacost_bench.report import wording
-from adacost_bench.report.cases import Case
+from adacost_bench.report.analysis.cases import Case
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.table import Bold, Row, Table
 from adacost_bench.store.results import Run

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from adacost_bench.report.cases import Case
+from adacost_bench.report.analysis.cases import Case
 from adacost_bench.report.findings import Findings
 
 
