@@ -70,7 +70,7 @@ def ranking_in_words(findings: Findings) -> str:
     alike = any({first[0], "adacost"} <= set(clique) for clique in ranking.cliques())
     return (
         f"{words} adacost has {ranks['adacost']:.1f}, and that gap is"
-        f" {'not ' * alike}significant by the Friedman and Nemenyi tests."
+        f" {'not ' if alike else ''}significant by the Friedman and Nemenyi tests."
     )
 
 

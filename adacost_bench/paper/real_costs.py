@@ -128,7 +128,9 @@ def _savings_table(run: Run) -> Table:
 def _leads_table(run: Run) -> Table:
     def row(rule: AlphaRule, name: str, rival: str) -> Row:
         found = leads(run, rule.adacost, rival)
-        cells = (f"{lead:+z.1f}{'†' * clear}" for lead, clear in found.itertuples(index=False))
+        cells = (
+            f"{lead:+z.1f}{'†' if clear else ''}" for lead, clear in found.itertuples(index=False)
+        )
         return [rule.name, f"{name} ({rival})", *cells, wins(found).brief]
 
     groups = [[row(rule, *rival) for rival in _rivals(rule).items()] for rule in MATCHED]

@@ -143,5 +143,5 @@ def loss_cell(
     """A %loss: bold if it is the least, and with † if it differs significantly from `against`."""
     loss = case.standings
     significant = label != against and findings.comparison(case, label, against).significant
-    text = fixed(loss[label], decimals) + "†" * significant
+    text = fixed(loss[label], decimals) + ("†" if significant else "")
     return Bold(text) if loss[label] == loss[list(among)].min() else text
