@@ -10,7 +10,7 @@ from adacost_bench.costs import Costs
 from adacost_bench.learners.auto.blend import Blend
 from adacost_bench.learners.auto.members import Member, Trial
 from adacost_bench.learners.auto.sample import Sample
-from adacost_bench.learners.calibration import Sigmoid
+from adacost_bench.learners.calibration import Sigmoid, log_loss
 from adacost_bench.learners.facts import FitFacts
 from adacost_bench.learners.inner_folds import rarer_count
 from adacost_bench.scorers.base import Scorer
@@ -18,6 +18,7 @@ from adacost_bench.scorers.calibrated import Calibrated
 from adacost_bench.scorers.constant import Constant
 
 STANDARD_ERRORS = 2  # By which one member must beat the blend. Less is mostly luck.
+_LEAST_GAIN = 0.1  # Over the base rate, as a share of the best member's, to enter the blend.
 BASE_RATE = "the same probability for every row"
 
 
@@ -50,7 +51,7 @@ class CandidateSearch:
     def choose(self, costs: Costs) -> Choice:
         costs = costs[self.sample.rows[self.judged]]
         candidates = {name: Blend({name: 1.0}, Sigmoid()) for name in self.trials}
-        if informative := [name for name, sigmoid in self.sigmoids.items() if sigmoid.slope]:
+        if informative := self._informative():
             candidates["blend"] = self._blend(informative, costs)
         losses = self._losses(candidates, costs)
         trials = {name: float(loss.sum()) for name, loss in losses.items()}
@@ -62,6 +63,16 @@ class CandidateSearch:
         choice = f"a blend led by {leader}" if len(blend.shares) > 1 else f"{leader} alone"
         facts = FitFacts(choice=choice, trials=trials, shares=blend.shares)
         return Choice(self._scorer(blend), facts)
+
+    def _informative(self) -> list[str]:
+        def loss(log_odds: Floats) -> float:
+            return log_loss(log_odds, self.positive, self.weights)
+
+        nothing = np.zeros(len(self.judged))
+        base = loss(Sigmoid.fit(nothing, self.positive, self.weights).log_odds(nothing))
+        gains = {name: base - loss(log_odds) for name, log_odds in self.log_odds.items()}
+        least = max([0.0, *(_LEAST_GAIN * gain for gain in gains.values())])
+        return [name for name, gain in gains.items() if gain > least]
 
     def _blend(self, names: list[str], costs: Costs) -> Blend:
         """The blend that best suits the rows where the decision depends on the probability."""
