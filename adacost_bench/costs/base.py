@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
-from adacost_bench.costs.expression import Expression, columns_in, evaluate
+from adacost_bench.costs.expression import CostColumns, Expression, columns_in, evaluate
 from adacost_bench.costs.outcomes import OUTCOMES, Costs
 
 LARGEST_COST = 1e15  # Far above any sum of money, and far below where a total would overflow.
@@ -44,7 +44,7 @@ class CostModel:
         """The columns that `costs` reads."""
         return columns_in(*self.expressions().values())
 
-    def costs(self, table: pd.DataFrame) -> Costs:
+    def costs(self, table: CostColumns) -> Costs:
         expressions = self.expressions()
         return Costs(*(_finite(name, expressions.get(name, 0.0), table) for name in OUTCOMES))
 
@@ -55,7 +55,7 @@ class CostModel:
         factors = costs.factors(positive)
         return float((factors if weights is None else factors * weights).sum())
 
-    def refunds(self, table: pd.DataFrame) -> int:
+    def refunds(self, table: CostColumns) -> int:
         """How many rows are refunds, which cost nothing and are never flagged."""
         return 0
 
@@ -81,7 +81,7 @@ class CostModel:
         return ""
 
 
-def _finite(outcome: str, expression: Expression, table: pd.DataFrame) -> Floats:
+def _finite(outcome: str, expression: Expression, table: CostColumns) -> Floats:
     cost = evaluate(expression, table)
     if (finite := np.isfinite(cost)).all():
         return cost
@@ -89,8 +89,8 @@ def _finite(outcome: str, expression: Expression, table: pd.DataFrame) -> Floats
     if not cost.ndim:
         raise InputError(f"The cost {outcome} is not a finite number.", fix)
     row = int(finite.argmin())
-    values = {name: table[name].iloc[row] for name in columns_in(expression)}
-    if missing := [name for name, value in values.items() if pd.isna(value)]:
+    values = {name: np.asarray(table[name], np.float64)[row] for name in columns_in(expression)}
+    if missing := [name for name, value in values.items() if np.isnan(value)]:
         problem = f"The cost {outcome} needs '{missing[0]}', which is missing."
         fix = "Fill it in, or remove the row."
     else:

@@ -1,6 +1,6 @@
 """Arithmetic on a table's columns, as a tree that numpy evaluates and that translates to SQL."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import reduce
 
@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import Floats
+
+CostColumns = pd.DataFrame | Mapping[str, Floats]  # Plain arrays are quicker for a few rows.
 
 OPERATORS: dict[str, Callable[..., Floats]] = {
     "+": np.add,
@@ -45,11 +47,11 @@ def apply(operator: str, *operands: Expression) -> Operation:
     return reduce(lambda left, right: Operation(operator, (left, right)), operands[2:], first)
 
 
-def evaluate(expression: Expression, table: pd.DataFrame) -> Floats:
+def evaluate(expression: Expression, table: CostColumns) -> Floats:
     """One number, or one for each row. A result that is undefined or too large is not finite."""
     match expression:
         case Column(name):
-            return table[name].to_numpy(np.float64)
+            return np.asarray(table[name], np.float64)
         case Operation(operator, operands):
             with np.errstate(all="ignore"):
                 return OPERATORS[operator](*(evaluate(operand, table) for operand in operands))

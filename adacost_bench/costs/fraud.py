@@ -17,7 +17,7 @@ from adacost_bench.costs.base import (
     OneOrMoreSettings,
     Wording,
 )
-from adacost_bench.costs.expression import Column, Expression, apply
+from adacost_bench.costs.expression import Column, CostColumns, Expression, apply
 from adacost_bench.costs.outcomes import Costs
 
 
@@ -56,8 +56,8 @@ class FraudCost(CostModel):
         of_frauds = None if weights is None else weights[positive]
         return super().reference_excess(costs[positive], positive[positive], of_frauds)
 
-    def refunds(self, table: pd.DataFrame) -> int:
-        return int((table[self.amount] < 0).sum())
+    def refunds(self, table: CostColumns) -> int:
+        return int((np.asarray(table[self.amount]) < 0).sum())
 
     def settled_rows_warning(self, never: BoolArray, always: BoolArray) -> str:
         if never.all():
