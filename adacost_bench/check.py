@@ -9,8 +9,9 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.formatting.spreadsheet import original_text
 from adacost_bench.report.summary import CELL, rounded, summarise
 from adacost_bench.store.results import Run
-from adacost_bench.tables import ReadOptions, numbers
 from adacost_bench.tables.cells import TableFile
+from adacost_bench.tables.number_text import parse
+from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.text import fold, missing_words, tidy
 
 TOLERANCE = 0.05  # Points of %loss.
@@ -108,7 +109,7 @@ def _figure(row: dict[str, str], marks: str, where: str) -> Figure:
         if fold(cell) in _GAPS:
             return None
         for mark in marks:
-            if (value := numbers.parse(cell, mark)) is not None:
+            if (value := parse(cell, mark)) is not None:
                 return rounded(value)
         raise InputError(
             f"{column} is '{tidy(cell)[:60]}', which is not a number.",

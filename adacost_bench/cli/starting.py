@@ -20,7 +20,6 @@ logger = logging.getLogger(__name__)
 @click.option("--out", type=PATH, metavar="CONFIG", help="[default: the table's name, with .yaml]")
 @click.option("--positive", metavar="LABEL", multiple=True, help="A label that should be flagged.")
 @reading_options
-@click.option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y.")
 @click.option("--categorical", metavar="COLUMN", multiple=True, help="A column of categories.")
 @click.option("--drop", metavar="COLUMN", multiple=True, help="A column that is no feature.")
 def init(table: Path, target: str | None, out: Path | None, **options: Any) -> None:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from adacost_bench.tables.chunk import Chunk
 from adacost_bench.tables.distinct import Distinct
+from adacost_bench.tables.formats import StoredNumber
 from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.text import missing_words, tidy
 
@@ -14,6 +15,8 @@ _WHOLE_FLOAT = re.compile(r"-?\d+\.0")
 
 
 def id_text(cell: str) -> str:
+    if isinstance(cell, StoredNumber) and "e+" in cell:
+        return f"{float(cell):.0f}"
     text = tidy(cell)
     return text[:-2] if text.endswith(".0") and _WHOLE_FLOAT.fullmatch(text) else text
 

@@ -50,14 +50,14 @@ def looks_like_data(header: Row, rows: Sequence[Row]) -> bool:
         if name in _GAPS or not values:
             continue
         if sum(map(_is_value, values)) > 0.9 * len(values):
-            if not _is_value(name):
+            if not _is_value(name) and name not in values:
                 return False  # A word above a column of numbers or dates is its name.
-            like += 1
+            like += 2
         elif name in values:
-            like += 1
+            like += 1  # Weaker, since a column called "spam" may hold spam and ham.
         elif len(set(values)) <= len(values) / 4:
             unlike += 1
-    return like > max(2 * unlike, len(names) / 3)
+    return like > max(1, 3 * unlike, len(names) / 2)
 
 
 def table_width(header: list[str], rows: Sequence[Row]) -> int:

@@ -48,6 +48,18 @@ def test_a_label_is_not_taken_for_the_targets_name(load):
         load("x,z,status\n" + "1,2,ok\n3,4,fraud\n" * 5, target="fraud")
 
 
+def test_a_column_may_be_named_after_one_of_its_labels(load):
+    assert len(load("text,spam\nwin now,spam\nlunch,ham\n", target="spam", positive="spam")) == 2
+
+
+def test_ids_are_the_same_as_floats_and_a_rounded_one_is_named(load, caplog):
+    table = pd.DataFrame({"card": [12345678901.0, None], "time": "2024-03-01", "x": 1, "y": [0, 1]})
+    for content in (table.to_csv(index=False), table.to_parquet()):
+        assert load(content, date="time", history="card").entities["card"][0] == "12345678901"
+    load("card,x,y\n7,1,0\n4.11111E+15,2,1\n", group="card")
+    assert "line 3, column 'card': the id '4.11111E+15' has been rounded" in caplog.text
+
+
 def test_c45_comments_are_not_part_of_the_label(load):
     dataset = load("41,F,sick.|3733\n23,M,well.|1442\n", header=False, target=3, positive="sick")
     assert dataset.y.tolist() == [True, False]

@@ -30,12 +30,13 @@ def names_an_entity(name: str) -> bool:
 
 
 def repeating_ids(features: dict[str, pd.Series], dates: np.ndarray) -> list[str]:
-    """Those whose ids come back on later dates, with cards and customers first."""
+    """Those whose ids come back on later days, with cards and customers first."""
     found = []
     for name, column in features.items():
         if _holds_ids(name, column):
             seen = pd.Series(dates).groupby(column, observed=True).agg(["min", "max", "size"])
-            if seen["size"][seen["max"] > seen["min"]].sum() >= len(column) / 3:
+            comes_back = seen["max"] - seen["min"] > np.timedelta64(1, "D")
+            if seen["size"][comes_back].sum() >= len(column) / 3:
                 found.append(name)
     found.sort(key=lambda name: (not _is_named(name, _PARTIES), not names_an_entity(name)))
     return found[:_MOST_PROPOSED]

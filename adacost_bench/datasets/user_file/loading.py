@@ -51,7 +51,7 @@ class _Loader:
         }
         dates, date_format = columns.dates(roles.date) if roles.date else (None, None)
         y, labelled, target = self._quantities(dates) if regression else self._classes(dates)
-        entities = {asked: columns.ids(name) for asked, name in roles.entities.items()}
+        entities = {asked: self._ids(name) for asked, name in roles.entities.items()}
         return Dataset(
             name=keys.label,
             X=X,
@@ -135,8 +135,19 @@ class _Loader:
             )
         return ~missing
 
+    def _ids(self, name: str) -> pd.Categorical:
+        ids = self.columns.ids(name)
+        rounded = ids.categories[ids.categories.str.fullmatch(r"\d[.,]\d{1,6}E\+\d\d")]
+        if len(rounded):
+            logger.warning(
+                "%s: the id '%s' has been rounded by a spreadsheet, so different ids may now be the"
+                " same. Export the column as text.",
+                *(self.columns.at(int(np.argmax(ids == rounded[0])), name), rounded[0]),
+            )
+        return ids
+
     def _groups(self, name: str) -> Indices:
-        codes = self.columns.ids(name).codes.astype(np.intp)
+        codes = self._ids(name).codes.astype(np.intp)
         if len(blank := np.flatnonzero(codes < 0)):
             logger.warning(
                 "%s: the group is missing%s. Each such row is a group of its own.",

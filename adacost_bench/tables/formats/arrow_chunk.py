@@ -13,6 +13,7 @@ from adacost_bench.tables.chunk import Chunk
 from adacost_bench.tables.formats.base import StoredNumber, cell_text
 
 _LONGEST_NUMBER = 1e15  # Whole numbers from here on are codes, which their text decides.
+_CODED_TYPES = (pa.string(), pa.large_string(), pa.bool_(), pa.float32(), pa.float64())
 
 
 class ArrowChunk(Chunk):
@@ -29,7 +30,7 @@ class ArrowChunk(Chunk):
 
     def coded(self, place: int) -> tuple[list[str], np.ndarray] | None:
         column = self._columns[place]
-        if not (pa.types.is_integer(column.type) or _is_text(column.type)):
+        if not (pa.types.is_integer(column.type) or column.type in _CODED_TYPES):
             return None
         coded = column.dictionary_encode(null_encoding="encode")
         return _texts(coded.dictionary), coded.indices.to_numpy()

@@ -19,7 +19,9 @@ from adacost_bench.tables.text import quoted
 
 PIECE = 2**19  # Characters that are read at a time.
 
-_DOCUMENTATION = re.compile(r"(?i)(readme|licen[cs]e|index$)|.*(\.(md|pdf|docx?|html?)|names.*)$")
+_DOCUMENTATION = re.compile(
+    r"(?i)(readme|licen[cs]e|index|.*[-.]names)(\.txt)?|.*\.(md|pdf|docx?|html?)"
+)
 _ENCODING_FIX = (
     "Set `encoding` to the one that it was saved in: cp1252 for Excel's CSV on Western Windows,"
     " utf-16 for its Unicode text."
@@ -93,7 +95,7 @@ def _only_table(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
         for member in archive.infolist()
         if not member.is_dir() and not (name := PurePosixPath(member.filename).name).startswith(".")
     }
-    tables = [member for member, name in files.items() if not _DOCUMENTATION.match(name)]
+    tables = [member for member, name in files.items() if not _DOCUMENTATION.fullmatch(name)]
     if len(tables := tables or list(files)) != 1:
         names = [member.filename for member in tables]
         raise InputError(
