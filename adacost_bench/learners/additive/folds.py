@@ -20,7 +20,7 @@ MOST_PAIRS = 30
 _DECAY, _LOWEST_BAR = 0.7, 0.003
 _SURE_GAIN = 3.0  # Chance seldom gains this much, so boosting never gives up above it.
 _PATIENCE = 3  # Sweeps that end above the least held-out loss.
-_STANDARD_ERRORS = 1.0  # By which more pairs must lower the held-out loss.
+_STANDARD_ERRORS = 1.5  # By which more pairs must lower the held-out loss.
 
 
 def fit_folds(

@@ -62,7 +62,11 @@ class CurveLearner(StepLearner):
         least = -sign * np.diff(table[1:]) if self.direction else np.full(self.size - 2, -np.inf)
         evidence = kernels.levels(sign * g[:1], h[:1], _LEVEL_RIDGES, change[:1])
         evidence += kernels.stumps(sign * g[1:], h[1:], _JUMP_RIDGES, least, change[1:])
-        return Fit(sign * change, evidence)
+        stumps = Fit(sign * change, evidence)
+        if self.direction:
+            return stumps
+        # Numbers may be codes, such as those of shops, whose neighbours have nothing in common.
+        return max(stumps, _levels(g, h, _CELL_RIDGES), key=lambda fit: fit.evidence)
 
 
 @dataclass(frozen=True, eq=False)
