@@ -64,7 +64,9 @@ def ranking_in_words(findings: Findings) -> str:
         return "There are too few data sets for a ranking."
     ranks = ranking.mean_ranks
     first = list(ranks.index[ranks == ranks.min()])
-    words = f"First of {len(ranks)} is {listed(first)}, with a mean rank of {ranks.min():.1f}."
+    words = (
+        f"The best mean rank of {len(ranks)} algorithms is {ranks.min():.1f}, for {listed(first)}."
+    )
     if "adacost" in first:
         return words
     alike = any({first[0], "adacost"} <= set(clique) for clique in ranking.cliques())

@@ -35,14 +35,16 @@ def write_up(
             f"Over the audit's cells it {control}. Over the real-cost sets it"
             f" {real_costs.wins(real_costs.leads(real.run, 'adacost', 'bagging'))}."
         ),
-        "Does it beat a calibrated classifier with the least-cost decision?": _least_cost(
+        "Does it beat calibrated gradient boosting with the least-cost decision?": _least_cost(
             real.run, fraud_audit
         ),
         "Which algorithm ranks first in the audit?": audit.ranking_in_words(main_audit),
         "And with the related boosters' rounds tuned?": audit.ranking_in_words(tuned),
         "What if a negative α reverses its hypothesis, as the paper says?": _reversed(main_audit),
-        "Does auto beat AdaCost on the paper's sets?": (
-            f"It {auto}. auto was developed on the sets that we report, so this is optimistic."
+        "Does auto beat AdaCost?": (
+            f"Over the paper's sets it {auto}. Over the real-cost sets it"
+            f" {real_costs.wins(real_costs.leads(real.run, 'auto', 'adacost'))}. auto was developed"
+            " on the sets that we report, so this is optimistic."
         ),
     }
     notes = ["AdaCost here is adacost with its defaults, so it estimates α."]
@@ -55,7 +57,8 @@ def by_alpha_rule(table2: Findings, fraud: Findings, real: Run) -> Table:
     columns = [_under(rule, table2, fraud, real) for rule in (*MATCHED, DEFAULTS)]
     rows = [[measure, *(column[measure] for column in columns)] for measure in columns[0]]
     notes = [
-        LEGEND,
+        f"{LEGEND} On Table 2, that is at 5% after Holm's correction over every pair of algorithms"
+        " and every cost ratio of a data set.",
         "Our defaults estimate α for AdaCost and search for AdaBoost's, which favours AdaCost.",
     ]
     if ranking := table2.ranking:

@@ -55,6 +55,10 @@ def span(values: pd.Series, decimals: int = 1, unit: str = "") -> str:
     return low if low == high else f"{low} to {high}"
 
 
+def spread(mean: float, deviation: float) -> str:
+    return f"{fixed(mean)} ± {fixed(deviation)}"
+
+
 def interval(test: PairedTest) -> str:
     """A difference and its interval, such as "+1.6 (+0.7 to +2.4)"."""
     return f"{test.mean:+z.1f} ({test.low:+z.1f} to {test.high:+z.1f})"

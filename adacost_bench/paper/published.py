@@ -1,4 +1,4 @@
-"""The figures printed in the paper (Fan, Stolfo, Zhang and Chan, ICML 1999), and Bahnsen's."""
+"""The figures printed in the paper (Fan, Stolfo, Zhang and Chan, ICML 1999)."""
 
 from typing import NamedTuple
 
@@ -54,15 +54,6 @@ _TABLE_2 = {
         "adaboost": (43.7, 35.1, 33.5, 34.5, 18.7, 28.6, 24.8, 27.1),
         "adacost": (34.0, 20.5, 35.7, 22.6, 11.1, 28.8, 25.1, 25.7),
     },
-}
-
-# Savings, as a mean and a standard deviation, from chapter 9 of Alejandro Correa Bahnsen's thesis,
-# "Example-Dependent Cost-Sensitive Classification" (University of Luxembourg, 2015).
-BAHNSEN_SETS = ("tv-churn", "gmsc", "pakdd", "bank")
-BAHNSEN = {
-    "Logistic regression": ((0.108, 0.032), (0.219, 0.054), (0.315, 0.009), (0.497, 0.008)),
-    "Random forest": ((0.086, 0.035), (0.492, 0.009), (0.313, 0.009), (0.481, 0.009)),
-    "The best of his 29 methods": ((0.165, 0.026), (0.515, 0.008), (0.315, 0.009), (0.497, 0.008)),
 }
 
 

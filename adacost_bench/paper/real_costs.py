@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from adacost_bench.config import Experiment
 from adacost_bench.formatting.text import fixed, listed
-from adacost_bench.paper import losses, published
+from adacost_bench.paper import bahnsen, losses
 from adacost_bench.paper.alpha_rules import MATCHED, AlphaRule
 from adacost_bench.paper.verdicts import Claim, by_cases
 from adacost_bench.paper.wins import LEGEND, Wins
@@ -14,17 +15,12 @@ from adacost_bench.report.summary import summarise_splits
 from adacost_bench.report.table import Bold, Row, Table, to_markdown
 from adacost_bench.store.results import Run
 
-FAR = 2  # In Bahnsen's standard deviations.
 TEST = (
     "Significance is by the corrected t-test at 5% on the savings of the repeated hold-outs. These"
-    " comparisons were fixed before the run, so Holm's correction is over the data sets of each."
+    " are the questions that the experiment was made to answer, so Holm's correction covers the"
+    " data sets of each question, and not every pair of algorithms as in the full report."
 )
 
-_OUR_COUNTERPARTS = {
-    "Logistic regression": "min-risk-logistic",
-    "Random forest": "min-risk-forest",
-    "The best of his 29 methods": "auto",
-}
 _INTRODUCTION = """\
 # Real costs
 
@@ -38,9 +34,9 @@ no row or every row, whichever is cheaper. [The full report](real-costs/) has ot
 """
 
 
-def write_up(run: Run) -> str:
+def write_up(run: Run, experiment: Experiment) -> str:
     splits = listed(dict.fromkeys(info.split for info in run.datasets.values()))
-    parts = [_savings_table(run), _leads_table(run), _bahnsen_table(run)]
+    parts = [_savings_table(run), _leads_table(run), bahnsen.table(run, savings(run), experiment)]
     return "\n".join([_INTRODUCTION.format(split=splits), *map(to_markdown, parts)])
 
 
@@ -86,12 +82,9 @@ def _rivals(rule: AlphaRule) -> dict[str, str]:
     return {
         "AdaBoost": rule.adaboost,
         "the bagging control": "bagging",
-        "the least-cost decision": "min-risk",
+        "gradient boosting with the least-cost decision": "min-risk",
+        "our blend with the least-cost decision": "auto",
     }
-
-
-def _spread(mean: float, deviation: float) -> str:
-    return f"{fixed(mean)} ± {fixed(deviation)}"
 
 
 def _savings_table(run: Run) -> Table:
@@ -100,7 +93,7 @@ def _savings_table(run: Run) -> Table:
     ranking = statistics.rank(-means)
 
     def cell(name: str, label: str) -> str:
-        text = _spread(means.loc[name, label], deviations.loc[name, label])
+        text = losses.spread(means.loc[name, label], deviations.loc[name, label])
         return Bold(text) if means.loc[name, label] == means.loc[name].max() else text
 
     rows = [
@@ -144,36 +137,3 @@ def _leads_table(run: Run) -> Table:
     ]
     header = ["α by", "Against", *run.datasets, "Data sets"]
     return Table("AdaCost's lead, in points of savings", header, groups, notes, left=(0, 1))
-
-
-def _bahnsen_table(run: Run) -> Table:
-    by_set = savings(run).groupby("dataset", sort=False)
-    means, deviations = by_set.mean(), by_set.std()
-    groups, far_below = [], []
-    for method, label in _OUR_COUNTERPARTS.items():
-        rows: list[Row] = []
-        for name, printed in zip(published.BAHNSEN_SETS, published.BAHNSEN[method], strict=True):
-            if name not in means.index:
-                continue
-            (his, spread), ours = (100 * it for it in printed), means.loc[name, label]
-            gap = (ours - his) / spread
-            figures = _spread(his, spread), label, _spread(ours, deviations.loc[name, label])
-            rows.append(["" if rows else method, name, *figures, f"{gap:+z.1f}"])
-            if gap < -FAR:
-                far_below.append(f"{label} on {name}")
-        groups.append(rows)
-    notes = [
-        "His figures are from chapter 9 of Alejandro Correa Bahnsen's thesis, \"Example-Dependent"
-        ' Cost-Sensitive Classification" (University of Luxembourg, 2015). His logistic regression'
-        " and random forest are followed by the least-cost decision, as ours are. His best"
-        " method is chosen for each set after the fact.",
-        "He trains on 50% of the rows, validates on 25% and tests on 25%. We train on all the rows"
-        " that we do not test on, which favours us. His pakdd and tv-churn differ from ours by 31"
-        " rows, and he does not use german.",
-        f"Over {FAR} of his standard deviations below his figure: {listed(far_below)}."
-        if far_below
-        else f"None of ours is over {FAR} of his standard deviations below his figure.",
-    ]
-    header = ["His method", "Data set", "His savings", "Our algorithm", "Our savings"]
-    header.append("Ours minus his, in his standard deviations")
-    return Table("Beside Bahnsen's savings (%)", header, groups, notes, left=(0, 1, 3))

@@ -128,7 +128,7 @@ class _Results:
         self._write("rivals", tables.rivals(Findings(rivals)))
 
     def _real_costs(self, real: Run) -> None:
-        write_text(self.out / "real-costs.md", real_costs.write_up(real))
+        write_text(self.out / "real-costs.md", real_costs.write_up(real, _shipped(real.name)))
 
     def _audit(self, main: Run, tuned: Run, fraud: Run, *seeds: Run) -> None:
         write_text(self.out / "audit.md", audit.write_up(main, tuned, fraud, seeds))

@@ -1,10 +1,13 @@
 """The page on real costs, from runs whose savings are made up."""
 
+import numpy as np
 import pytest
 from report.made_up_runs import result, run_of
 
+from adacost_bench import runner
 from adacost_bench.config import load
-from adacost_bench.paper import real_costs
+from adacost_bench.datasets.builtin import BUILTIN
+from adacost_bench.paper import bahnsen, real_costs
 from adacost_bench.paper.alpha_rules import ESTIMATE
 from adacost_bench.paper.wins import Wins
 
@@ -44,10 +47,29 @@ def test_wins_come_with_their_significance():
         assert claim.verdict.word == "partly"
 
 
-@pytest.mark.parametrize(
-    ("ours", "note"),
-    [(46.4, "None of ours is over 2"), (46.2, "below his figure: min-risk-forest on bank.")],
-)
-def test_savings_far_below_bahnsens_are_named(ours, note):
+def test_savings_near_bahnsens_need_no_explanation():
     # His forest saves 48.1 ± 0.9 on bank.
-    assert note in real_costs.write_up(run_saving(bank={"min-risk-forest": [ours] * 4}, german={}))
+    page = real_costs.write_up(run_saving(bank={"min-risk-forest": [46.4] * 4}, german={}), None)
+    assert "None of ours is over 2" in page
+    assert "| -1.9 |" in " ".join(page.split())
+
+
+def test_savings_far_below_bahnsens_are_named_with_what_test_labels_would_add(tmp_path):
+    (tmp_path / "low.yaml").write_text(
+        "datasets: {name: wpbc, label: bank}\ncost: {model: ratio, ratio: 3}\nsplit: {folds: 2}\n"
+        "algorithms: {name: min-risk, label: min-risk-logistic, learner: logistic, cv: 2}"
+    )
+    experiment = load(tmp_path / "low.yaml")
+    run = runner.run(experiment, tmp_path / "run", jobs=1, report=False).run
+    savings = real_costs.savings(run).assign(**{"min-risk-forest": 50, "auto": 50})
+    (note,) = (it for it in bahnsen.table(run, savings, experiment).notes if "ROC AUC" in it)
+    assert note.startswith("min-risk-logistic on bank is over 2")
+
+    # Under one ratio, calibrating on the test labels finds the best threshold in hindsight.
+    y, best = BUILTIN["wpbc"]().load().y, []
+    for _, answers in run.answers(("bank", 3.0, "min-risk-logistic")):
+        labels, scores = y[answers.places], answers.scores
+        thresholds = [-np.inf, np.inf, *scores]
+        losses = [np.where(scores >= it, ~labels, 3 * labels).sum() for it in thresholds]
+        best.append(100 * (1 - min(losses) / min(losses[:2])))
+    assert f"would save {np.mean(best):.1f}%" in note

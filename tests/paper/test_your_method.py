@@ -40,11 +40,12 @@ def test_from_an_estimator_to_a_table_and_a_diagram(command, tmp_path):
         command(line.removeprefix("adacost-bench ") + " --jobs 1")
 
     folder = tmp_path / "results" / "mine"
-    promised = re.findall(r"^\| `([\w-]+\.\w+)` \|", PAGE, re.MULTILINE)
-    assert {"savings.tex", "critical-difference.pdf"} <= set(promised)
+    promised = re.findall(r"^\| `([\w/-]+\.\w+)` \|", PAGE, re.MULTILINE)
+    assert {"spread/savings_bahnsen.tex", "critical-difference.pdf"} <= set(promised)
     assert [name for name in promised if not (folder / name).exists()] == []
     assert all(
-        it in (folder / "savings.tex").read_text() for it in ("mine", r"\caption", r"\label")
+        it in (folder / "spread/savings_bahnsen.tex").read_text()
+        for it in ("mine", r"\caption", r"\label")
     )
     summary = pd.read_csv(folder / "summary.csv")
     assert summary["algorithm"].nunique() == 6
