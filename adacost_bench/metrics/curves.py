@@ -66,6 +66,6 @@ def calibration(
     rows, positives = np.bincount(rank, weights), np.bincount(rank, weights * positive)
     expected = distinct * rows
     bin_of = ((expected.cumsum() - expected / 2) * bins / (expected.sum() or 1)).astype(int)
-    rows, expected, positives = (np.bincount(bin_of, it) for it in (rows, expected, positives))
-    filled = rows > 0
-    return expected[filled] / rows[filled], positives[filled] / rows[filled]
+    sums = np.array([np.bincount(bin_of, it) for it in (rows, expected, positives)], float)
+    filled = sums[:, sums[0] > 0]
+    return filled[1] / filled[0], filled[2] / filled[0]

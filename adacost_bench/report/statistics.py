@@ -64,7 +64,7 @@ def diebold_mariano(differences: ArrayLike, lags: int | None = None) -> PairedTe
     squares, *products = (centred[lag:] @ centred[: n - lag] for lag in range(horizon))
     # Their factor on the variance, n / (n + 1 − 2h + h(h − 1)/n), is n² / ((n − h)(n − h + 1)).
     serial = (squares + 2 * sum(products)) / ((n - horizon) * (n - horizon + 1))
-    return t_test(mean, max(serial, squares / ((n - 1) * n)), n - 1)
+    return t_test(mean, float(max(serial, squares / ((n - 1) * n))), n - 1)
 
 
 def paired_bootstrap(differences: ArrayLike) -> PairedTest:

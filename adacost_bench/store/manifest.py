@@ -1,6 +1,6 @@
 """The list of a run's jobs, and all else that a report needs besides their results."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from adacost_bench.costs import COST_MODELS
@@ -40,24 +40,23 @@ class Manifest:
     def from_record(cls, record: dict[str, Any]) -> "Manifest":
         jobs = [Entry(**entry) for entry in record["jobs"]]
         datasets = {
-            name: _with_format_2_fields(info, record) for name, info in record["datasets"].items()
+            name: _migrated(DatasetInfo(**info), record)
+            for name, info in record["datasets"].items()
         }
-        return cls(**record | {"datasets": datasets, "jobs": jobs})
+        return replace(cls(**record), datasets=datasets, jobs=jobs)
 
     def name_of(self, dataset: str, algorithm: str, settings: list[float | None]) -> str:
         """Such as "adacost on crx, ratio 5"."""
         values = ", ".join(f"{setting:g}" for setting in settings if setting is not None)
-        cost_model = COST_MODELS[self.datasets[dataset].cost_model or self.cost_model]
+        cost_model = COST_MODELS[self.datasets[dataset].cost_model]
         at = f", {cost_model.wording.setting_key} {values}" if values else ""
         return f"{algorithm} on {dataset}{at}"
 
 
-def _with_format_2_fields(info: dict[str, Any], manifest: dict[str, Any]) -> DatasetInfo:
+def _migrated(info: DatasetInfo, manifest: dict[str, Any]) -> DatasetInfo:
     """In format 1, a run has one cost model, and one kind of split except for test files."""
-    if not info.get("split_kind"):
-        splits = {job["split"] for job in manifest["jobs"] if job["dataset"] == info["name"]}
+    if not info.split_kind:
+        splits = {job["split"] for job in manifest["jobs"] if job["dataset"] == info.name}
         kind = "test-file" if splits == {"test file"} else manifest["config"]["split"]["kind"]
-        info = info | {"split_kind": kind}
-    cost_model = info.get("cost_model") or manifest["cost_model"]
-    warnings = tuple(info.get("warnings", ()))
-    return DatasetInfo(**info | {"cost_model": cost_model, "warnings": warnings})
+        info = replace(info, split_kind=kind, cost_model=manifest["cost_model"])
+    return replace(info, warnings=tuple(info.warnings))  # JSON has only lists.

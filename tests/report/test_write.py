@@ -11,7 +11,7 @@ from report.made_up_runs import PAPER, info, random_run, result, run_of, scored_
 
 from adacost_bench import report
 from adacost_bench.formatting import style
-from adacost_bench.report import publish
+from adacost_bench.report import figures, publish
 from adacost_bench.store import Folder
 
 NAME = "=<b>$a_b$ 卡"
@@ -84,7 +84,9 @@ def test_the_page_is_offline_escaped_and_opens_with_the_leaderboard(folder):
     assert "It flags &lt;wisely&gt;." in page
 
 
-def test_equal_runs_give_equal_bytes_whatever_their_timings(folder, tmp_path):
+def test_equal_runs_give_equal_bytes_whatever_their_timings(folder, tmp_path, monkeypatch):
+    # All figures are saved in the same way, and this kind alone draws random numbers.
+    monkeypatch.setattr(figures, "PAINTERS", {"loss-ratio": figures.PAINTERS["loss-ratio"]})
     slower = replace(FULL, table=FULL.table.assign(cpu_seconds=9.0))
     again = report.write(slower, tmp_path)
     changed = {

@@ -27,6 +27,10 @@ def folder(tmp_path):
     return Folder(tmp_path / "out")
 
 
+def bytes_in(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
 def archive_in(folder):
     (path,) = folder.path.rglob("*.zip")
     return path
@@ -53,7 +57,15 @@ def test_a_row_takes_under_8_bytes_even_with_one_algorithm_and_costs_of_its_own(
     places = np.sort(rng.choice(10 * count, count, replace=False))
     result = scored(rows, chance, cost_model=MatrixCost("fn", "fp"), places=places)
     stored_run(tmp_path, [("a", "x", [result])], "matrix")
-    assert sum(path.stat().st_size for path in tmp_path.rglob("*") if path.is_file()) < 8 * count
+    assert bytes_in(tmp_path) < 8 * count
+
+
+def test_a_row_of_a_regression_takes_under_8_bytes(tmp_path):
+    target, error = np.random.default_rng(0).normal(size=(2, 5000))
+    rows, _ = payments(5000, y=target)
+    result = scored(rows, target + error, False, SquaredError(), policy=None)
+    stored_run(tmp_path, [("a", "x", [result])], "squared-error")
+    assert bytes_in(tmp_path) < 8 * 5000
 
 
 def test_results_are_matched_to_settings_by_value(folder):
@@ -118,6 +130,13 @@ def test_predictions_of_numbers_have_no_flag_and_labels_stay_text(tmp_path):
     stored_run(tmp_path, [("a", "=x()", [result])], "squared-error")
     write(tmp_path, tmp_path / "p.csv")
     assert (tmp_path / "p.csv").read_text().splitlines()[1] == "a,,'=x(),fold 1,0,72.3,70.5,"
+
+
+def test_the_sample_of_format_2_gives_its_predictions(tmp_path):
+    write(COMPAT / "folder-format-2", tmp_path / "p.csv")
+    expected = pd.read_csv(COMPAT / "folder-format-2" / "every-20th-prediction.csv")
+    written = pd.read_csv(tmp_path / "p.csv").iloc[::20].reset_index(drop=True)
+    pd.testing.assert_frame_equal(written, expected)
 
 
 def test_format_1_has_no_predictions(tmp_path):

@@ -67,7 +67,7 @@ def savings_interval(case: Case, label: str) -> PairedTest:
 def _differences(run: Run, case: Case, pairs: list[Pair]) -> list[Difference]:
     losses = case.by_split
     by_row = _by_row(run, case) if case.comparison == "single" else {}
-    widest = np.mean([_widest_gap(part) for part in case.parts])
+    widest = float(np.mean([_widest_gap(part) for part in case.parts]))
     differences = []
     for first, second in pairs:
         if first in losses and second in losses:

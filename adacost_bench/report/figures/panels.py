@@ -62,7 +62,8 @@ def draw_line(
     # Each algorithm's markers start at another point, so lines that coincide all stay visible.
     every = max(len(y) // _MARKERS_PER_LINE, 1)
     start = 3 * list(findings.run.algorithms).index(label) % every
-    panel.plot(x, y, **look_of(findings, label) | {"markevery": (start, every)} | changes)
+    style: dict[str, Any] = {**look_of(findings, label), "markevery": (start, every), **changes}
+    panel.plot(x, y, **style)
 
 
 def data_footnote(run: Run, infos: Iterable[DatasetInfo]) -> str:

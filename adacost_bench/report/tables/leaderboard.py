@@ -9,9 +9,10 @@ from adacost_bench.report.analysis.cases import MEAN, Case
 from adacost_bench.report.analysis.comparisons import savings_interval
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.statistics import LEVEL
-from adacost_bench.report.table import Bold, Row, Table
+from adacost_bench.report.table import Bold, Table
 from adacost_bench.report.tables.scores import decimals_for
 
+_GAP = ["Behind", "p"]
 _DECISIONS = ["Flags", "Precision", "Recall"]
 
 
@@ -32,7 +33,7 @@ def leaderboard(findings: Findings, cases: list[Case], notes: bool = True) -> Ta
         rows = [_row(findings, case, label) for label in case.standings.index]
         names = [wording.case_name(case), *[""] * (len(rows) - 1)]
         groups.append([[name] * several + row for name, row in zip(names, rows, strict=True)])
-    header = ["Algorithm", "Loss", "Behind", "p", "Savings", "95% interval"]
+    header = ["Algorithm", "Loss", *_GAP * bool(findings.pairs), "Savings", "95% interval"]
     return Table(
         f"Leaderboard: {run.name if several else wording.case_name(cases[0])}",
         ["Data set"] * several + header + _DECISIONS * wording.decides(run) + ["CPU s"],
@@ -74,7 +75,7 @@ def _row(findings: Findings, case: Case, label: str) -> list[str]:
     scores, winner = case.scores.loc[label], case.best[0]
     savings = savings_interval(case, label)
     loss, behind = _loss_and_gap(findings, case, label)
-    gap: Row = ["", ""]
+    gap = ["", ""] if findings.pairs else []
     if label != winner:
         gap = [behind, wording.p_value(findings.comparison(case, label, winner).p_holm)]
     decisions = [
@@ -108,14 +109,17 @@ def _percent(share: float) -> str:
 
 def _notes(findings: Findings) -> list[str]:
     run = findings.run
-    notes = ["Loss and flags are totals over the test rows, averaged over any repeats."]
-    notes += wording.loss_units(run)
+    notes = [
+        "Totals are over the test rows of all splits, and averaged over any repeats.",
+        *wording.loss_units(run),
+    ]
     if any(case.setting == MEAN for case in findings.leading):
         notes.append("A mean over cost settings shows its %loss in place of the loss.")
-    notes.append(
-        f"Behind is the gap to the winner. It is more than noise where p is below {LEVEL}; p is"
-        " adjusted for the number of comparisons."
-    )
+    if findings.pairs:
+        notes.append(
+            f"Behind is the gap to the winner. It is more than noise where p is below {LEVEL}; p is"
+            " adjusted for the number of comparisons."
+        )
     notes.append(wording.savings_meaning(run))
     if wording.decides(run):
         notes.append(f"{METRICS['precision'].meaning} {METRICS['recall'].meaning}")
