@@ -114,7 +114,7 @@ def to_latex(table: Table) -> str:
         r"\ifdim\wd0>\linewidth \sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi",
         r"\ifdim\dimexpr\ht0+\dp0>0.8\textheight",
         r"  \sbox0{\resizebox*{!}{0.8\textheight}{\usebox0}}\fi",
-        r"\usebox0\par\smallskip\raggedright",
+        r"\smallskip\usebox0\par\smallskip\raggedright",
         *map(escape_latex, table.footnotes()),
         r"\end{table}",
     ]
