@@ -25,7 +25,7 @@ def test_the_tutorial(tmp_path, monkeypatch):
         assert result.exit_code == 0, result.output
         seen += result.stdout
         commands.add(words[0])
-    assert commands == {"example", "init", "run", "train", "predict", "explain"}
+    assert commands == {"example", "init", "run", "train", "predict", "explain", "evaluate"}
 
     for name in re.findall(r"`([\w/-]+\.(?:csv|yaml|json|html|png))`", PAGE):
         assert Path(name).is_file()
@@ -33,10 +33,11 @@ def test_the_tutorial(tmp_path, monkeypatch):
     assert [line for line in lines_in("text") if line not in seen] == []
 
     loss = pd.read_csv("results/cards/summary.csv").set_index("algorithm").pct_loss
-    assert loss["auto"] < min(loss["flag-none"], loss["flag-all"])
-    given, flagged = pd.read_csv("example-transactions.csv"), pd.read_csv("flagged.csv")
-    pd.testing.assert_frame_equal(flagged[list(given)], given)
-    assert flagged.flag.any()
-    assert not flagged.flag[given.amount <= 20].any()
-    reasons = pd.read_csv("reasons.csv")
-    assert (reasons.reason.notna() == reasons.flag).all()
+    assert loss["auto"] < min(loss["flag-none"], loss["flag-all"]) / 2
+    given, alerts = pd.read_csv("example-tomorrow.csv"), pd.read_csv("alerts.csv")
+    pd.testing.assert_frame_equal(alerts[list(given)], given)
+    assert alerts.flag.any()
+    assert not alerts.flag[given.amount <= 20].any()
+    assert (alerts.reason.notna() == alerts.flag).all()
+    assert ((alerts.expected_saving > 0) == alerts.flag).all()
+    assert pd.read_csv("june/summary.csv").savings[0] > 0.3

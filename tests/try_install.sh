@@ -16,5 +16,5 @@ cd "$scratch/empty"
 adacost-bench run demo
 test -s results/demo/loss-ratio.png
 grep '^adacost-bench ' "$checkout/docs/tutorial.md" | bash -euo pipefail > /dev/null
-test -s flagged.csv
+test -s alerts.csv
 echo "$1 installs, and runs the demo and the tutorial."

@@ -1,13 +1,14 @@
 """What a result folder records about a run, besides its jobs' results."""
 
 import platform
+import sys
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
 from adacost_bench.config import Experiment
 from adacost_bench.runner import fingerprint
-from adacost_bench.runner.code_digest import distributions
+from adacost_bench.runner.code_digest import PACKAGE, distributions
 from adacost_bench.runner.plan import Data, Plan
 from adacost_bench.store import Entry, Manifest
 from adacost_bench.store.results import DatasetInfo
@@ -63,9 +64,11 @@ def _info(name: str, data: Data, cost_model: str) -> DatasetInfo:
 def _versions(experiment: Experiment) -> dict[str, str]:
     """Of what every run uses, and of the packages that its own estimators come from."""
     estimators = (experiment.estimator(entry, seed=0) for entry in experiment.algorithms)
-    tops = sorted({top for it in estimators for top in fingerprint.packages_of(it)})
+    tops = {top for it in estimators for top in fingerprint.packages_of(it)}
+    # Finding a package's distribution takes a second, so it is done only where it can add one.
+    tops -= {PACKAGE, *_PACKAGES, *sys.stdlib_module_names}
     versions = {"python": platform.python_version()}
-    for package in *_PACKAGES, *(name for top in tops for name in distributions(top)):
+    for package in *_PACKAGES, *(name for top in sorted(tops) for name in distributions(top)):
         with suppress(metadata.PackageNotFoundError):
             versions[package] = metadata.version(package)
     return versions

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adacost_bench import config
+from adacost_bench.algorithms import ALGORITHMS
 from adacost_bench.base.errors import InputError
 from adacost_bench.config import document
 from adacost_bench.report.publish import config_text
@@ -106,7 +107,7 @@ def test_anchors_and_merges(load):
         ("datasets", "datasets: [crx, wpbc", 1, "not closed"),
         ("datasets", "datasets: [crx, crx]", 1, "label"),
         ("datasets", "datasets: []", 1, "empty"),
-        ("datasets", "datasets: {file: a.csv}", 1, "'target' is missing"),
+        ("datasets", "datasets: {target: y}", 1, "'file' is missing"),
         ("datasets", 'datasets: {file: "C:\\Users\\a.csv"}', 1, "single quotes"),
         ("datasets", "datasets: {name: boolean, variables: 3}", 1, "positive_counts"),
         ("cost", "", 1, "'cost' is missing"),
@@ -118,7 +119,7 @@ def test_anchors_and_merges(load):
         ("cost", "cost: {model: ratio, ratio: [2, 2.0]}", 2, "listed twice"),
         ("cost", "cost: {model: ratio, ratio: []}", 2, "at least one"),
         ("cost", "cost: {model: fraud, overhead: .nan}", 2, "overhead cannot be"),
-        ("cost", "cost: {model: matrix, fn: [1, 2], fp: 1}", 2, "one number, or the name"),
+        ("cost", "cost: {model: matrix, fn: [1, 2], fp: 1}", 2, "one number, the name"),
         ("cost", "cost: {model: matrix, fn: 1}", 2, "'fp' is missing"),
         ("cost", "cost: squared-error", 3, "adacost classifies"),
         ("algorithms", "algorithms: [AdaCost]", 3, "Did you mean 'adacost'?"),
@@ -193,7 +194,7 @@ def test_the_resolved_config_says_the_same(load, tmp_path):
     experiment = load(
         datasets="datasets: [boolean, {file: a.csv, target: 1e3, positive: no, label: mine}]",
         cost="cost: {model: matrix, fn: '1e3', fp: 5}",
-        algorithms=f"algorithms: [{', '.join(config.reader.ALGORITHMS)}, "
+        algorithms=f"algorithms: [{', '.join(ALGORITHMS)}, "
         f"{{name: adacost, label: trees, learner: {tree}}}]",
     )
     (tmp_path / "again.yaml").write_text(config_text(experiment.resolved(tmp_path)), "utf-8")

@@ -234,7 +234,10 @@ def test_a_lost_scheduler_gives_one_message(tmp_path, orders, held_run, start):
     )
     wait_for(lambda: file.is_file() and file.read_text().endswith("}"))
     address = json.loads(file.read_text())["address"]
-    start("-m", "distributed.cli.dask_worker", address, "--no-nanny", "--nthreads", 2, *loopback)
+    for _ in range(2):
+        start(
+            "-m", "distributed.cli.dask_worker", address, "--no-nanny", "--nthreads", 1, *loopback
+        )
     process = held_run("--scheduler", address)
     scheduler.kill()
     assert process.wait(120) == 1
