@@ -44,6 +44,14 @@ def share(part: pd.Series, whole: pd.Series) -> pd.Series:
     return part / whole.where(whole > 0)
 
 
+def ratio_variance(losses: Floats, baseline: Floats) -> float:
+    """Of Σ losses / Σ baseline over samples of rows, by the delta method."""
+    whole = baseline.sum()
+    if whole <= 0:
+        return 0.0
+    return float(np.square((losses - baseline * losses.sum() / whole) / whole).sum())
+
+
 @dataclass(frozen=True)
 class Metric:
     """Each split gives a few totals. They are added up over the splits, and then combined.

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray
-from adacost_bench.metrics.result import _ratio_variance
+from adacost_bench.metrics.metric import ratio_variance
 from adacost_bench.model.model import Model
 from adacost_bench.model.records import Outcomes
 from adacost_bench.policies import ScoredRows
@@ -38,5 +38,5 @@ def added_up(by_row: pd.DataFrame, budgeted: bool) -> Outcomes:
     known = sums.dropna().to_dict()
     if sums[rival] <= 0:
         return Outcomes(**known)
-    error = np.sqrt(_ratio_variance(by_row["loss"].to_numpy(), by_row[rival].to_numpy()))
+    error = np.sqrt(ratio_variance(by_row["loss"].to_numpy(), by_row[rival].to_numpy()))
     return Outcomes(**known, savings=1 - sums["loss"] / sums[rival], savings_error=error)

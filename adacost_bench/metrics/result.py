@@ -8,7 +8,8 @@ from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.metrics import METRICS
 from adacost_bench.metrics.daily import by_day
-from adacost_bench.metrics.metric import Decisions
+from adacost_bench.metrics.metric import Decisions, ratio_variance
+from adacost_bench.metrics.outcomes import is_budgeted
 from adacost_bench.model.model import Model
 from adacost_bench.store.answers import Answers
 from adacost_bench.store.results import Result
@@ -58,7 +59,7 @@ def _losses(model: Model, rows: Rows, weights: Floats) -> tuple[dict[str, Any], 
         "reference_excess": model.cost_model.reference_excess(costs, positive, rows.weights),
         "loss_flag_none": float(if_passed.sum()),
         "loss_flag_all": float(flag_all.sum()),
-        "totals": _totals(last, flag_all, budgeted=model.policy is not model.policy.without_budget),
+        "totals": _totals(last, flag_all, is_budgeted(model)),
     }
     answers = {
         "scores": scored.scores,
@@ -81,19 +82,11 @@ def _totals(decisions: Decisions, flag_all: Floats, budgeted: bool) -> dict[str,
         "budgeted": float(budgeted),
         "least_loss": float(np.minimum(flag_none, flag_all).sum()),
         "most_loss": float(np.maximum(flag_none, flag_all).sum()),
-        "savings_variance": _ratio_variance(decisions.losses, baseline),
+        "savings_variance": ratio_variance(decisions.losses, baseline),
     }
     for metric in METRICS.values():
         totals |= metric.totals_of(decisions)
     return totals
-
-
-def _ratio_variance(losses: Floats, baseline: Floats) -> float:
-    """Of Σ losses / Σ baseline over samples of rows, by the delta method."""
-    whole = baseline.sum()
-    if whole <= 0:
-        return 0.0
-    return float(np.square((losses - baseline * losses.sum() / whole) / whole).sum())
 
 
 def _squared_errors(
@@ -111,6 +104,6 @@ def _squared_errors(
         "loss": loss,
         "excess": loss,
         "reference_excess": float(reference.sum()),
-        "totals": {"least_loss": 0.0, "savings_variance": _ratio_variance(squares, reference)},
+        "totals": {"least_loss": 0.0, "savings_variance": ratio_variance(squares, reference)},
     }
     return figures, {"scores": predicted}
