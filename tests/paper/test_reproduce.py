@@ -63,8 +63,8 @@ def reproduce(monkeypatch, tmp_path):
 def test_it_writes_every_page_and_an_incomplete_run_replaces_none(reproduce, tmp_path, monkeypatch):
     started = []
     assert reproduce(lambda done, total: done or started.append(total)) == []
-    # Table 2 has all the jobs of check-uci, so that part runs none.
-    assert len(started) == len(paper.PARTS) - 1
+    # Earlier parts have finished all the jobs of check-uci, seed 0 and the cut-down rivals.
+    assert len(started) == len(paper.PARTS) - 3
     before = {page: (tmp_path / page).read_bytes() for page in PAGES}
     assert "| breast-cancer | 699 (699) | CV (CV) | 34.48 (34.50) |" in " ".join(
         before["table1.md"].decode().split()
