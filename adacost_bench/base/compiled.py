@@ -27,7 +27,11 @@ def scoring_kernel(steps: Callable[..., int]) -> Callable[[Function], Function]:
     `steps` takes the kernel's arguments and says roughly how often its inner loop will run. The
     function, and any kernel that it calls, must give the same answers compiled or not.
     """
-    return lambda function: cast(Function, Kernel(function, steps))
+
+    def decorate(function: Function) -> Function:
+        return cast(Function, Kernel(function, steps))
+
+    return decorate
 
 
 class Kernel:

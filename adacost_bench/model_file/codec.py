@@ -53,7 +53,8 @@ class Writer:
     def _stored(self, value: Any) -> dict[str, Any]:
         if id(value) in self._places:
             return {"$": "same", "as": self._places[id(value)]}
-        if (kind := type(value)) not in self._names:
+        kind: type = type(value)
+        if kind not in self._names:
             raise TypeError(f"{kind.__name__} is not a stored type.")
         state = {name: self.encode(getattr(value, name)) for name in annotations(kind)}
         self._places[id(value)] = len(self._written)

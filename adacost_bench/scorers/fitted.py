@@ -23,7 +23,7 @@ class FittedClassifier:
 
     def raw_scorer(self) -> Scorer:
         """How strongly it favours a positive, as near to log-odds as it can say."""
-        if len(classes := getattr(self.estimator, "classes_", ())) == 1:
+        if len(classes := list(getattr(self.estimator, "classes_", []))) == 1:
             return Constant(1.0 if classes[0] else -1.0)
         if (arrays := self._arrays()) is not None:
             return Encoded(self.encoding, arrays)

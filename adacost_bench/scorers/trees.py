@@ -33,7 +33,7 @@ class Trees:
 
     def __post_init__(self) -> None:
         nodes = len(self.column)
-        shapes = {array.shape for array in (*self._nodes, self.value)}
+        shapes = {array.shape for array in self._nodes}
         require(shapes == {(nodes,)} and are_indices(self.roots, nodes), "a tree lacks nodes")
         is_split = self.column != LEAF
         check_children(is_split, self.left, self.right)
@@ -46,21 +46,28 @@ class Trees:
         self._check_width(matrix)
         if len(matrix) >= _MANY_ROWS and self._ranked.fits:
             return self._ranked.sums(matrix)
-        return _walk(np.ascontiguousarray(matrix), self.roots, *self._nodes, self.value)[0]
+        return _walk(np.ascontiguousarray(matrix), self.roots, *self._nodes)[0]
 
     def contributions(self, matrix: Floats) -> tuple[float, Floats]:
         """The roots' values, and for each row and column what the splits on that column add."""
         self._check_width(matrix)
-        changes = _walk(np.ascontiguousarray(matrix), self.roots, *self._nodes, self.value)[1]
+        changes = _walk(np.ascontiguousarray(matrix), self.roots, *self._nodes)[1]
         return float(self.value[self.roots].sum()), changes
 
     @property
     def _nodes(self) -> tuple[np.ndarray, ...]:
-        return self.column, self.threshold, self.missing_goes_left, self.left, self.right
+        return (
+            self.column,
+            self.threshold,
+            self.missing_goes_left,
+            self.left,
+            self.right,
+            self.value,
+        )
 
     @cached_property
     def _ranked(self) -> RankedTrees:
-        return RankedTrees.of(self.roots, *self._nodes, self.value)
+        return RankedTrees.of(self.roots, *self._nodes)
 
     @cached_property
     def _width(self) -> int:

@@ -19,7 +19,7 @@ class Inputs:
 
     def __init__(self, schema: Schema, source: str, reserved: Collection[str]) -> None:
         self._texts = {it.name: it for it in schema.features if isinstance(it, TextColumn)}
-        self._missing = ReadOptions(**schema.reading).missing
+        self._missing = ReadOptions.model_validate(schema.reading).missing
         self._source, self._taken = source, set(reserved)
         self._aliases: dict[str, str] = {}  # By the expression that each stands for.
         self.names: set[str] = set()

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from adacost_bench.algorithms import ALGORITHMS
-from adacost_bench.algorithms.kinds import Booster
+from adacost_bench.algorithms.boosters import Booster
 from adacost_bench.learners.rules import RuleClassifier
 
 BOOSTERS = [name for name, entry in ALGORITHMS.items() if isinstance(entry, Booster)]
