@@ -30,7 +30,11 @@ _AGAIN = "Copy it again from where it was made, or train it again."
 
 def save(model: Model, path: str | Path) -> None:
     """Write the file. It takes the place of an old one only if it can be opened again."""
-    content = {"format": FORMAT, "version": FORMAT_VERSION, "written_by": version("adacost-bench")}
+    content: dict[str, Any] = {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "written_by": version("adacost-bench"),
+    }
     content |= format_2.content_of(model)
     content["checksum"] = checksum(content)
     _check_opens(content)
@@ -100,8 +104,9 @@ def _check_whole(content: dict[str, Any]) -> None:
 def _model(content: dict[str, Any], trust: bool) -> Model:
     try:
         model = READERS[content["version"]](content, trust)
-        trial_scores(model, rows=1)
-        if _changed_libraries(content):
+        if not _libraries(content):
+            trial_scores(model, rows=1)
+        elif _changed_libraries(content):
             _check_answers(model, content)
     except InputError:
         raise
@@ -113,9 +118,13 @@ def _model(content: dict[str, Any], trust: bool) -> Model:
     return model
 
 
+def _libraries(content: dict[str, Any]) -> dict[str, str]:
+    """The saved version of each library whose classes loading has made."""
+    return dict((content.get("embedded") or {}).get("libraries", {}))
+
+
 def _changed_libraries(content: dict[str, Any]) -> dict[str, str]:
-    """Of the libraries that loading used, those whose version is not the one that saved."""
-    saved = (content.get("embedded") or {}).get("libraries", {})
+    saved = _libraries(content)
     return {
         name: saved[name] for name, now in embedded.installed(saved).items() if now != saved[name]
     }

@@ -1,6 +1,7 @@
 """The values in a file of the present format."""
 
 import base64
+from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
@@ -16,15 +17,16 @@ _PARTS = [field.name for field in fields(Model) if field.name not in ("origin", 
 
 def content_of(model: Model) -> dict[str, Any]:
     writer = Writer()
-    content = {
+    content: dict[str, Any] = {
         "trained_on": model.origin and model.origin.model_dump(mode="json"),
         "evidence": model.evidence.model_dump(mode="json"),
         **{name: writer.encode(getattr(model, name)) for name in _PARTS},
         "embedded": None,
     }
     if writer.embedded:
-        scores = Writer().encode(trial_scores(model))
-        content["embedded"] = embedded.pack(writer.embedded) | {"trial_scores": scores}
+        content["embedded"] = packed = embedded.pack(writer.embedded)
+        with suppress(Exception):  # A user's class may refuse made-up rows, in any way.
+            packed["trial_scores"] = Writer().encode(trial_scores(model))
     return content
 
 

@@ -8,7 +8,7 @@ from adacost_bench.base.arrays import Floats
 from adacost_bench.model.model import Model
 from adacost_bench.tables.features import Columns, Features
 
-_NUMBERS = np.array([1, 0, 0.1, 0.5, 2, 5, 10, 20, 50, 100, 300, 1000, 10_000])
+_NUMBERS = (0, 0.1, 0.5, 1, 2, 5, 10, 50, 100, 1000)  # For a model without a profile.
 _ROWS = 26
 
 
@@ -17,8 +17,10 @@ def trial_scores(model: Model, rows: int = _ROWS) -> Floats:
     own, more = model.schema.columns, tuple(model.history.names) if model.history else ()
     columns = Columns(own.names + more, own.categories + (None,) * len(more))
     matrix = np.empty((rows, len(columns.names)), order="F")
-    for at, known in enumerate(columns.categories):
-        choices = _NUMBERS if known is None else np.arange(len(known)) if known else [np.nan]
-        matrix[:, at] = np.take(choices, np.arange(rows) * (at % 12 + 1), mode="wrap")
+    deciles = {it.name: it.edges for it in model.profile.features} if model.profile else {}
+    random = np.random.RandomState(0)  # numpy promises never to change this generator's stream.
+    for at, (name, known) in enumerate(zip(columns.names, columns.categories, strict=True)):
+        choices = (deciles.get(name) or _NUMBERS) if known is None else range(len(known))
+        matrix[:, at] = random.choice(choices or [np.nan], rows)
     with warnings.catch_warnings(action="ignore"):  # The rows may be far from any real ones.
         return model.scorer.scores(Features(columns, matrix))

@@ -5,3 +5,10 @@ from sklearn.naive_bayes import GaussianNB
 
 class Homemade(GaussianNB):
     pass
+
+
+class Strict(GaussianNB):
+    def predict_proba(self, X):
+        if len(X) == 26:
+            raise ValueError("These are the made-up rows.")
+        return super().predict_proba(X)

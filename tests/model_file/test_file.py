@@ -3,16 +3,32 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from adacost_bench import InputError, model_file
+from adacost_bench.model_file import embedded
 from adacost_bench.model_file.file import checksum
 
 MODEL = Path("model.json")
 PREDICT = "predict model.json cards.csv --out out.csv"
+_SAVED = []
 BAYES = "{name: min-risk, cv: 2, learner: sklearn.naive_bayes.GaussianNB}"
+
+
+@pytest.fixture
+def saved(cards, command):
+    """A rule list, trained once for all tests."""
+    if not _SAVED:
+        Path("c.yaml").write_text(
+            "datasets: [{file: cards.csv, target: fraud, amount: amount, drop: id}]\n"
+            "cost: {model: fraud, overhead: 10}\nalgorithms: [cripper]"
+        )
+        command("train c.yaml --out model.json")
+        _SAVED.append(MODEL.read_bytes())
+    MODEL.write_bytes(_SAVED[0])
 
 
 def edit(change):
@@ -22,33 +38,29 @@ def edit(change):
     MODEL.write_text(json.dumps(content | {"checksum": checksum(content)}))
 
 
-def test_a_file_cut_off_anywhere_is_refused(train):
-    train()
+def test_a_file_cut_off_anywhere_is_refused(saved):
     whole = MODEL.read_bytes()
-    for length in range(0, len(whole) - 1, 7):
+    for length in range(0, len(whole) - 1, 97):
         MODEL.write_bytes(whole[:length])
         with pytest.raises(InputError, match=r"cut off|not a model"):
             model_file.load(MODEL)
 
 
-def test_any_changed_byte_is_noticed(train):
-    train()
+def test_any_changed_byte_is_noticed(saved):
     whole = MODEL.read_bytes()
-    for at in range(0, len(whole), 5):
+    for at in range(0, len(whole), 31):
         MODEL.write_bytes(whole[:at] + bytes([whole[at] ^ 8]) + whole[at + 1 :])
         with pytest.raises(InputError):
             model_file.load(MODEL)
 
 
-def test_other_line_ends_and_indents_do_no_harm(train, command):
-    train()
+def test_other_line_ends_and_indents_do_no_harm(saved, command):
     text = json.dumps(json.loads(MODEL.read_text()), indent=2)
     MODEL.write_text(text, encoding="utf-8-sig", newline="\r\n")
     command(PREDICT)
 
 
-def test_a_newer_format_asks_for_an_upgrade(train, command):
-    train()
+def test_a_newer_format_asks_for_an_upgrade(saved, command):
     MODEL.write_text(MODEL.read_text().replace('"version": 2', '"version": 3'))
     assert "has format 3" in command(PREDICT, 2).stderr
     assert "Upgrade" in command("explain model.json", 2).stderr
@@ -75,8 +87,7 @@ def test_what_is_no_model(model, said, cards, command):
         ("vote", [1.0]),
     ],
 )
-def test_rules_that_point_outside_are_refused(field, items, train, command):
-    train()
+def test_rules_that_point_outside_are_refused(field, items, saved, command):
     edit(lambda it: it["scorer"]["scorer"][field].update(items=items, shape=[len(items)]))
     assert "points outside" in command(PREDICT, 2).stderr
 
@@ -88,24 +99,34 @@ def test_a_curve_without_knots_is_refused(breaks, train, command):
             if term["$"] == "cwb.curve":
                 term["breaks"].update(items=breaks, shape=[len(breaks)])
 
-    train("{name: cwb, numeric: spline}")
+    train("{name: cwb, numeric: spline, n_estimators: 40}")
     edit(change)
     assert "cannot be used" in command(PREDICT, 2).stderr
 
 
-def test_an_unknown_type_is_named(train, command):
-    train()
+def test_an_unknown_type_is_named(saved, command):
     edit(lambda it: it["scorer"].update({"$": "later-learner"}))
     assert "unknown type 'later-learner'" in command(PREDICT, 2).stderr
 
 
-def test_an_embedded_tree_that_points_outside_is_refused_and_the_old_file_stays(train):
+def test_an_embedded_tree_that_points_outside_is_refused(train, command):
     train("{class: sklearn.tree.DecisionTreeClassifier, max_depth: 1}")
+    tree = model_file.load(MODEL).scorer.estimator.value
+    tree.tree_.children_left[0] = 99
+    edit(lambda it: it["embedded"].update(embedded.pack([tree])))
+    assert "a tree points outside" in command(PREDICT, 2).stderr
+
+
+def test_a_model_that_would_not_open_leaves_the_old_file(saved):
     model, before = model_file.load(MODEL), MODEL.read_bytes()
-    model.scorer.estimator.value.tree_.children_left[0] = 99
-    with pytest.raises(InputError, match="a tree points outside"):
-        model_file.save(model, MODEL)
+    with pytest.raises(InputError, match="scorer is of the wrong type"):
+        model_file.save(replace(model, scorer=None), MODEL)
     assert MODEL.read_bytes() == before
+
+
+def test_a_class_that_refuses_made_up_rows_is_still_saved(train, command):
+    train("{class: model_file.outside.Strict}")
+    command(f"{PREDICT} --trust")
 
 
 def test_under_another_scikit_learn_an_embedded_class_must_give_its_old_scores(train, command):

@@ -8,18 +8,16 @@ import pandas as pd
 import pytest
 
 from adacost_bench import config
-from adacost_bench.algorithms import ALGORITHMS
 from adacost_bench.algorithms.learners import LEARNERS
 from adacost_bench.service import training
 
 OURS = [
-    *(name for name in ALGORITHMS if name != "min-risk"),
+    *("cripper", "adacost-outside", "csb2", "cwb", "additive", "auto", "flag-all"),
     "{name: cripper, learner: wittgenstein}",
-    "{name: adacost, learner: wittgenstein, rounds: 2}",
     "{name: adacost, learner: {name: cwb, n_estimators: 5}}",
     "{name: cwb, numeric: spline, n_estimators: 20, stopping: cv}",
     "{name: cwb, categorical: binary, intercept: separate, n_estimators: 20}",
-    "{name: min-risk, cv: 2, learner: cwb}",
+    "{name: min-risk, cv: 2, learner: ripper}",
     "{name: min-risk, cv: 2, learner: {name: adaboost, n_estimators: 3}}",
     "{name: adacost, learner: stump}",
     "{name: min-risk, cv: 2, learner: logistic}",

@@ -14,15 +14,28 @@ from adacost_bench import (
     InputError,
     MinimumRiskBoostingClassifier,
 )
-from adacost_bench.algorithms import ALGORITHMS, decisions
-from adacost_bench.algorithms.base import Training
+from adacost_bench.algorithms import ALGORITHMS
+from adacost_bench.algorithms.training import Training
 from adacost_bench.datasets.builtin import BUILTIN
+from adacost_bench.datasets.rows import Rows
 from adacost_bench.learners.boosting import AdaC2, AdaUBoost
+from adacost_bench.policies import ScoredRows
+from adacost_bench.tables.features import Features
 
 X, Y = noisy()
 COST = np.where(Y, 4.0, 1.0)
 every_booster = pytest.mark.parametrize("name", BOOSTERS)
 both_learners = pytest.mark.parametrize("learner", ["ripper", "stump"])
+
+
+def training(X, y, costs):
+    frame = pd.DataFrame(X)
+    return Training(Rows(X=frame, y=y, cost_columns=frame[[]]), costs)
+
+
+def flags(fit, X, costs):
+    scores = fit.scorer.scores(Features.of(pd.DataFrame(X)))
+    return fit.policy.flags(ScoredRows(scores, fit.scorer.gives_probabilities, costs))
 
 
 @every_booster
@@ -50,18 +63,19 @@ def test_equal_costs_give_adaboost(name, rule, cost):
 @both_learners
 def test_round_1_is_cripper(name, learner):
     cripper = ALGORITHMS["cripper"].with_options({"learner": learner})
-    (alone,) = cripper.fit(cripper.estimator(3, 5), Training(X, Y, [Costs(fn=4, fp=1)]))
+    (alone,) = cripper.fit(cripper.estimator(3, 5), training(X, Y, [Costs(fn=4, fp=1)]))
+    votes = alone.scorer.scores(Features.of(pd.DataFrame(X)))
     model = booster(name, 3, 5, learner=learner, start="costs").fit(X, Y, cost=COST)
-    assert_allclose(model.ensemble_.hypotheses[0].votes(X), alone.decision_function(X))
-    assert_array_equal(next(model.staged_predict(X)), alone.predict(X))
+    assert_allclose(model.ensemble_.hypotheses[0].votes(X), votes)
+    assert_array_equal(next(model.staged_predict(X)), votes > 0)
 
 
 @pytest.mark.parametrize("name", ["cripper", *BOOSTERS])
 def test_a_different_ratio_changes_the_decisions(name):
     X, y = noisy(400)
     algorithm, costs = ALGORITHMS[name], [Costs(fn=ratio, fp=1) for ratio in (2, 9)]
-    models = algorithm.fit(algorithm.estimator(5, 0), Training(X, y, costs))
-    low, high = map(decisions.flags, models, [noisy(2000, 1)[0]] * 2, costs)
+    models = algorithm.fit(algorithm.estimator(5, 0), training(X, y, costs))
+    low, high = map(flags, models, [noisy(2000, 1)[0]] * 2, costs)
     assert (high != low).mean() > 0.02
 
 
@@ -149,8 +163,9 @@ def test_an_empty_rule_list_votes_for_the_heavier_class(name):
 @pytest.mark.parametrize("learner", ["ripper", "stump", "logistic"])
 @pytest.mark.parametrize("label", [False, True])
 def test_a_training_fold_with_one_class(name, learner, label):
-    model = booster(name, 3, learner=learner).fit(X[:9], [label] * 9, cost=np.arange(1, 10))
-    assert (decisions.flags(model, X, Costs(fn=2, fp=1)) == label).all()
+    algorithm, costs = ALGORITHMS[name].with_options({"learner": learner}), Costs(fn=2, fp=1)
+    (fit,) = algorithm.fit(algorithm.estimator(3, 0), training(X[:9], np.full(9, label), [costs]))
+    assert (flags(fit, X, costs) == label).all()
 
 
 @every_booster
