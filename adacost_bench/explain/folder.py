@@ -41,7 +41,7 @@ def figures(model: Model) -> dict[str, Figure]:
         if ranked := ranked_features(model):
             errors, leading = model.evidence.importance_errors, dict(ranked[:MOST_FEATURES])
             rows = "held-out rows, ± 2 standard errors" if errors else "the training rows"
-            meaning = f"Extra loss when the feature is shuffled (measured on {rows})"
+            meaning = f"Extra loss when the feature is shuffled\n(on {rows})"
             spreads = [2 * errors[name] for name in leading] if errors else None
             drawn["features"] = _bars("Which features matter", meaning, leading, spreads)
     if effects := effects_of(model):
@@ -58,7 +58,7 @@ def _bars(
         places, list(values.values()), height=0.7, xerr=spreads, error_kw={"linewidth": 0.8}
     )
     axes.bar_label(bars, list(map(amount, values.values())), padding=3, color=GREY, size=8)
-    axes.set_yticks(places, [plain(name, 44) for name in values])
+    axes.set_yticks(places, [plain(name, 56) for name in values])
     axes.set(xlabel=meaning, ylim=(len(values) - 0.4, -0.6))
     axes.margins(x=0.1)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))

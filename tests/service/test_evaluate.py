@@ -60,7 +60,7 @@ def test_the_files_hold_the_sums_worked_out_from_predict(evaluated, command):
     assert f"Money lost {loss:,}" in said
     assert "no label yet count only for the drift: 100." in said
     assert set(pd.read_csv("check/drift.csv").column) == {"score", "amount", "km", "shop"}
-    assert "By day" in Path("check/report.html").read_text()
+    assert "By week" in Path("check/report.html").read_text()
 
 
 def test_ordinary_months_need_no_new_model(evaluated):

@@ -24,7 +24,7 @@ from adacost_bench.store.results import DatasetInfo, Run
 from adacost_bench.store.table import long_table
 from adacost_bench.tables.features import Features
 
-_MOST_PERIODS = 35
+_POSITIVES_A_PERIOD, _PERIOD_COUNTS = 20, (14, 35)
 _PERIODS = {"day": "D", "week": "W", "month": "M", "year": "Y"}
 
 
@@ -82,16 +82,15 @@ def evaluate(
     found = replace(found, run=run, outcomes=added_up(by_row, budgeted))
     if known.dates is None:
         return found
-    period, starts = _periods(pd.DatetimeIndex(known.dates))
+    period, starts = _periods(pd.DatetimeIndex(known.dates), int(known.y.sum()))
     over_time = {start: added_up(part, budgeted) for start, part in by_row.groupby(starts)}
     return replace(found, period=period, over_time=over_time)
 
 
-def _periods(dates: pd.DatetimeIndex) -> tuple[str, pd.DatetimeIndex]:
-    """The shortest period that gives few enough to read, and the start of each row's."""
-    few = (
-        name for name, code in _PERIODS.items() if dates.to_period(code).nunique() <= _MOST_PERIODS
-    )
+def _periods(dates: pd.DatetimeIndex, positives: int) -> tuple[str, pd.DatetimeIndex]:
+    """A period that is long enough to be more than noise, and the start of each row's."""
+    most = np.clip(positives // _POSITIVES_A_PERIOD, *_PERIOD_COUNTS)
+    few = (name for name, code in _PERIODS.items() if dates.to_period(code).nunique() <= most)
     period = next(few, "year")
     return period, dates.to_period(_PERIODS[period]).to_timestamp()
 
