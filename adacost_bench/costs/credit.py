@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.stored import stored
@@ -13,7 +13,16 @@ from adacost_bench.costs.base import CostModel, CostSettings, Wording
 from adacost_bench.costs.expression import Expression, apply, columns_in
 from adacost_bench.costs.formula import Formula, parse, quote
 
-YearlyRate = Annotated[float, Field(ge=0, le=10)]
+MOST_INTEREST = 2  # 200% a year. A larger number was probably meant as a percentage.
+
+
+def _as_fraction(rate: float) -> float:
+    if rate > MOST_INTEREST:
+        raise ValueError(f"Write a yearly rate as a fraction: {rate / 100:g} for {rate:g}%")
+    return rate
+
+
+YearlyRate = Annotated[float, Field(ge=0), AfterValidator(_as_fraction)]
 
 
 def annuity(yearly_rate: float, months: int) -> float:

@@ -9,9 +9,10 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache
 
-from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.base.errors import InputError
 from adacost_bench.base.stored import stored
 from adacost_bench.costs.expression import Column, Expression, apply, columns_in
 from adacost_bench.formatting.text import one_line
@@ -59,9 +60,18 @@ def columns_of(
     try:
         return columns_in(parse(text))
     except InputError as error:
-        hint = suggest(text, known)
-        fix = hint if hint.startswith("Did you mean") else error.fix
-        raise InputError(f"No column has this name. {error.problem}", fix) from error
+        fix = _about_names(text, list(known)) or error.fix
+        raise InputError(f"The cost is not a column's name. {error.problem}", fix) from error
+
+
+def _about_names(text: str, known: list[str]) -> str:
+    """The fix for a name that lacks its backticks, or is misspelt."""
+    unquoted = re.sub(_QUOTED_NAME, "", text).casefold()
+    for name in known:
+        if name.casefold() in unquoted and not re.fullmatch(f"{_NAME}|{_NUMBER}|", name):
+            return f"Write that column as {quote(name)}."
+    close = get_close_matches(text, known, n=1, cutoff=0.8)
+    return f"Did you mean '{close[0]}'?" if close else ""
 
 
 def quote(name: str) -> str:

@@ -1,7 +1,7 @@
 """The assumptions behind synthetic-fraud: who makes a transaction, and how each kind behaves.
 
-Every transaction follows one of ten stories, five honest and five fraudulent. Each fraudulent
-story shares its most telling trait with an honest one, so that only combinations of fields
+Every transaction follows one of ten profiles, five honest and five fraudulent. Each fraudulent
+profile shares its most telling trait with an honest one, so that only combinations of fields
 tell them apart. The numbers are invented to be plausible; none is fitted to real data.
 """
 
@@ -14,7 +14,7 @@ FRAUDULENT = ("stolen card", "counterfeit", "stolen number", "takeover", "card t
 
 # A cardholder who disowns a purchase of their own leaves no trace in its fields.
 DISOWNED_SHARE = 0.12
-# Nobody acts wholly to type: the chance that a group of fields follows some honest story instead.
+# The chance that a group of fields follows a random honest profile, and not the row's own.
 OUT_OF_CHARACTER = 0.25
 
 # fmt: off

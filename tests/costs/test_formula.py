@@ -99,6 +99,8 @@ def test_a_text_that_is_a_columns_name_means_that_column():
     assert columns_of("a-b * a", {"a", "b", "a-b"}.__contains__) == ("a", "b")
     with pytest.raises(InputError, match="Did you mean 'credit line'"):
         columns_of("credit lien", TABLE.__contains__, TABLE)
+    with pytest.raises(InputError, match="Write that column as `credit line`"):
+        columns_of("2 * Credit Line", TABLE.__contains__, TABLE)
 
 
 def test_a_huge_power_is_refused_and_not_computed():

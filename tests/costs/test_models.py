@@ -54,6 +54,11 @@ def test_credit_costs_by_hand():
     assert annuity(0.12, 3) == pytest.approx(1.01**-1 + 1.01**-2 + 1.01**-3)
 
 
+def test_a_rate_given_as_a_percentage_is_refused():
+    with pytest.raises(ValueError, match=r"0\.0479 for 4\.79%"):
+        models("credit", line="a", interest=4.79)
+
+
 def test_weights_count_as_repeated_rows():
     rows = np.repeat(range(4), WEIGHTS.astype(int))
     (weighted,) = models("credit", line="a", weights=WEIGHTS)
