@@ -51,9 +51,7 @@ class Reader:
         try:
             return self._model.cost_model.costs(batch.cost_columns)
         except RowCostError as error:
-            blank = (
-                str(name) for name, it in batch.cost_columns.items() if np.isnan(it[error.row])
-            )
+            blank = (name for name, it in batch.cost_columns.items() if np.isnan(it[error.row]))
             where = self.stream.table.at(batch.lines[error.row], next(blank, None))
             raise InputError(error.problem, error.fix, where) from error
 
@@ -124,10 +122,11 @@ def read_rows(model: "Model", table: Table, past: Table | None = None) -> tuple[
     X = _stacked([batch.features for batch in batches]).frame()
     target = end_to_end([batch.target for batch in batches])
     target = np.full(len(X), np.nan) if target is None else target
+    costs = (pd.DataFrame(batch.cost_columns, range(len(batch))) for batch in batches)
     rows = Rows(
         X=X,
         y=target if model.regression else target == 1,
-        cost_columns=pd.concat([batch.cost_columns for batch in batches], ignore_index=True),
+        cost_columns=pd.concat(costs, ignore_index=True),
         dates=end_to_end([batch.dates for batch in batches]),
         weights=end_to_end([batch.weights for batch in batches]),
         labelled=~np.isnan(target),
@@ -150,7 +149,7 @@ def _number_columns(schema: Schema, names: tuple[str, ...]) -> tuple[NumberColum
 def _log(batch: Batch) -> Log:
     assert batch.dates is not None
     assert batch.entities is not None
-    amounts = next((column.to_numpy() for _, column in batch.cost_columns.items()), None)
+    amounts = next(iter(batch.cost_columns.values()), None)
     if batch.target is None:
         return Log(batch.dates, batch.entities, amounts)
     return Log(batch.dates, batch.entities, amounts, batch.target == 1, ~np.isnan(batch.target))

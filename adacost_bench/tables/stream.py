@@ -28,7 +28,7 @@ class Batch:
 
     chunks: list[Chunk]  # The rows as they came.
     features: Features  # A new category has a code after training's.
-    cost_columns: pd.DataFrame
+    cost_columns: dict[str, Floats]
     dates: np.ndarray | None
     entities: pd.DataFrame | None
     target: Floats | None  # 1 and 0 for labels, and NaN where there is none.
@@ -63,7 +63,6 @@ class TableStream:
         self.numbers = TrainedNumberReader(
             table, {self.places[it.name]: it for it in numeric if it.name in self.places}
         )
-        self._cost_names = pd.Index([column.name for column in schema.costs], object)
         self._labels: LabelReader | None = None
 
     def __iter__(self) -> Iterator[Batch]:
@@ -97,12 +96,10 @@ class TableStream:
     def _batch(self, chunks: list[Chunk]) -> Batch:
         schema, features = self._schema, self._features(chunks)
         read = dict(zip(features.columns.names, features.matrix.T, strict=True))
-        costs = [
-            read[it.name] if it.name in read else self._read(chunks, it.name) for it in schema.costs
-        ]
-        cost_columns = pd.DataFrame(
-            np.reshape(costs, (len(costs), len(features))).T, columns=self._cost_names, copy=False
-        )
+        costs = {
+            it.name: read[it.name] if it.name in read else self._read(chunks, it.name)
+            for it in schema.costs
+        }
         dates = target = weights = None
         if date := schema.date:
             given = self.table.options.date_format or date.format
@@ -117,7 +114,7 @@ class TableStream:
         entities = pd.concat(map(self._ids, chunks), ignore_index=True) if schema.entities else None
         for chunk in chunks:
             self.numbers.refuse_two_readings(chunk, self.needed_numbers)
-        return Batch(chunks, features, cost_columns, dates, entities, target, weights)
+        return Batch(chunks, features, costs, dates, entities, target, weights)
 
     def _features(self, chunks: list[Chunk]) -> Features:
         columns = self._schema.features
