@@ -46,7 +46,7 @@ def _target(words: str, regression: bool) -> LabelColumn | NumberColumn:
         return NumberColumn(words)
     name, _, labels = words.partition(" = ")
     # A label may have " or " in it, so the whole text counts as one too.
-    return LabelColumn(name, tuple(dict.fromkeys(labels.split(" or ") + [labels])), negative=())
+    return LabelColumn(name, tuple(dict.fromkeys([*labels.split(" or "), labels])), negative=())
 
 
 def _search(estimator: Record) -> dict[str, Any]:
