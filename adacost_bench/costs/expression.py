@@ -3,13 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import reduce
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import Floats
 
-CostColumns = pd.DataFrame | Mapping[str, Floats]  # Plain arrays are quicker for a few rows.
+# Plain arrays are quicker than a frame for a few rows.
+CostColumns: TypeAlias = pd.DataFrame | Mapping[str, Floats]
 
 OPERATORS: dict[str, Callable[..., Floats]] = {
     "+": np.add,
