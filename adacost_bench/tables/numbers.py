@@ -15,8 +15,6 @@ from adacost_bench.tables.number_text import MARKS, has_code, is_number, mark_sh
 from adacost_bench.tables.schema import SHOWN_AS_PERCENT, NumberColumn
 from adacost_bench.tables.text import fold, missing_words, tidy
 
-__all__ = ["NotANumber", "NumberReader", "has_code", "is_number", "parse"]
-
 
 class NotANumber(InputError):
     """A word, or a code, in a column that was taken for numbers."""

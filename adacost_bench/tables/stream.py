@@ -51,6 +51,8 @@ class TableStream:
 
     def __init__(self, table: Table, schema: Schema, unused: Collection[str] = ()) -> None:
         self.table, self._schema = table, schema
+        if table.options.header is False:  # One absent column would shift all that follow it.
+            unused = ()
         needed = [column for column in schema.features if column.name not in unused]
         others: list[NumberColumn | TextColumn | DateColumn] = [*schema.costs, *schema.entities]
         others += [schema.date] if schema.date else []

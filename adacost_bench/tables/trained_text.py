@@ -50,6 +50,8 @@ class LabelReader:
         reader = CategoryReader(self._labels, self._options)
         codes = reader.read(chunk, place)
         known = len(self._labels.categories)
+        if known == self._positives:  # File format 1 has no negative labels: any other is one.
+            return np.where(np.isnan(codes), np.nan, codes < known)
         self.unknown.update(reader.categories[int(code)] for code in codes[codes >= known])
         return np.where(codes < known, codes < self._positives, np.nan)
 

@@ -69,3 +69,9 @@ def test_frames_are_written_one_below_the_other(name, tmp_path):
     write_frames(tmp_path / name, [frame[:1], frame[1:]])
     found = (pd.read_parquet if "parquet" in name else pd.read_csv)(tmp_path / name)
     pd.testing.assert_frame_equal(found, frame)
+
+
+def test_a_table_without_a_header_needs_its_unused_features_too(save):
+    schema = Schema((NumberColumn("column_2"), NumberColumn("column_3")))
+    with pytest.raises(InputError, match="needs: 'column_3'"):
+        TableStream(TableFile(save("1,2\n"), ReadOptions(header=False)), schema, ["column_3"])
