@@ -203,3 +203,24 @@ def test_a_users_class_gives_probabilities_and_gets_costs_in_its_own_predict():
     chances = fitted.predict_proba(preparation.apply(LATER))[:, 1]
     assert_array_equal(scorer.scores(FEATURES), chances)
     assert_array_equal(scorer.own_flags(FEATURES, Costs(fn=5, fp=1)), chances * 5 > 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "embedded"),
+    [({"monotonic_cst": {"km": -1}}, False), ({"categorical_features": ["shop"]}, True)],
+)
+def test_options_that_name_columns_reach_those_columns(options, embedded):
+    learner = HistGradientBoostingClassifier(max_iter=5, **options)
+    preparation = Preparation.learn(learner, X)
+    fitted = learner.fit(preparation.apply(X), y)
+    scorer = scorer_of(fitted, preparation)
+    assert isinstance(scorer, ForeignScorer) == embedded
+    assert_allclose(scorer.scores(FEATURES), fitted.decision_function(preparation.apply(LATER)))
+    rises = scorer.scores(Features.of(LATER.assign(km=3.0))) > scorer.scores(FEATURES)
+    assert rises.any() == ("monotonic_cst" not in options)
+
+
+def test_rules_name_the_features_that_they_test():
+    labels = ((X.km > 0) & (X.shop == "web")).to_numpy()
+    for estimator in RipperClassifier(random_state=0), AdaBoostClassifier(None, 2, random_state=0):
+        assert estimator.fit(X, labels).scorer().used_features() == {"km", "shop"}
