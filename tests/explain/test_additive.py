@@ -13,7 +13,7 @@ from adacost_bench.scorers.additive import AdditiveScorer, Effect
 from adacost_bench.scorers.bins import CategoryBins, NumberBins
 from adacost_bench.tables.features import Columns
 
-SHOP = "_$\\shop{ 中\n$"
+SHOP = "_$\\shop{ é\n$"
 
 
 @pytest.fixture(scope="module")

@@ -28,8 +28,9 @@ class Band(NamedTuple):
 def points(scorer: AdditiveScorer) -> pd.DataFrame:
     """A row of data meets one line of each term. Their points add up to 100 times its log-odds.
 
-    `above` and `up_to` repeat a range of numbers for formulas. A pair's second condition is in the
-    columns that end in `_2`. `share` is the part of the training rows that meets the line.
+    `above` and `up_to` repeat a range of numbers for formulas; an open end is empty. A pair's
+    second condition is in the columns that end in `_2`. `share` is the part of the training rows
+    that meets the line.
     """
     lines = [{"term": BASELINE, "points": scorer.intercept, "share": 1.0}]
     lines += [line for effect in scorer.effects for line in _lines(scorer, effect)]
@@ -59,7 +60,7 @@ def bands(bins: Bins, columns: Columns, values: Floats | None = None) -> list[Ba
 
 def number_bands(bins: NumberBins, starts: np.ndarray) -> Iterator[Band]:
     """All numbers, with a new band from each of these bins."""
-    limits = [-np.inf, *bins.edges.tolist(), np.inf]
+    limits = [np.nan, *bins.edges.tolist(), np.nan]
     for start, stop in pairwise([1, *starts.tolist(), bins.size]):
         ends = {"above": limits[start - 1], "up to": limits[stop - 1]}
         words = [f"{word} {_exact(limit)}" for word, limit in ends.items() if np.isfinite(limit)]

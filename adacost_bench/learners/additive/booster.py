@@ -8,7 +8,7 @@ from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.additive import kernels
 from adacost_bench.learners.componentwise.losses import Binomial
 from adacost_bench.learners.steps.kernels import histogram
-from adacost_bench.learners.steps.learners import StepLearner
+from adacost_bench.learners.steps.learners import StepLearner, for_ranking
 
 _LEARNING_RATE = 0.3
 _LONGEST_STEP = 1.0  # In log-odds. Further out, the curvature that a step relies on has changed.
@@ -59,7 +59,8 @@ class Booster:
         Lowering the bar slowly takes much the same steps as always choosing the best component,
         without reading every column for each step.
         """
-        for columns, component in sorted(self.components.items(), key=lambda it: -it[1].gain):
+        best_first = sorted(self.components.items(), key=lambda it: -for_ranking(it[1].gain))
+        for columns, component in best_first:
             if component.gain >= least_gain or self._sweeps % _FULL_SWEEP_EVERY == 0:
                 self.components[columns] = self._improved(component, least_gain)
         self._sweeps += 1

@@ -9,7 +9,7 @@ from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.componentwise import smoothers
 from adacost_bench.learners.componentwise.design import Candidate
 from adacost_bench.learners.componentwise.smoothers import Smoother, StepSmoother
-from adacost_bench.learners.steps.binning import MAX_BINS, binned_columns, number_bins
+from adacost_bench.learners.steps.binning import MAX_BINS, binned_columns, number_bins, weight_sums
 from adacost_bench.learners.steps.learners import CurveLearner
 from adacost_bench.learners.steps.monotone import Monotone, directions
 from adacost_bench.learners.steps.pairs import PairSearch
@@ -76,7 +76,7 @@ class Recipe:
         for pair in search.ranked(strongest, weights * residual / noise, weights)[: self.pairs]:
             learner = search.learner(pair)
             name = " × ".join(features.columns.names[column] for column in pair)
-            counts = np.bincount(search.cells(pair), weights, learner.size)
+            counts = weight_sums(search.cells(pair), weights, learner.size)
             yield Pair(name, pair[0], learner.axes), StepSmoother(learner, counts)
 
     def _numeric(
@@ -146,7 +146,7 @@ def _steps(
     name: str, column: int, values: Floats, weights: Floats, direction: int
 ) -> Iterator[Candidate]:
     bins = number_bins(column, values, weights, MAX_BINS)
-    counts, present = np.bincount(bins.of(values), weights, bins.size), ~np.isnan(values)
+    counts, present = weight_sums(bins.of(values), weights, bins.size), ~np.isnan(values)
     if len(bins.edges):
         mean = float(weights[present] / weights[present].sum() @ values[present])
         term = Steps(name, column, mean, np.r_[bins.low, bins.edges, bins.high])

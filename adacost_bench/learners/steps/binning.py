@@ -6,7 +6,7 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.scorers.bins import Bins, CategoryBins, NumberBins
-from adacost_bench.tables.features import Features
+from adacost_bench.tables.features import OTHER, Features
 
 MAX_BINS = 128
 _MOST_CATEGORIES = 60_000  # So that a bin's number fits in 16 bits.
@@ -19,20 +19,23 @@ def binned_columns(
     """The bins of each column that varies, and each row's place in them."""
     binned = []
     for column, values in enumerate(features.matrix.T):
-        bins: Bins = (
-            number_bins(column, values, weights, max_bins)
-            if features.columns.categories[column] is None
-            else category_bins(column, values, weights)
-        )
+        if (texts := features.columns.categories[column]) is None:
+            bins: Bins = number_bins(column, values, weights, max_bins)
+        else:
+            bins = category_bins(column, values, weights, texts)
         places = bins.of(values).astype(np.uint16)
         if np.ptp(places[weights > 0]):
             binned.append((bins, places))
     return binned
 
 
-def category_bins(column: int, values: Floats, weights: Floats) -> CategoryBins:
+def category_bins(
+    column: int, values: Floats, weights: Floats, texts: tuple[str, ...]
+) -> CategoryBins:
     known = values >= 0
-    sums = np.bincount(values[known].astype(np.intp), weights[known]).astype(np.float64)
+    sums = weight_sums(values[known].astype(np.intp), weights[known], len(texts))
+    if OTHER in texts:  # It stands for rare and new texts, which have a bin already.
+        sums[texts.index(OTHER)] = 0
     return CategoryBins(column, _heaviest(sums, _MOST_CATEGORIES))
 
 
@@ -41,7 +44,7 @@ def number_bins(column: int, values: Floats, weights: Floats, max_bins: int) -> 
     distinct, places = np.unique(values[present], return_inverse=True)
     if not len(distinct):
         return NumberBins(column, np.empty(0), 0.0, 0.0)
-    cuts = _cuts(np.bincount(places, weights[present]).astype(np.float64), max_bins)
+    cuts = _cuts(weight_sums(places, weights[present], len(distinct)), max_bins)
     edges = list(map(_round_number, distinct[cuts].tolist(), distinct[cuts + 1].tolist()))
     return NumberBins(column, np.array(edges), float(distinct[0]), float(distinct[-1]))
 
@@ -56,6 +59,10 @@ def coarser(bins: Bins, sums: Floats, max_bins: int) -> tuple[Bins, Indices]:
     cuts = _cuts(sums[1:], max_bins)
     merged = np.r_[0, np.searchsorted(cuts, np.arange(bins.size - 1)) + 1]
     return NumberBins(bins.column, bins.edges[cuts], bins.low, bins.high), merged
+
+
+def weight_sums(places: np.ndarray, weights: Floats, size: int) -> Floats:
+    return np.bincount(places, weights, size).astype(np.float64)
 
 
 def _heaviest(sums: Floats, most: int) -> Indices:

@@ -64,7 +64,7 @@ def stumps(g: Floats, h: Floats, ridges: Floats, least_jumps: Floats, out: Float
         total += h[k + 1] * out[k + 1]
     for k in range(len(out)):  # The jumps fix the shape, and the gradients' sum the height.
         out[k] += g_all / (h_all + ridges[0]) - total / h_all
-    return evidence
+    return evidence + _evidence(g_all, h_all, ridges[0])
 
 
 @kernel

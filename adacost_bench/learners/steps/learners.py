@@ -15,6 +15,7 @@ _JUMP_RIDGES = np.array([0.5, 16.0])
 _LEVEL_RIDGES = np.array([0.25, 1.0, 4.0, 16.0, 64.0, 256.0, 1024.0])
 _CELL_RIDGES = np.array([1.0, 8.0, 64.0])
 _CORNER_RIDGE = 0.5
+_EVIDENCE_FOR_CODES = 3.0  # Odds of 20 to 1. A jagged curve is hard to read, and seldom true.
 
 
 class Fit(NamedTuple):
@@ -51,7 +52,7 @@ class LevelLearner(StepLearner):
 
 @dataclass(frozen=True, eq=False)
 class CurveLearner(StepLearner):
-    """A step function of a number, and a free value for the missing ones."""
+    """A step function of a number. The missing ones get a value that no constraint binds."""
 
     axes: tuple[Bins, ...]
     direction: int = 0  # 1 if the curve may never fall, and -1 if it may never rise.
@@ -66,7 +67,8 @@ class CurveLearner(StepLearner):
         if self.direction:
             return stumps
         # Numbers may be codes, such as those of shops, whose neighbours have nothing in common.
-        return max(stumps, _levels(g, h, _CELL_RIDGES), key=lambda fit: fit.evidence)
+        codes = _levels(g, h, _CELL_RIDGES)
+        return codes if codes.evidence > stumps.evidence + _EVIDENCE_FOR_CODES else stumps
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +97,11 @@ def column_learner(bins: Bins, direction: int = 0) -> StepLearner:
     if isinstance(bins, NumberBins) and len(bins.edges):
         return CurveLearner((bins,), direction)
     return LevelLearner((bins,))
+
+
+def for_ranking(merit: float) -> float:
+    """With few digits, so that the columns' order settles a tie, and rounding errors do not."""
+    return float(np.float32(merit))
 
 
 def _levels(g: Floats, h: Floats, ridges: Floats) -> Fit:

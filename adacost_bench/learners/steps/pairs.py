@@ -8,8 +8,8 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.steps import kernels
-from adacost_bench.learners.steps.binning import coarser
-from adacost_bench.learners.steps.learners import PairLearner
+from adacost_bench.learners.steps.binning import coarser, weight_sums
+from adacost_bench.learners.steps.learners import PairLearner, for_ranking
 from adacost_bench.scorers.bins import Bins
 
 Pair = tuple[int, int]  # Columns, in the table's order.
@@ -30,7 +30,7 @@ class PairSearch:
         for bins, places in binned:
             if directions[bins.column]:  # A pair could undo a monotone constraint.
                 continue
-            coarse, merged = coarser(bins, np.bincount(places, weights, bins.size), PAIR_BINS)
+            coarse, merged = coarser(bins, weight_sums(places, weights, bins.size), PAIR_BINS)
             self._bins[bins.column], self.coarse_bin_of[bins.column] = coarse, merged
             self._places[bins.column] = merged.astype(np.uint8)[places]
         self.learner = cache(self._learner)
@@ -46,7 +46,7 @@ class PairSearch:
         def evidence(pair: Pair) -> float:
             learner = self.learner(pair)
             g, h = kernels.histogram(self.cells(pair), gradient, curvature, learner.size)
-            return learner.fit(g, h, np.zeros(learner.size)).evidence
+            return for_ranking(learner.fit(g, h, np.zeros(learner.size)).evidence)
 
         usable = [column for column in columns if column in self._bins][:MOST_PAIRED]
         return sorted(combinations(sorted(usable), 2), key=evidence, reverse=True)

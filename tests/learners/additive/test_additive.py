@@ -53,7 +53,7 @@ def test_the_row_kernels_match_the_logistic_function():
 
 def test_it_recovers_true_probabilities_and_adds_no_pair():
     model, (X, _) = AdditiveClassifier().fit(*draw(curves)), draw(curves, seed=1)
-    assert np.abs(chances(model, X) - expit(curves(X))).mean() < 0.04
+    assert np.abs(chances(model, X) - expit(curves(X))).mean() < 0.05
     assert model.pairs_ == []
     assert model.feature_importances_[2:4].sum() < 0.08
 

@@ -43,7 +43,7 @@ def test_figures_draw_the_model(exact):
 def test_awkward_tables_are_drawn():
     random = np.random.default_rng(0)
     amount, gap = random.lognormal(0, 3, 600), random.random(600) < 0.3
-    shop = [f"_$\\shop{{ 中\n{code}$" for code in random.integers(30, size=600)]
+    shop = [f"_$\\shop{{ é\n{code}$" for code in random.integers(30, size=600)]
     X = pd.DataFrame({"$x^$": np.where(gap, np.nan, amount), "shop": shop})
     y = np.log(amount) + 3 * gap + 4 * X.shop.str.endswith("1$") > 1
     model = ComponentwiseClassifier(60, 1, "spline", step="newton", stopping="cv", random_state=0)

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from adacost_bench.learners.steps.binning import category_bins, coarser, number_bins
+from adacost_bench.tables.features import OTHER
 
 
 def bins_of(values, max_bins=16):
@@ -36,13 +37,17 @@ def test_a_common_value_gets_a_bin_to_itself_and_the_tails_get_narrow_ones():
 
 
 def test_rare_and_unseen_categories_share_a_bin():
-    bins = category_bins(0, np.array([0, 0, 0, 1, 2, 2, 2, np.nan]), np.ones(8))
-    assert bins.of(np.array([np.nan, -1, 0, 1, 2, 7])).tolist() == [0, 1, 2, 1, 3, 1]
+    codes = np.array([0, 0, 0, 1, 2, 2, 2, 3, 3, 3, np.nan])
+    bins = category_bins(0, codes, np.ones(11), ("a", "b", "c", OTHER))
+    assert bins.of(np.array([np.nan, -1, 0, 1, 2, 3, 7])).tolist() == [0, 1, 2, 1, 3, 1, 1]
 
 
 def test_coarse_bins_are_unions_of_fine_ones():
     values = np.r_[np.nan, np.random.default_rng(0).integers(0, 90, 900)]
-    for fine in bins_of(values, 64), category_bins(0, values, np.ones(901)):
+    for fine in (
+        bins_of(values, 64),
+        category_bins(0, values, np.ones(901), tuple(map(str, range(90)))),
+    ):
         coarse, merged = coarser(fine, np.bincount(fine.of(values)).astype(float), 8)
         assert coarse.size == 9
         assert_array_equal(merged[fine.of(values)], coarse.of(values))

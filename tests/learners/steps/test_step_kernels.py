@@ -71,8 +71,10 @@ def test_stumps_are_the_posterior_mean_over_all_cuts(seed):
         regression(stump[:, None], residual, precision, ridge)
         for stump, ridge in product(stumps, ridges)
     )
-    height, _ = regression(np.ones((30, 1)), residual, precision, ridges[0])
-    assert kernels.stumps(g, h, ridges, np.full(5, -np.inf), out) == pytest.approx(evidence)
+    height, of_height = regression(np.ones((30, 1)), residual, precision, ridges[0])
+    assert kernels.stumps(g, h, ridges, np.full(5, -np.inf), out) == pytest.approx(
+        evidence + of_height
+    )
     assert_allclose(out[bins], fit + height)
 
 
