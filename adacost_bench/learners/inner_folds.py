@@ -9,6 +9,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import check_consistent_length
 
 from adacost_bench.base.arrays import BoolArray, Indices
+from adacost_bench.base.durations import Duration
 from adacost_bench.base.errors import InputError
 
 Folds = list[tuple[Indices, Indices]]  # Rows to fit on, and rows held out.
@@ -95,14 +96,22 @@ def _times(dates: ArrayLike) -> np.ndarray:
     index = pd.Index(dates)
     if index.hasnans:
         raise InputError("dates has a missing value.", "Give every row a date.")
-    if isinstance(index, pd.DatetimeIndex):
-        index = index.tz_localize(None) if index.tz is None else index.tz_convert(None)
-    return index.to_numpy()
+    if index.dtype.kind in "iufm":
+        return index.to_numpy()
+    try:
+        moments = index if index.dtype.kind == "M" else index.astype(str)
+        return pd.to_datetime(moments, format="ISO8601", utc=True).tz_convert(None).to_numpy()
+    except ValueError as error:
+        raise InputError(
+            "dates has text that is not a date such as 2024-12-31.", "Convert it to dates first."
+        ) from error
 
 
 def _duration(label_delay: Any, times: np.ndarray) -> Any:
     """Dates may be plain numbers, and then the delay is one too."""
-    return pd.Timedelta(label_delay).to_timedelta64() if times.dtype.kind == "M" else label_delay
+    if isinstance(label_delay, str):
+        return Duration(label_delay).delta
+    return pd.Timedelta(label_delay).to_timedelta64() if times.dtype.kind in "mM" else label_delay
 
 
 def _group_codes(groups: ArrayLike) -> Indices:

@@ -60,6 +60,7 @@ class MinimumRiskClassifier(DecidesByCosts):
         frame = self._frame(X, fitting=True)
         is_class_1 = self._learn_classes(y, len(frame))
         weights = row_weights(sample_weight, len(frame))
+        weights /= min(1.0, weights.mean())  # Tiny weights would leave a learner only its penalty.
         seed = next_seed(check_random_state(self.random_state))
         learner = hist_gradient_boosting() if self.estimator is None else self.estimator
         prepared = PreparedLearner(

@@ -53,3 +53,17 @@ def test_folds_are_random_where_time_separates_the_classes():
 def test_a_missing_date_is_refused():
     with pytest.raises(InputError, match="missing"):
         inner_folds(np.array([True, False]), 2, 0, [1.0, np.nan])
+
+
+@pytest.mark.parametrize(
+    "spell", [lambda d: d.astype(str), lambda d: d.date, lambda d: d.tz_localize("Asia/Tokyo")]
+)
+def test_dates_and_the_delay_may_be_written_in_several_ways(spell):
+    dates, y = pd.date_range("2024-01-01", periods=80), np.arange(80) % 2 == 0
+    fit, held_out = inner_folds(y, 4, 0, spell(dates), label_delay="7d")[0]
+    assert (fit.max(), held_out.min()) == (63, 70)
+
+
+def test_text_that_could_be_day_or_month_first_is_refused():
+    with pytest.raises(InputError, match="not a date"):
+        inner_folds(np.array([True, False]), 2, 0, ["01/02/2024", "02/01/2024"])

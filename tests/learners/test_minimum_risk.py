@@ -85,6 +85,13 @@ def test_weights_give_the_probabilities_of_the_full_stream(learner):
     assert np.abs(model.predict_proba(X)[:, 1] - probability).mean() < 0.02
 
 
+def test_weights_that_sum_to_one_are_as_good_as_none():
+    X, y, _ = logistic_rows(256)
+    model = MinimumRiskClassifier(LogisticRegression())
+    expected = model.fit(X, y).predict_proba(X)
+    assert model.fit(X, y, np.full(256, 1 / 256)).predict_proba(X) == pytest.approx(expected)
+
+
 def test_a_weighted_fit_equals_a_fit_on_repeated_rows():
     (X, y, _), times = logistic_rows(200), np.arange(200) % 3 + 1
     found = MinimumRiskClassifier(LogisticRegression()).fit(X, y, times).estimator_

@@ -1,5 +1,6 @@
 """The candidates of `auto`, judged by the money that they lose on held-out rows."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -95,8 +96,14 @@ class CandidateSearch:
 
     def _base_rate(self, trials: Mapping[str, float]) -> Choice:
         rate = float(np.average(self.sample.positive, weights=self.sample.weights))
-        if 0 < rate < 1:
+        if self.trials:
             Sigmoid(slope=0.0).warn_if_flat()
+        elif 0 < rate < 1:
+            warnings.warn(
+                "The calibration is flat: a class has too few rows or groups to hold any out, so "
+                "every row gets the same probability. Train on more rows of the rarer class.",
+                stacklevel=2,
+            )
         return Choice(
             Constant(rate, is_probability=True), FitFacts(choice=BASE_RATE, trials=trials)
         )
