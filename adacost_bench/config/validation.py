@@ -43,6 +43,8 @@ def build(
 def unknown_key(key: str, node: Node, known: Collection[str]) -> InputError:
     if ":" in key:
         fix = "Put a space after the colon."
+    elif node.value is None and ")" in key:
+        fix = "Put a formula that has a comma in quotes."
     elif node.value is None and key[:1].isdigit():
         fix = "Put several values in square brackets, and write decimals with a point."
     else:

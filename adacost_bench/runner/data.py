@@ -10,6 +10,7 @@ import numpy as np
 from adacost_bench.base.errors import InputError
 from adacost_bench.config import Experiment, Source
 from adacost_bench.costs import CostModel
+from adacost_bench.costs.base import RowCostError
 from adacost_bench.costs.checks import degenerate_cost_warning, dominant_row_warning
 from adacost_bench.datasets.builtin import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
@@ -61,6 +62,8 @@ def at_its_entry(experiment: Experiment, source: Source) -> Iterator[None]:
     """Give an error that has no place in a file the place of the data set in the config."""
     try:
         yield
+    except RowCostError as error:
+        raise InputError(error.problem, error.fix, f"{source.label}, {error.where}") from error
     except InputError as error:
         if error.where not in ("", source.label) or isinstance(error, DataUnavailable):
             raise
