@@ -1,5 +1,6 @@
 """`tune`: of several variants of an algorithm, the one that loses least on inner splits."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -67,6 +68,9 @@ class Tuned(Algorithm):
         losses = np.zeros((len(names), settings))
         for fitted, held_out in training.inner_splits(estimator.random_state):
             losses += self._losses(estimator, fitted, held_out)
+        if not losses.any():
+            said = "No inner split tells the variants apart, so tuning keeps the first."
+            warnings.warn(said, stacklevel=1)
         winners = [names[best] for best in losses.argmin(axis=0)]
         refits = {}
         for name in dict.fromkeys(winners):

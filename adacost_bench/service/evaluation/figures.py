@@ -1,6 +1,7 @@
 """An evaluation's figures."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
@@ -14,7 +15,7 @@ from adacost_bench.report.figures.sheet import Sheet
 from adacost_bench.report.findings import Findings
 from adacost_bench.service.evaluation.measure import Evaluation
 
-_EXPECTED = {"color": GREY, "linestyle": "--", "linewidth": 1}
+_EXPECTED: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
 _SHARES: dict[str, Callable[[Outcomes], tuple[float | None, float | None]]] = {
     "Savings (%)": lambda it: (it.savings, 1),
     "Rows flagged (%)": lambda it: (it.flags, it.rows),
