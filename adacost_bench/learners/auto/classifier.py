@@ -101,8 +101,8 @@ class AutoClassifier(DecidesByCosts):
         )
         self.positive_ = int(not is_positive[0])
         positive = is_class_1 == self.positive_
-        for costs in filter(None, settings):
-            costs.factors(positive)  # Refuses costs of the wrong length before any work is done.
+        for given in filter(None, settings):
+            given.factors(positive)  # Refuses costs of the wrong length before any work is done.
         weights = row_weights(sample_weight, len(frame))
         seed = next_seed(check_random_state(self.random_state))
         sample = Sample.draw(frame, positive, weights, effort, seed, dates, groups, label_delay)
