@@ -1,7 +1,7 @@
 """Savings and CPU time of `auto` and `additive` beside four peers, on seven real tables.
 
     pip install lightgbm catboost interpret-core empulse xgboost
-    python benchmarks/peers.py --cache peers-cache --out results/peers.md
+    python benchmarks/peers.py --cache peers-cache --out benchmarks/results/peers.md
 
 ADACOST_BENCH_DATA must hold the tables (see real_tables.py). One repeat takes about ten minutes,
 nearly all of it in EBM and CatBoost. Each finished fit is kept in the cache, so a stopped run
