@@ -111,7 +111,8 @@ def _savings_table(run: Run) -> Table:
         f" critical difference is {ranking.critical_difference:.1f}.",
         "min-risk is histogram gradient boosting, calibrated, with the least-cost decision. bagging"
         " is the control: an equal vote of cost-weighted RIPPER fits.",
-        "auto and additive were developed on these sets, so their results here are optimistic.",
+        "auto was developed on these sets, and additive on some of them, so their results here are"
+        " optimistic.",
         *wording.data_notes(run),
     ]
     header = ["Algorithm", *means.index, "Mean", "Mean rank"]
