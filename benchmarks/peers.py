@@ -168,6 +168,7 @@ def main():
     text = report(results, options.methods, options.repeats)
     print(text)
     if options.out:
+        options.out.parent.mkdir(parents=True, exist_ok=True)
         options.out.write_text(text)
 
 
