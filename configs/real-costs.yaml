@@ -14,6 +14,6 @@ algorithms:
   # The least-cost decision: on histogram gradient boosting, and on the two learners of Bahnsen's thesis.
   - min-risk
   - {name: min-risk, label: min-risk-logistic, learner: logistic}
-  - {name: min-risk, label: min-risk-forest, learner: random-forest, cv: 2}
+  - {name: min-risk, label: min-risk-forest, learner: random-forest}
   - additive
   - auto

@@ -20,7 +20,8 @@ _INTRODUCTION = f"""\
 
 {RULES}
 
-A verdict goes by the measured figure alone, so read it beside the count of significant cases.
+A verdict on a claim of the paper goes by the measured figure alone, so read it beside the count \
+of significant cases. For our own questions on real costs, only a significant lead counts.
 
 Both boosters need a weight α for each round, and the way it is chosen changes the results. Each \
 claim is therefore judged twice: with both boosters using the paper's numerical **search**, and \

@@ -59,7 +59,8 @@ def by_alpha_rule(table2: Findings, fraud: Findings, real: Run) -> Table:
     notes = [
         f"{LEGEND} On Table 2, that is at 5% after Holm's correction over every pair of algorithms"
         " and every cost ratio of a data set.",
-        "Our defaults estimate α for AdaCost and search for AdaBoost's, which favours AdaCost.",
+        "Our defaults estimate α for AdaCost and search for AdaBoost's, so that column does not"
+        " compare like with like.",
     ]
     if ranking := table2.ranking:
         notes.append(

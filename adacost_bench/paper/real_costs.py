@@ -71,10 +71,10 @@ def claims(run: Run, rule: AlphaRule) -> Iterator[Claim]:
     for name, rival in _rivals(rule).items():
         found = leads(run, rule.adacost, rival)
         yield Claim(
-            f"AdaCost saves more than {name}",
+            f"AdaCost saves significantly more than {name}",
             "Not claimed",
             f"It {wins(found)}; its lead is {losses.span(found['lead'])} points of savings",
-            by_cases(found["lead"] > 0, "data sets"),
+            by_cases((found["lead"] > 0) & found["significant"], "data sets"),
         )
 
 
@@ -133,8 +133,8 @@ def _leads_table(run: Run) -> Table:
     notes = [
         f"† marks a significant difference. {TEST}",
         LEGEND,
-        f"Depending on the data set, AdaCost skips this share of its rounds: {listed(shares)}. The"
-        " more it skips, the nearer it is to the control.",
+        f"Depending on the data set, AdaCost skips this share of its rounds: {listed(shares)}. A"
+        " skipped round's hypothesis gets no vote.",
     ]
     header = ["α by", "Against", *run.datasets, "Data sets"]
     return Table("AdaCost's lead, in points of savings", header, groups, notes, left=(0, 1))

@@ -126,8 +126,8 @@ def rivals(findings: Findings) -> Table:
         [
             "† marks a significant difference from adacost, by the tests of the full report.",
             *records,
-            "auto was developed on these sets, so its results here are optimistic. So were the"
-            " defaults of adacost.",
+            "auto and the defaults of adacost were developed on these sets, so their results here"
+            " are optimistic. additive was developed on other tables.",
             "No setting differs between data sets, and all our algorithms see the same splits."
             " min-risk is histogram gradient boosting with the decision of least expected cost."
             " The paper's best is the least of its three means.",

@@ -70,7 +70,7 @@ def setting_name(info: DatasetInfo, setting: str) -> str:
     """Such as "R = 2", "overhead 60" or "mean over R"; empty where there is no setting."""
     if setting == MEAN:
         return costs(info).mean_phrase
-    return setting and costs(info).setting_phrase.format(setting)
+    return setting and costs(info).setting_phrase.format(f"{float(setting):g}")
 
 
 def case_name(case: Case) -> str:

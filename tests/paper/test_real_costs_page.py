@@ -9,6 +9,7 @@ from adacost_bench.config import load
 from adacost_bench.datasets.builtin import BUILTIN
 from adacost_bench.paper import bahnsen, real_costs
 from adacost_bench.paper.alpha_rules import ESTIMATE
+from adacost_bench.paper.verdicts import Verdict
 from adacost_bench.paper.wins import Wins
 
 LABELS = [spec.label for spec in load("real-costs").algorithms]
@@ -44,7 +45,7 @@ def test_wins_come_with_their_significance():
     assert real_costs.wins(found) == Wins(2, 1, 1, significant_wins=1, significant_losses=1)
     for claim in real_costs.claims(run, ESTIMATE):
         assert claim.ours.startswith("It wins 2 of 4 (1 significant) and loses 1 (1 significant)")
-        assert claim.verdict.word == "partly"
+        assert claim.verdict == Verdict("partly", "true in 1 of 4 data sets")
 
 
 def test_savings_near_bahnsens_need_no_explanation():
