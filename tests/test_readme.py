@@ -32,3 +32,10 @@ def test_the_python_example():
     exec(example, names)
     assert (names["by_rules"] == names["y"]).mean() > 0.9
     assert (names["by_risk"] == names["y"]).mean() > 0.9
+
+
+def test_the_findings_are_those_that_reproduce_wrote():
+    lines = (ROOT / "results" / "findings.md").read_text("utf-8").splitlines()
+    written = [line for line in lines if line.startswith(("|", "- "))]
+    assert len(written) > 10
+    assert set(written) <= set(PAGES[0].read_text("utf-8").splitlines())

@@ -21,7 +21,7 @@ def drift_of(model: Model, rows: Rows, scores: Floats) -> pd.DataFrame:
     for column in profile.score, *profile.features:
         is_score = column is profile.score
         values = scores if is_score else rows.X[column.name]
-        if not is_score and column.name in model.unused_features and values.isna().all():
+        if not is_score and column.name in model.unused_features and pd.isna(values).all():
             continue  # The table need not have it.
         psi = column.psi(values, rows.weights)
         # Two samples of one stream give a chi-square variable times this, so few rows drift more.
