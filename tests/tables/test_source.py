@@ -106,3 +106,10 @@ def test_what_was_read_is_told_with_the_suspects(load, caplog):
         "Column 'refund' gives the target away",
         "Column 'status' gives the target away",
     ]
+
+
+def test_an_amount_may_have_gaps_unless_a_cost_reads_it(save):
+    source = FileSource(file=save("Paid,y\n1,0\n,1\n3,1\n"), target="y", amount="paid")
+    assert source.load(needs_amount=False).X["Paid"].isna().tolist() == [False, True, False]
+    with pytest.raises(InputError, match="line 3, column 'Paid': The amount is missing"):
+        source.load(["2 * PAID"], needs_amount=False)

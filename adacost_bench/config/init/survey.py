@@ -25,7 +25,7 @@ def survey(guesses: Guesses, long_ids: tuple[str, ...] = ()) -> Survey:
     """Whatever would stop the reading is settled by a guess."""
     source = guesses.source
     table = TableFile(source.file, source, [source.target] if source.target else [])
-    roles = ColumnRoles(source, table, ())
+    roles = ColumnRoles(source, table)
     kinds = roles.kinds(regression=False) | dict.fromkeys(long_ids, Kind.ID)
     try:
         columns = Columns([table], kinds)

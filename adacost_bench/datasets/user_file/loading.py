@@ -21,13 +21,15 @@ from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, S
 logger = logging.getLogger(__name__)
 
 
-def load_dataset(keys: FileKeys, cost_texts: Sequence[str], regression: bool) -> Dataset:
+def load_dataset(
+    keys: FileKeys, cost_texts: Sequence[str], regression: bool, needs_amount: bool
+) -> Dataset:
     if regression and keys.negatives_kept:
         fix = "Give a `weight` column instead."
         raise InputError("`negatives_kept` needs a target with two classes.", fix, keys.file.name)
     expected = [name for name in (keys.target, keys.amount, keys.date) if name]
     tables = [TableFile(path, keys, expected) for path in (keys.file, keys.test_file) if path]
-    roles = ColumnRoles(keys, tables[0], cost_texts)
+    roles = ColumnRoles(keys, tables[0], cost_texts, needs_amount)
     dataset = _Loader(keys, roles, Columns(tables, roles.kinds(regression))).dataset(regression)
     if keys.group_repeats:
         dataset = replace(dataset, groups=repeats.groups_with_repeats(dataset))
@@ -47,6 +49,8 @@ class _Loader:
         X = self._features()
         costs = {
             asked: self._required(name, "amount" if name == roles.amount else "cost")
+            if name in roles.read_by_costs
+            else columns.numbers(name)
             for asked, name in roles.costs.items()
         }
         dates, date_format = columns.dates(roles.date) if roles.date else (None, None)
@@ -126,7 +130,8 @@ class _Loader:
         name, delay = self.roles.target, self.keys.label_delay
         if delay is None or dates is None or missing.all():
             late = " If labels come in late, set `label_delay`." if self.keys.date else ""
-            self._refuse(name, missing, "The target is missing", "" if delay else late)
+            advice = f" If a blank means a negative, fill it in.{'' if delay else late}"
+            self._refuse(name, missing, "The target is missing", advice)
         elif len(overdue := np.flatnonzero(missing & (dates + delay.delta < dates.max()))):
             logger.warning(
                 "%s: the target is missing%s, though `label_delay` (%s) has passed. Such rows are"

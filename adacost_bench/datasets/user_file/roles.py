@@ -35,7 +35,13 @@ def target_of(keys: FileKeys, table: TableFile) -> str:
 class ColumnRoles:
     """The config's column names in the file's own spelling, checked against one another."""
 
-    def __init__(self, keys: FileKeys, table: TableFile, cost_texts: Sequence[str]) -> None:
+    def __init__(
+        self,
+        keys: FileKeys,
+        table: TableFile,
+        cost_texts: Sequence[str] = (),
+        needs_amount: bool = False,
+    ) -> None:
         self._table = table
         self._key_of: dict[str, str] = {}
         self.target = self._claim(target_of(keys, table), "target")
@@ -46,10 +52,12 @@ class ColumnRoles:
         # These two map the config's spelling to the file's.
         self.entities = {asked: self._claim(asked, "history") for asked in keys.entities}
         self.costs = {self.amount: self.amount} if self.amount else {}
+        self.read_by_costs = set(self.costs) if needs_amount else set()
         not_features = set(self._key_of)
         for text in cost_texts:
             for asked in columns_of(text, lambda name: bool(table.matches(name)), table.names):
                 self.costs[asked] = self._claim(asked, "cost")
+                self.read_by_costs.add(self.costs[asked])
             if table.matches(text):
                 not_features.add(self.costs[text])
         not_features.discard(self.amount)

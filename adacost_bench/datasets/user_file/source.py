@@ -17,9 +17,14 @@ from adacost_bench.tables.text import quoted
 
 
 class FileSource(FileKeys):
-    def load(self, cost_columns: Sequence[str] = (), regression: bool = False) -> Dataset:
-        """Read the file, and log what was read. A cost column is a name or a formula."""
-        return load_dataset(self, cost_columns, regression)
+    def load(
+        self, cost_columns: Sequence[str] = (), regression: bool = False, needs_amount: bool = True
+    ) -> Dataset:
+        """Read the file, and log what was read. A cost column is a name or a formula.
+
+        Without `needs_amount`, the amount may have gaps, unless it is also a cost column.
+        """
+        return load_dataset(self, cost_columns, regression, needs_amount)
 
     def expanded(self) -> list[Self]:
         """One source for each file that a pattern such as keel/*.dat matches."""
