@@ -66,11 +66,13 @@ def dataset_name(info: DatasetInfo) -> str:
     return info.name + synthetic_mark(info)
 
 
-def setting_name(info: DatasetInfo, setting: str) -> str:
-    """Such as "R = 2", "overhead 60" or "mean over R"; empty where there is no setting."""
-    if setting == MEAN:
+def setting_name(info: DatasetInfo, *settings: str) -> str:
+    """Such as "R = 2 and 3", "overhead 60" or "mean over R"; empty where there is no setting."""
+    if settings == (MEAN,):
         return costs(info).mean_phrase
-    return setting and costs(info).setting_phrase.format(f"{float(setting):g}")
+    if not all(settings):
+        return ""
+    return costs(info).setting_phrase.format(listed(f"{float(it):g}" for it in settings))
 
 
 def case_name(case: Case) -> str:

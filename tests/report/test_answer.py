@@ -86,10 +86,10 @@ def test_a_model_worse_than_none_is_called_that():
 
 
 def test_a_mean_does_not_hide_a_bad_setting():
-    cells = [("a", "x", [result(loss, ratio)]) for ratio, loss in ((2, 1), (3, 1), (9, 120))]
+    cells = [("a", "x", [result(loss, ratio)]) for ratio, loss in ((2, 1), (8, 110), (9, 120))]
     (one,) = verdicts(Findings(run_of(cells)))
     assert one.where == "a, mean over R"
-    assert one.warnings == ["x is worse than flagging none at R = 9."]
+    assert one.warnings == ["x is worse than flagging none at R = 8 and 9."]
 
 
 def test_only_fraud_is_spoken_of_as_money():
