@@ -1,7 +1,7 @@
 """Hands each estimator the costs, and all else about its rows, in the form that it takes."""
 
 from collections.abc import Callable, Mapping
-from inspect import signature
+from inspect import Parameter, signature
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ _CONVENTIONS: tuple[CostNames, ...] = (
     {"weight": "sample_weight"},
 )
 _ROW_WEIGHTS = ("sample_weight", "row_weights")
+ROW_ARGUMENTS = (*_ROW_WEIGHTS, "dates", "groups", "label_delay", "progress")
 
 
 def fit_arguments(fit: Callable[..., Any], training: Training) -> dict[str, Any]:
@@ -31,7 +32,11 @@ def fit_arguments(fit: Callable[..., Any], training: Training) -> dict[str, Any]
         "progress": training.progress,
     }
     taken = signature(fit).parameters
-    return {name: value for name, value in offered.items() if name in taken and value is not None}
+    return {
+        name: value
+        for name, value in offered.items()
+        if name in taken and (value is not None or taken[name].default is Parameter.empty)
+    }
 
 
 def cost_names(method: Callable[..., Any]) -> CostNames:

@@ -8,7 +8,13 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 from sklearn.base import BaseEstimator
 
-from adacost_bench.algorithms.adapters import CostNames, cost_arguments, cost_names, fit_arguments
+from adacost_bench.algorithms.adapters import (
+    ROW_ARGUMENTS,
+    CostNames,
+    cost_arguments,
+    cost_names,
+    fit_arguments,
+)
 from adacost_bench.algorithms.base import Algorithm, Options
 from adacost_bench.algorithms.learners import construct, import_class, inner_learners
 from adacost_bench.algorithms.training import Fit, Training
@@ -18,6 +24,11 @@ from adacost_bench.learners.constant import ConstantFlag
 from adacost_bench.learners.freezing import foreign_scorer
 from adacost_bench.learners.preparation import Preparation, seeded
 from adacost_bench.policies import ExpectedCost, OwnPredict, Policy, Vote
+
+_WITHOUT = {
+    "predict": "Give it one, or set `decide: min-risk` to decide from its predict_proba.",
+    "predict_proba": "Give it one, or calibrate it with {name: min-risk, learner: {class: ...}}.",
+}
 
 
 class OwnClassOptions(Options):
@@ -31,9 +42,9 @@ class OwnClassOptions(Options):
         made = construct(self.path, self.arguments)
         method = "predict_proba" if self.decide == "min-risk" else "predict"
         if not hasattr(made, method):
-            fix = "Give it one. Or calibrate its scores: {name: min-risk, learner: {class: ...}}."
-            raise InputError(f"'{self.path}' has no {method} method.", fix)
+            raise InputError(f"'{self.path}' has no {method} method.", _WITHOUT[method])
         _check_fit_costs(self.path, made, self.fit_costs or {})
+        _check_required(self.path, made, self.fit_costs)
         return self
 
     @property
@@ -50,6 +61,15 @@ def _check_fit_costs(path: str, made: Any, names: dict[Any, str]) -> None:
             raise InputError(problem, suggest(name, parameters))
     if len(set(names.values())) < len(names):
         raise InputError("fit_costs gives two costs to one argument.", "Name one for each.")
+
+
+def _check_required(path: str, made: Any, names: dict[Any, str] | None) -> None:
+    given = {*(cost_names(made.fit) if names is None else names).values(), *ROW_ARGUMENTS}
+    for name, parameter in list(signature(made.fit).parameters.items())[2:]:
+        is_variable = parameter.kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+        if parameter.default is Parameter.empty and not is_variable and name not in given:
+            fix = f"If it is a cost, say which, as in fit_costs: {{fn: {name}}}."
+            raise InputError(f"Nothing is given for '{name}' in the fit of '{path}'.", fix)
 
 
 class Recipe(BaseEstimator):

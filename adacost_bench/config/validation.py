@@ -1,4 +1,4 @@
-"""A config's nodes checked by pydantic models, with each fault told as one message."""
+"""A config's nodes checked by pydantic models, with one message for each fault."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -130,6 +130,8 @@ def _explain(errors: list[ErrorDetails], parent: Node) -> InputError:
         return node.error(f"The key '{first['loc'][-1]}' is missing.", "Add it.")
     if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
         return node.error(cause.problem, cause.fix)
+    if first["loc"][-1:] == ("[key]",):
+        return node.error(f"The key {shown(key)} is not known here.", _sentence(first["msg"]))
     if node is parent:
         return node.error(_sentence(first["msg"]))
     # A field that takes several types has an error for each.

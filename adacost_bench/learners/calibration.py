@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, logit
 
-from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.arrays import BoolArray, Floats, Indices
+from adacost_bench.learners.inner_folds import rarer_count
 
 _MOST_STEPS, _SMALLEST_STEP = 100, 1e-9
 
@@ -57,6 +58,21 @@ class Sigmoid:
                 "target, or try another learner.",
                 stacklevel=3,
             )
+
+
+def calibration(
+    scores: Floats, held_out: Indices, is_class_1: BoolArray, weights: Floats
+) -> Sigmoid:
+    """From the scores of the `held_out` training rows, with a warning if they give none."""
+    sigmoid = Sigmoid.fit(scores, is_class_1[held_out], weights[held_out])
+    sigmoid.warn_if_flat()
+    if rarer_count(is_class_1) and not rarer_count(is_class_1[held_out][weights[held_out] > 0]):
+        warnings.warn(
+            "The calibration is skipped: a class has too few rows or groups to hold any out, so "
+            "the probabilities may be far off. Train on more rows of the rarer class.",
+            stacklevel=3,
+        )
+    return sigmoid
 
 
 def without_outliers(scores: Floats, is_class_1: BoolArray) -> Floats:

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state, check_scalar
 
 from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.learners.calibration import Sigmoid
+from adacost_bench.learners.calibration import calibration
 from adacost_bench.learners.estimator import TableEstimator
 from adacost_bench.learners.freezing import scorer_of
 from adacost_bench.learners.inner_folds import held_out_rows, inner_folds
@@ -67,10 +67,8 @@ class MinimumRiskClassifier(DecidesByCosts):
             learner, frame, self._labels_for(learner, is_class_1), weights, seed
         )
         folds = inner_folds(is_class_1, self.cv, seed, dates, groups, label_delay)
-        held_out = held_out_rows(folds)
         scores = prepared.held_out_scores(folds)
-        self.sigmoid_ = Sigmoid.fit(scores, is_class_1[held_out], weights[held_out])
-        self.sigmoid_.warn_if_flat()
+        self.sigmoid_ = calibration(scores, held_out_rows(folds), is_class_1, weights)
         self.preparation_ = prepared.preparation
         self.estimator_ = prepared.fit(np.arange(len(frame))) if is_class_1.any() else None
         self.scorer_ = self._calibrated()

@@ -7,10 +7,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import has_fit_parameter
 
 from adacost_bench.base.arrays import Floats, Indices
-from adacost_bench.learners.boosting.weak import last_step as last_step
 from adacost_bench.learners.freezing import scorer_of
 from adacost_bench.learners.inner_folds import Folds
-from adacost_bench.learners.preparation import Preparation, seeded, take
+from adacost_bench.learners.preparation import Preparation, last_step, seeded, take
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.features import Features
 

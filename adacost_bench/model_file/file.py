@@ -154,7 +154,7 @@ def _check_opens(content: dict[str, Any]) -> None:
     try:
         _model(content, trust=False)
     except embedded.Untrusted as error:
-        _model(content, trust=True)
+        _check_opens_with_trust(content)
         logger.warning("%s Commands that open it will need --trust.", error.problem)
     if packed := content["embedded"]:
         logger.warning(
@@ -162,3 +162,14 @@ def _check_opens(content: dict[str, Any]) -> None:
             "library (%s). It may not open under another one.",
             ", ".join(map(" ".join, packed["libraries"].items())),
         )
+
+
+def _check_opens_with_trust(content: dict[str, Any]) -> None:
+    try:
+        _model(content, trust=True)
+    except InputError as error:
+        raise InputError(
+            f"The model is not saved, because it would not open again: {error.__cause__ or error}.",
+            "The fitted estimator may hold only classes and functions that can be imported by "
+            "name, so no lambdas or local functions.",
+        ) from error

@@ -66,13 +66,18 @@ def dataset_name(info: DatasetInfo) -> str:
     return info.name + synthetic_mark(info)
 
 
+def short_setting(setting: str) -> str:
+    """To six digits, since a balanced ratio has many more. The CSV files keep them all."""
+    return setting and f"{float(setting):g}"
+
+
 def setting_name(info: DatasetInfo, *settings: str) -> str:
     """Such as "R = 2 and 3", "overhead 60" or "mean over R"; empty where there is no setting."""
     if settings == (MEAN,):
         return costs(info).mean_phrase
     if not all(settings):
         return ""
-    return costs(info).setting_phrase.format(listed(f"{float(it):g}" for it in settings))
+    return costs(info).setting_phrase.format(listed(map(short_setting, settings)))
 
 
 def case_name(case: Case) -> str:

@@ -26,11 +26,11 @@ def try_arguments(plan: Plan) -> None:
                         model.score(data.dataset.take(places))
         except Exception as error:  # The learner may be anyone's code.
             raise_if_interrupt(error)
-            raise InputError(
-                f"{job.label} failed in a trial on {len(places)} rows of {job.dataset}:"
-                f" {reason_for(error).rstrip('.')}.",
-                "Check its arguments in the config.",
-            ) from error
+            failed = f"{job.label} failed in a trial on {len(places)} rows of {job.dataset}"
+            if isinstance(error, InputError):
+                raise InputError(f"{failed}: {error.problem}", error.fix) from error
+            problem = f"{failed}: {reason_for(error).rstrip('.')}."
+            raise InputError(problem, "Check its arguments in the config.") from error
 
 
 def _few(places: np.ndarray, y: np.ndarray) -> np.ndarray:

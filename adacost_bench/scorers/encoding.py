@@ -60,7 +60,8 @@ class Indicators(Recoding):
         """From `Columns.encode`'s matrix."""
         expanded = np.zeros((len(matrix), len(self._outputs.names)), order="F")
         numbers = expanded[:, : len(self.fill)]
-        np.divide(matrix[:, self._numbers], self.unit, out=numbers)
+        with np.errstate(over="ignore"):  # Only trees have a unit, and their numbers are clipped.
+            np.divide(matrix[:, self._numbers], self.unit, out=numbers)
         np.copyto(numbers, self.fill / self.unit, where=np.isnan(numbers))
         np.clip(numbers, -self.largest, self.largest, out=numbers)
         start = len(self.fill) + len(self.marked)

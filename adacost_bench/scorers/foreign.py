@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.errors import InputError
 from adacost_bench.base.stored import stored
 from adacost_bench.costs import Costs
 from adacost_bench.scorers.base import Contributions, Scorer
@@ -16,6 +17,7 @@ from adacost_bench.tables.features import Features
 Output = Literal["probability", "log-odds", "decision", "label", "leaf"]
 
 _VOTE_COUNTERS = ("estimators_", "tree_", "kneighbors")
+_ROUNDING = 1e-6  # By which a probability in single precision may pass 0 or 1.
 
 
 @stored("embedded")
@@ -48,21 +50,20 @@ class ForeignScorer(Scorer):
         model, rows = self.estimator.value, self._rows(features)
         match self.output:
             case "probability":
-                shares = np.asarray(model.predict_proba(rows), np.float64)
-                return shares @ np.asarray(getattr(model, "classes_", (0, 1)), np.float64)
+                return _probabilities(model, rows)
             case "log-odds":
                 counts_votes = any(hasattr(model, name) for name in _VOTE_COUNTERS)
                 least = LEAST_SHARE if counts_votes else LEAST_PROBABILITY
                 logs = np.log(np.asarray(model.predict_proba(rows), np.float64) + least)
                 return logs[:, 1] - logs[:, 0]
             case "decision":
-                return np.asarray(model.decision_function(rows), np.float64).ravel()
+                return _decisions(model, rows)
             case "leaf":
                 assert self.leaf_votes is not None
                 return self.leaf_votes[leaves(model, rows)]
         if self.cost_arguments:  # Its only answer depends on the costs, so it has no score.
             return np.zeros(len(features))
-        return np.where(_is_positive(model.predict(rows)), 1.0, -1.0)
+        return np.where(_flags(model, rows), 1.0, -1.0)
 
     def own_flags(self, features: Features, costs: Costs) -> BoolArray | None:
         if not self.own_predict:
@@ -71,7 +72,7 @@ class ForeignScorer(Scorer):
             argument: costs if ours == "costs" else np.full(len(features), getattr(costs, ours))
             for ours, argument in self.cost_arguments.items()
         }
-        return _is_positive(self.estimator.value.predict(self._rows(features), **arguments))
+        return _flags(self.estimator.value, self._rows(features), **arguments)
 
     def contributions(self, features: Features) -> Contributions:
         """An approximation by occlusion: what is lost when one column takes its typical value.
@@ -114,5 +115,35 @@ def leaves(model: Any, rows: Any) -> np.ndarray:
     return leaves(model[-1], model[:-1].transform(rows) if len(model) > 1 else rows)
 
 
-def _is_positive(labels: Any) -> BoolArray:
-    return np.asarray(labels).ravel() > 0
+def _probabilities(model: Any, rows: Any) -> Floats:
+    shares = np.asarray(model.predict_proba(rows), np.float64)
+    is_positive = np.asarray(getattr(model, "classes_", (0, 1))) > 0
+    if shares.shape != (len(rows), len(is_positive)):
+        given = f"the shape {shares.shape} for {len(rows)} rows"
+        raise _misused(model, "predict_proba", given, "a column for each class")
+    if (wrong := shares[~(np.abs(shares - 0.5) <= 0.5 + _ROUNDING)]).size:
+        raise _misused(model, "predict_proba", f"{wrong[0]:g}", "numbers from 0 to 1")
+    return shares @ is_positive
+
+
+def _decisions(model: Any, rows: Any) -> Floats:
+    return _one_a_row(model, "decision_function", rows).astype(np.float64)
+
+
+def _flags(model: Any, rows: Any, **arguments: Any) -> BoolArray:
+    labels = _one_a_row(model, "predict", rows, **arguments)
+    if wrong := labels[~np.isin(labels, (1, 0, -1))][:1].tolist():
+        raise _misused(model, "predict", repr(wrong[0]), "1 for a positive and 0 for a negative")
+    return labels > 0
+
+
+def _one_a_row(model: Any, method: str, rows: Any, **arguments: Any) -> np.ndarray:
+    values = np.asarray(getattr(model, method)(rows, **arguments))
+    if values.size != len(rows):
+        given = f"the shape {values.shape} for {len(rows)} rows"
+        raise _misused(model, method, given, "one value for each row")
+    return values.ravel()
+
+
+def _misused(model: Any, method: str, given: str, wanted: str) -> InputError:
+    return InputError(f"{type(model).__name__}.{method} gave {given}.", f"It must give {wanted}.")

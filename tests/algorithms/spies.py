@@ -61,3 +61,29 @@ class Plain:
 
     def predict(self, X, fn_cost):
         return fn_cost > 100
+
+
+class NeedsMiss(Blind):
+    def fit(self, X, y, miss):
+        return self._record(X, y, fn=miss)
+
+
+class NeedsGroups(Blind):
+    def fit(self, X, y, groups):
+        return self._record(X, y, groups=groups)
+
+
+class Answers(Blind):
+    """Its `method` gives `answer` for each row."""
+
+    def __init__(self, cut=0.0, method="predict", answer=1):
+        self.cut, self.method, self.answer = cut, method, answer
+
+    def fit(self, X, y):
+        setattr(self, self.method, lambda X: np.array([self.answer] * len(X)))
+        return self._record(X, y)
+
+
+class PlusAndMinus(Blind):
+    def fit(self, X, y):
+        return self._record(X, 2 * y - 1)

@@ -105,7 +105,8 @@ def test_its_package_is_among_the_versions(experiment, tmp_path, monkeypatch):
         (spy("Blind", cat=1), "line .*no option 'cat'. Did you mean 'cut'"),
         (spy("Blnd"), "Did you mean 'Blind'"),
         (spy("OwnNames", fit_costs={"fn": "mis"}), "Did you mean 'miss'"),
-        (spy("OwnNames", fit_costs={"miss": "fn"}), "'fn', 'fp', 'tp', 'tn' or 'weight'"),
+        (spy("OwnNames", fit_costs={"miss": "fn"}), "key 'miss' is not known.*'fn', 'fp'"),
+        (spy("NeedsMiss"), "Nothing is given for 'miss'.*fit_costs"),
         (spy("Plain", decide="min-risk"), "no predict_proba"),
         ("algorithms.spies.Blind", "write {class: MODULE.CLASS}"),
         ({"name": "adacost", "grid": {"round": [1, 2]}}, "Did you mean 'rounds'"),
@@ -131,6 +132,34 @@ def test_a_wrong_entry_is_refused_with_the_likely_fix(experiment, entry, said):
 def test_a_dry_run_catches_a_wrong_value(experiment, entry, tmp_path):
     with pytest.raises(InputError, match=r"failed in a trial.*max_depth"):
         runner.dry_run(experiment(entry), tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("method", "answer", "said"),
+    [
+        ("predict", 0.3, "predict gave 0.3. It must give 1 for a positive"),
+        ("predict", "yes", "predict gave 'yes'"),
+        ("predict", [0, 1], "one value for each row"),
+        ("predict_proba", 0.3, "a column for each class"),
+        ("predict_proba", [70, 30], "predict_proba gave 70. It must give numbers from 0 to 1"),
+        ("predict_proba", [np.nan, np.nan], "predict_proba gave nan"),
+    ],
+)
+def test_an_answer_of_the_wrong_kind_is_named(experiment, method, answer, said, tmp_path):
+    with pytest.raises(InputError, match=said):
+        runner.dry_run(experiment(spy("Answers", method=method, answer=answer)), tmp_path / "out")
+
+
+def test_classes_of_plus_and_minus_one_give_the_same_probabilities(run):
+    summary = summarise(
+        run(spy("Blind", decide="min-risk"), spy("PlusAndMinus", decide="min-risk"))
+    )
+    assert summary[["loss", "brier"]].nunique().tolist() == [1, 1]
+
+
+def test_a_fit_that_requires_groups_gets_none_where_there_are_none(run):
+    run(spy("NeedsGroups"))
+    assert [fit["groups"] for fit in spies.FITS] == [None] * 3
 
 
 def test_a_grid_is_an_entry_for_each_combination(experiment):

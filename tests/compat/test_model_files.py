@@ -21,7 +21,7 @@ from adacost_bench.model_file.types import annotations, stored_types
 pytestmark = pytest.mark.filterwarnings("ignore::adacost_bench.base.errors.DataWarning")
 
 FOLDER = Path(__file__).parent / "models"
-SAMPLES = sorted(FOLDER.glob("format-*/*.json"))
+SAMPLES = sorted(FOLDER.glob("format-?/*.json"))
 each_sample = pytest.mark.parametrize(
     "sample", SAMPLES, ids=lambda it: f"{it.parent.name}/{it.stem}"
 )
@@ -59,6 +59,14 @@ def test_answers_gives_the_stored_answers(sample):
 @each_sample
 def test_it_is_explained(sample):
     assert "trained on" in command("explain", sample)
+
+
+@pytest.mark.parametrize(
+    "sample", sorted(FOLDER.glob("format-1-trusted/*.json")), ids=lambda it: it.stem
+)
+def test_our_classes_inside_an_embedded_one_give_the_stored_answers(sample, tmp_path):
+    command("predict", sample, rows_for(sample), "--out", tmp_path / "out.csv", "--trust")
+    assert_same_answers(pd.read_csv(tmp_path / "out.csv"), sample)
 
 
 def test_auto_of_format_1_keeps_what_it_tried_and_chose():

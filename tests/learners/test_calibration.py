@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 from scipy.special import expit, logit
+from sklearn.naive_bayes import GaussianNB
 
+from adacost_bench import AdditiveClassifier, MinimumRiskClassifier
 from adacost_bench.learners.calibration import Sigmoid
 
 
@@ -48,3 +50,11 @@ def test_separable_scores_get_platts_targets():
 def test_scores_that_point_the_wrong_way_give_the_base_rate():
     sigmoid = Sigmoid.fit(np.array([1.0, 1, 0, 0]), np.array([False, False, True, True]))
     assert sigmoid == Sigmoid(0.0, logit(0.5))
+
+
+@pytest.mark.parametrize("model", [MinimumRiskClassifier(GaussianNB()), AdditiveClassifier()])
+@pytest.mark.parametrize(("positives", "groups"), [(1, None), (5, np.arange(20) // 5)])
+def test_a_fit_that_can_hold_out_no_positive_says_it_is_not_calibrated(model, positives, groups):
+    rows = np.arange(20)
+    with pytest.warns(UserWarning, match="calibration is skipped"):
+        model.fit(rows[:, None], rows < positives, groups=groups)

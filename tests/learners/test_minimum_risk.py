@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from adacost_bench import Costs, InputError, MinimumRiskClassifier
 from adacost_bench.algorithms.learners import LEARNERS, make_learner
 
-pytestmark = pytest.mark.filterwarnings("ignore:The calibration is flat")
+pytestmark = pytest.mark.filterwarnings("ignore:The calibration is")
 
 FEW_TREES = {"random-forest": {"n_estimators": 20}, "hist-gradient-boosting": {"max_iter": 20}}
 

@@ -12,3 +12,9 @@ class Strict(GaussianNB):
         if len(X) == 26:
             raise ValueError("These are the made-up rows.")
         return super().predict_proba(X)
+
+
+class WithLambda(GaussianNB):
+    def fit(self, X, y):
+        self.link_ = lambda score: score
+        return super().fit(X, y)

@@ -6,11 +6,15 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
+from model_file.outside import WithLambda
 
 from adacost_bench import InputError, model_file
 from adacost_bench.model_file import embedded
 from adacost_bench.model_file.file import checksum
+from adacost_bench.scorers.encoding import Recoding
+from adacost_bench.scorers.foreign import Embedded, ForeignScorer
 
 MODEL = Path("model.json")
 PREDICT = "predict model.json cards.csv --out out.csv"
@@ -122,6 +126,14 @@ def test_a_model_that_would_not_open_leaves_the_old_file(saved):
     with pytest.raises(InputError, match="scorer is of the wrong type"):
         model_file.save(replace(model, scorer=None), MODEL)
     assert MODEL.read_bytes() == before
+
+
+def test_a_class_that_holds_a_lambda_is_refused_with_the_cause(saved):
+    model = model_file.load(MODEL)
+    fitted = Embedded(WithLambda().fit([[0], [1], [2]], [0, 1, 1]))
+    scorer = ForeignScorer(fitted, Recoding(model.schema.columns), np.zeros(1), "label")
+    with pytest.raises(InputError, match=r"would not open again.*no lambdas"):
+        model_file.save(replace(model, scorer=scorer), MODEL)
 
 
 def test_a_class_that_refuses_made_up_rows_is_still_saved(train, command):

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.additive.effects import calibrated
 from adacost_bench.learners.additive.folds import MOST_PAIRS, fit_folds
-from adacost_bench.learners.calibration import Sigmoid
+from adacost_bench.learners.calibration import calibration
 from adacost_bench.learners.componentwise.arguments import check_folds, check_numbers
 from adacost_bench.learners.inner_folds import Folds, held_out_rows, inner_folds, rarer_count
 from adacost_bench.learners.rules import next_seed
@@ -88,9 +88,7 @@ class AdditiveClassifier(DecidesByCosts):
             max_bins=self.max_bins,
             directions=self._directions(features.columns),
         )
-        held_out = held_out_rows(folds)
-        sigmoid = Sigmoid.fit(log_odds, is_class_1[held_out], weights[held_out])
-        sigmoid.warn_if_flat()
+        sigmoid = calibration(log_odds, held_out_rows(folds), is_class_1, weights)
         self.scorer_ = calibrated(scorers[-1], sigmoid)
         self.pairs_ = list(map(self.scorer_.names, self.scorer_.pairs))
         self.feature_importances_ = self.scorer_.importances()

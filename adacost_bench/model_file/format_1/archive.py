@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from adacost_bench.model_file import embedded
+from adacost_bench.model_file.format_1.moved import with_todays_names
 
 _TREE = "schema.json"
 
@@ -42,7 +43,7 @@ class Archive:
         parts = self._tree["content"]
         parts = [nothing if it["__class__"] == "ColumnTransformer" else it for it in parts]
         with ZipFile(buffer := io.BytesIO(), "w") as copy:
-            copy.writestr(_TREE, json.dumps(self._tree | {"content": parts}))
+            copy.writestr(_TREE, json.dumps(with_todays_names(self._tree | {"content": parts})))
             for name in set(self._zip.namelist()) - {_TREE}:
                 copy.writestr(name, self._zip.read(name))
         # From here on the model depends on a version, which it then states as format 2 does.

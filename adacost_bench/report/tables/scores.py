@@ -122,7 +122,8 @@ def _by_case(
     for dataset in findings.datasets:
         rows = []
         for n, case in enumerate(dataset.all if means else dataset.settings):
-            setting = ["μ" if case.setting == MEAN else case.setting] if setting_name else []
+            value = "μ" if case.setting == MEAN else wording.short_setting(case.setting)
+            setting = [value] if setting_name else []
             rows.append(["" if n else wording.dataset_name(dataset.info), *setting, *cells(case)])
         groups.append(rows)
     if means and any(dataset.overall.setting == MEAN for dataset in findings.datasets):

@@ -14,7 +14,7 @@ from adacost_bench.costs import Costs
 from adacost_bench.learners.additive import AdditiveClassifier, fit_folds, kernels
 from adacost_bench.tables.features import Features
 
-pytestmark = pytest.mark.filterwarnings("ignore:The calibration is flat")
+pytestmark = pytest.mark.filterwarnings("ignore:The calibration is")
 
 
 def draw(log_odds, rows=3000, seed=0):
