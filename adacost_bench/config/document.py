@@ -133,7 +133,10 @@ class _Parser(yaml.BaseLoader):
             entries[key.text] = replace(self._convert(value_node, level), line=key.line)
         for merged in entries.pop("<<").items() if "<<" in entries else ():
             if not isinstance(merged.value, dict):
-                raise merged.error("'<<' merges keys, and this has none.", "Give an alias to keys.")
+                raise merged.error(
+                    "'<<' merges a mapping, and this value is not one.",
+                    "Give it the alias of a mapping.",
+                )
             entries = merged.value | entries
         return entries
 

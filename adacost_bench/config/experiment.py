@@ -60,7 +60,10 @@ class Experiment:
         return cost
 
     def load(self, source: Source) -> Dataset:
-        return source.load(self.cost_of(source).texts, self.regression)
+        cost = self.cost_of(source)
+        if isinstance(source, FileSource):
+            return source.load(cost.texts, self.regression, cost.reads_amount)
+        return source.load(cost.texts, self.regression)
 
     def estimator(self, spec: AlgorithmSpec, seed: int) -> BaseEstimator:
         return spec.algorithm.estimator(self.rounds, seed, self.regression)

@@ -35,7 +35,7 @@ class _Scalars(BaseModel):
     @classmethod
     def _names_a_folder(cls, name: str) -> str:
         if re.search(r"[/\\\x00-\x1f]", name) or not name.strip(". "):
-            raise ValueError("It names the result folder, so use words with no slashes")
+            raise ValueError("It is also the name of the result folder, so use no slashes")
         return name
 
 

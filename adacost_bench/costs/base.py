@@ -124,6 +124,7 @@ class CostSettings(BaseModel):
 
     wording: ClassVar[Wording]
     regression: ClassVar[bool] = False
+    reads_amount: ClassVar[bool] = False
 
     model: str
 

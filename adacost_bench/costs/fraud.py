@@ -67,6 +67,7 @@ class FraudCost(CostModel):
 
 
 class FraudSettings(CostSettings):
+    reads_amount = True
     wording = Wording(
         loss_title="Money lost, in the currency of the amounts",
         loss_phrase="a loss of {} (in the currency of the amounts)",

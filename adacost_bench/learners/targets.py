@@ -103,7 +103,9 @@ def checked_labels(y: ArrayLike | None, rows: int) -> tuple[np.ndarray, np.ndarr
         raise InputError("This estimator requires y to be passed, but the target y is None.")
     labels = column_or_1d(y, warn=True)
     if len(labels) != rows:
-        raise InputError(f"X has {rows} rows and y has {len(labels)}.", "Give one label a row.")
+        raise InputError(
+            f"X has {rows} rows and y has {len(labels)}.", "Give one label for each row."
+        )
     if pd.isna(labels).any():
         raise InputError("Input y contains NaN, a missing label.", "Label those rows or drop them.")
     assert_all_finite(labels, input_name="y")
@@ -118,7 +120,9 @@ def checked_numbers(given: Any, name: str) -> Floats:
     try:
         numbers = np.array(given, dtype=np.float64)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name} is not an array of numbers ({error}).", "Give one.") from error
+        raise InputError(
+            f"{name} is not an array of numbers ({error}).", "Give numbers only."
+        ) from error
     if not np.isfinite(numbers).all() or (numbers < 0).any():
         raise InputError(f"{name} has negative, missing or infinite values.", "Give 0 or more.")
     return numbers
@@ -131,7 +135,7 @@ def row_weights(weights: ArrayLike | None, rows: int, name: str = "sample_weight
     checked = checked_numbers(weights, name)
     if checked.shape != (rows,):
         raise InputError(
-            f"{name} has the shape {checked.shape}.", f"Give {rows} values, one a row."
+            f"{name} has the shape {checked.shape}.", f"Give {rows} values, one for each row."
         )
     if not checked.any():
         raise InputError(f"Every weight in {name} is zero.", "At least one must be above zero.")
@@ -153,8 +157,8 @@ def cost_factors(
 def label_factors(cost: Mapping[Any, float], classes: np.ndarray) -> Floats:
     """{label: factor} in the order of the classes."""
     if absent := [label for label in classes.tolist() if label not in cost]:
-        raise InputError(f"cost has no factor for the labels {absent}.", "Give one a label.")
+        raise InputError(f"cost has no factor for the labels {absent}.", "Give one for each label.")
     factors = checked_numbers([cost[label] for label in classes.tolist()], "cost")
     if factors.ndim > 1:
-        raise InputError("cost has several factors for a label.", "Give one a label.")
+        raise InputError("cost has several factors for a label.", "Give one for each label.")
     return factors

@@ -155,9 +155,7 @@ def _worse_than_no_model(findings: Findings, case: Case) -> list[str]:
     together: dict[str, list[str]] = {}
     for rival, by_label in worse.items():
         for label, settings in by_label.items():
-            at = f" at {wording.setting_name(case.dataset, *settings)}" * (
-                case.setting == MEAN
-            )
+            at = f" at {wording.setting_name(case.dataset, *settings)}" * (case.setting == MEAN)
             together.setdefault(rival + at, []).append(label)
     return [
         f"{listed(labels)} {'is' if len(labels) == 1 else 'are'} worse than {what}."

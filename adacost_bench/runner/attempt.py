@@ -52,7 +52,7 @@ def attempt(job: Job, data: Data | Path) -> Attempt:
     try:
         if fingerprint.of_learner(job.spec.algorithm, job.spec.estimator) != job.learner:
             raise InputError(
-                "The worker has other code for this learner than the run has.",
+                "The worker's code for this learner differs from the run's.",
                 "Install the same versions everywhere, and run again.",
             )
         shared = _mapped(data) if isinstance(data, Path) else data

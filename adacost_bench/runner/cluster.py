@@ -1,6 +1,7 @@
 """Jobs on a Dask cluster, whose workers need no disk in common with the run."""
 
 import logging
+import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -10,16 +11,19 @@ from typing import Any
 from joblib import ParallelBackendBase
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.runner.attempt import Attempt, Keep, dispatch, failed
+from adacost_bench.runner.attempt import Attempt, Keep, attempt, dispatch, failed
 from adacost_bench.runner.plan import Data, Job
 
 logger = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 10
 
-_MOST_TRIES_IN_VAIN = 3
+_MOST_TRIES_WITHOUT_PROGRESS = 3
 _LOST = "The Dask scheduler no longer answers. Start it again, and give the same command."
-_NEEDS = "Each worker needs this version of adacost-bench and of your learners."
+_NEEDS = (
+    "Each worker needs this version of adacost-bench, and any class of your own installed or on "
+    "its PYTHONPATH."
+)
 
 
 @contextmanager
@@ -64,13 +68,13 @@ def _descendants(parent: logging.Logger) -> list[logging.Logger]:
 def run_on_cluster(jobs: list[Job], data: dict[str, Data], keep: Keep, client: Any) -> None:
     waiting = {job.key: job for job in jobs}
 
-    def kept(attempt: Attempt) -> None:
-        del waiting[attempt.key]
-        keep(attempt)
+    def kept(finished: Attempt) -> None:
+        del waiting[finished.key]
+        keep(finished)
 
     # Dask reruns a dead worker's jobs itself. This loop is for when the data's last copy is lost.
-    in_vain, cause = 0, ""
-    while waiting and in_vain < _MOST_TRIES_IN_VAIN and _answers(client):
+    stalled, cause = 0, ""
+    while waiting and stalled < _MOST_TRIES_WITHOUT_PROGRESS and _answers(client):
         before, backend = len(waiting), _DaskBackend(client)
         try:
             futures = _scatter(data, client)
@@ -78,7 +82,7 @@ def run_on_cluster(jobs: list[Job], data: dict[str, Data], keep: Keep, client: A
         except (CancelledError, _ClusterError) as error:
             logger.debug("The cluster lost the data or the connection: %s", error)
             cause = str(error)
-        in_vain = in_vain + 1 if len(waiting) == before else 0
+        stalled = stalled + 1 if len(waiting) == before else 0
     failure = f"The cluster kept losing the data ({cause}). {_NEEDS}" if _answers(client) else _LOST
     for key in list(waiting):
         kept(Attempt(key, failure=failure))
@@ -89,7 +93,7 @@ def _answers(client: Any) -> bool:
 
 
 class _ClusterError(Exception):
-    """Apart from OSError, which means that the result folder cannot be written."""
+    """Not an OSError, because that would mean that the result folder cannot be written."""
 
 
 def _scatter(data: dict[str, Data], client: Any) -> dict[str, Any]:
@@ -102,6 +106,13 @@ def _scatter(data: dict[str, Data], client: Any) -> dict[str, Any]:
     except Exception as error:  # A worker's own error, such as a missing module, is raised here.
         raise _ClusterError(f"{type(error).__name__}: {error}") from error
     return dict(zip(data, futures, strict=True))
+
+
+def _unpack_and_attempt(key: str, job: bytes, data: Data) -> Attempt:
+    try:
+        return attempt(pickle.loads(job), data)
+    except (ImportError, AttributeError) as error:
+        return failed(key, InputError(f"A worker cannot load the learner ({error}).", _NEEDS))
 
 
 class _DaskBackend(ParallelBackendBase):
@@ -118,8 +129,12 @@ class _DaskBackend(ParallelBackendBase):
         return 2  # Every job is sent at once. With 1, joblib would run them here.
 
     def submit(self, func: Any, callback: Callable[[Any], None]) -> Any:
-        ((function, (job, data), _),) = func.items
-        future = self._client.submit(function, job, data, pure=False, priority=-next(self._order))
+        from distributed.protocol.pickle import dumps
+
+        ((_, (job, data), _),) = func.items
+        # Dask's scheduler unpickles a task's arguments. As bytes, they need no learner there.
+        task = _unpack_and_attempt, job.key, dumps(job), data
+        future = self._client.submit(*task, pure=False, priority=-next(self._order))
         self._key_of[future] = job.key
         future.add_done_callback(callback)
         return future

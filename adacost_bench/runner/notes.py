@@ -1,4 +1,4 @@
-"""What a finished run has to say besides its table."""
+"""A run's warnings and notes."""
 
 import logging
 from collections import Counter, defaultdict

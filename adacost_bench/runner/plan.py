@@ -84,7 +84,7 @@ def _check_size(experiment: Experiment, plan: Plan) -> None:
     )
     if jobs > MOST_JOBS:
         raise InputError(
-            f"With it, the experiment has over {MOST_JOBS:,} jobs.",
+            f"This data set brings the experiment to over {MOST_JOBS:,} jobs.",
             "Use fewer folds, repeats, cost settings or algorithms.",
         )
 

@@ -1,4 +1,4 @@
-"""An experiment into a folder: plan it, run what is missing, and store each job as it ends."""
+"""Plans an experiment, runs the jobs that its folder lacks, and stores each as it ends."""
 
 import logging
 import threading

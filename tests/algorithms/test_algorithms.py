@@ -36,6 +36,7 @@ def test_training_rows_of_one_class_give_that_class(name, label):
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
+@pytest.mark.filterwarnings("ignore:The calibration is flat")  # Too few rows for some trees.
 def test_a_row_where_a_flag_cannot_pay_is_never_flagged(name):
     amount = np.tile([10.0, 500.0], 20)
     costs = Costs(fn=amount, fp=np.where(amount > 60, 60, 0), tp=np.minimum(amount, 60))

@@ -190,7 +190,12 @@ def test_a_scheduler_that_does_not_answer(tmp_path, monkeypatch):
 def test_a_worker_with_other_code_stores_nothing(tmp_path):
     plan = make_plan(config.load(toy.write_config(tmp_path)))
     refused = attempt.attempt(replace(plan.jobs[0], learner="other"), plan.data["cards"])
-    assert (refused.results, "other code" in refused.failure) == ([], True)
+    assert (refused.results, "differs from" in refused.failure) == ([], True)
+
+
+def test_a_worker_without_a_users_class_says_so():
+    refused = cluster._unpack_and_attempt("key", b"cnot_installed\nMine\n.", data=None)
+    assert "cannot load the learner (No module named 'not_installed')" in refused.failure
 
 
 def test_a_read_only_install_with_no_home(tmp_path, start):
@@ -230,7 +235,8 @@ def test_a_lost_scheduler_gives_one_message(tmp_path, orders, held_run, start):
     loopback = "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"
     file = tmp_path / "scheduler.json"
     scheduler = start(
-        "-m", "distributed.cli.dask_scheduler", "--port", 0, "--scheduler-file", file, *loopback
+        *("-m", "distributed.cli.dask_scheduler", "--port", 0, "--scheduler-file", file, *loopback),
+        PYTHONPATH=ROOT,  # Only the workers need the toy learner.
     )
     wait_for(lambda: file.is_file() and file.read_text().endswith("}"))
     address = json.loads(file.read_text())["address"]

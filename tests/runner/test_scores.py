@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from runner import toy
 
+from adacost_bench import InputError, config, runner
 from adacost_bench.base.errors import InputError
 from adacost_bench.report.summary import summarise
 
@@ -84,3 +85,15 @@ def test_regression_is_relative_to_the_training_mean(tmp_path):
     row = summarise(run).iloc[0]
     assert row["pct_loss"] == pytest.approx(100 / 16)
     assert row[["setting", "savings", "flagged"]].isna().all()
+
+
+def test_a_gap_in_the_amount_stops_only_the_costs_that_read_it(tmp_path):
+    cards = toy.cards()
+    path = toy.write_config(tmp_path, cost={"model": "ratio", "ratio": 2})
+    cards.assign(amount=cards.amount.mask(cards.index == 3)).to_csv(
+        tmp_path / "cards.csv", index=False
+    )
+    assert runner.dry_run(config.load(path), tmp_path / "out").jobs
+    path = toy.write_config(tmp_path, cost={"model": "fraud", "overhead": 2})
+    with pytest.raises(InputError, match="amount"):
+        runner.dry_run(config.load(path), tmp_path / "out")

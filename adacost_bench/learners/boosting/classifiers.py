@@ -44,7 +44,9 @@ class BinaryBooster(BinaryClassifier, BoostingEstimator):
         shares = checked_weights(row_weights, len(frame), "row_weights")
         if not (kept := (factors > 0) & (shares > 0)).all():
             if not kept.any():
-                raise InputError("Every row has a cost or a weight of 0.", "Give some row both.")
+                raise InputError(
+                    "Every row has a cost or a weight of 0.", "At least one row needs both above 0."
+                )
             frame, is_class_1 = frame[kept], is_class_1[kept]
             factors, shares = factors[kept], shares[kept]
         self.input_, rows = WeakInput.learn(self.estimator, frame)

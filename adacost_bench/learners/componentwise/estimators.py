@@ -68,7 +68,9 @@ class ComponentwiseRegressor(RegressorMixin, ComponentwiseBoosting):
             raise InputError("This estimator requires y to be passed, but the target y is None.")
         values = column_or_1d(y, warn=True)
         if len(values) != rows:
-            raise InputError(f"X has {rows} rows and y has {len(values)}.", "Give one value a row.")
+            raise InputError(
+                f"X has {rows} rows and y has {len(values)}.", "Give one value for each row."
+            )
         try:
             target = values.astype(np.float64)
         except (TypeError, ValueError) as error:

@@ -6,6 +6,7 @@ import pytest
 from learners.ripper.tables import random_table, rules_of
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from adacost_bench.base.errors import DataWarning
 from adacost_bench.learners.ripper import RipperClassifier
 from adacost_bench.learners.rules import resample
 from adacost_bench.learners.wittgenstein import WittgensteinClassifier
@@ -70,7 +71,8 @@ def test_missing_values_and_unseen_categories_fail_every_test(fit):
     X = pd.DataFrame({"size": np.arange(300) % 10, "town": np.resize(list("abcdefg"), 300)})
     model = fit(X, (X["size"] == 0) | (X["size"] == 9) | (X.town == "a"))
     new = pd.DataFrame({"size": [0, 9, None, None, None], "town": [None, "new", "a", "new", None]})
-    assert model.predict(new).tolist() == [True, True, True, False, False]
+    with pytest.warns(DataWarning):
+        assert model.predict(new).tolist() == [True, True, True, False, False]
 
 
 def test_the_default_is_the_heavier_class(fit):
