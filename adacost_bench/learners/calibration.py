@@ -24,7 +24,8 @@ class Sigmoid:
     def fit(cls, scores: Floats, is_class_1: BoolArray, weights: Floats | None = None) -> Self:
         """From held-out scores. A row of weight 3 counts as three rows."""
         weights = np.ones(len(scores)) if weights is None else weights
-        scores, is_class_1, weights = (part[weights > 0] for part in (scores, is_class_1, weights))
+        kept = weights > 0
+        scores, is_class_1, weights = scores[kept], is_class_1[kept], weights[kept]
         if is_class_1.all() or not is_class_1.any():
             return cls()
         # No row counts as less than one, or weights that sum to 1 would soften the targets away.

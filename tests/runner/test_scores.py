@@ -6,7 +6,6 @@ import pytest
 from runner import toy
 
 from adacost_bench import InputError, config, runner
-from adacost_bench.base.errors import InputError
 from adacost_bench.report.summary import summarise
 
 TRAIN = "risk,amount,fee,fraud\n0,100,1,0\n0,100,1,0\n9,100,1,1\n9,100,1,1\n"

@@ -110,8 +110,8 @@ def _fill(
     slopes: Floats,
 ) -> None:
     for column in columns:
-        for place in range(starts[column], starts[column + 1]):
-            histogram[place, 0] = histogram[place, 1] = 0.0
+        for at in range(starts[column], starts[column + 1]):
+            histogram[at, 0] = histogram[at, 1] = 0.0
     for row in rows:
         gradient, hessian, cells = slopes[row, 0], slopes[row, 1], bins[row]
         for index in range(len(columns)):
