@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from adacost_bench.cli.options import PATH, TRUST, reading_options
+from adacost_bench.cli.options import HISTORY, PATH, TRUST, reading_options
 
 logger = logging.getLogger(__name__)
 
@@ -15,14 +15,19 @@ logger = logging.getLogger(__name__)
 @click.command("evaluate")
 @click.argument("model", type=PATH)
 @click.argument("table", type=PATH)
-@click.option("--history", type=PATH, metavar="PAST", help="Earlier rows, for history features.")
+@HISTORY
 @click.option(
     "--out", type=PATH, metavar="DIR", help="[default: results/evaluation-, and the table's name]"
 )
 @TRUST
 @reading_options
 def evaluate_model(
-    model: Path, table: Path, history: Path | None, out: Path | None, trust: bool, **reading: Any
+    model: Path,
+    table: Path,
+    history: Path | None,
+    out: Path | None,
+    trust: bool,
+    reading: dict[str, Any],
 ) -> None:
     """Score a saved model against a later table's labels, and say whether to train again.
 
@@ -33,9 +38,8 @@ def evaluate_model(
 
     opened = model_file.load(model, trust=trust)
     out = out or Path("results", f"evaluation-{table.name.partition('.')[0]}")
-    given = {key: value for key, value in reading.items() if value not in (None, ())}
-    found = evaluation.evaluate(opened, table, history, given)
     evaluation.check_folder(out, filter(None, [model, table, history]))
+    found = evaluation.evaluate(opened, table, history, reading)
     for warning in found.warnings:
         logger.warning("%s", warning)
     click.echo(evaluation.terminal(found, sys.stdout.isatty()))

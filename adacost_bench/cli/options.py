@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,23 +15,31 @@ JOBS = click.option(
 TRUST = click.option(
     "--trust", is_flag=True, help="Open a model that holds classes from outside scikit-learn."
 )
-_READING = (
-    click.option("--encoding", metavar="NAME", help="Such as cp1252 or utf-16."),
-    click.option("--separator", metavar="CHARACTER", help="Such as ';', or the word tab."),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
-    click.option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y."),
-    click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position."),
-    click.option(
-        "--header/--no-header", default=None, help="Does the first line name the columns?"
-    ),
-    click.option("--header-line", type=click.IntRange(1), metavar="N", help="The header's line."),
-    click.option("--totals-row", type=bool, metavar="true|false", help="Is the last row totals?"),
-    click.option("--missing", multiple=True, metavar="WORD", help="A word for no value."),
+HISTORY = click.option(
+    "--history", type=PATH, metavar="PAST", help="Earlier rows, for history features."
 )
+_READING: dict[str, dict[str, Any]] = {
+    "encoding": {"metavar": "NAME", "help": "Such as cp1252 or utf-16."},
+    "separator": {"metavar": "CHARACTER", "help": "Such as ';', or the word tab."},
+    "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark."},
+    "date-format": {"metavar": "FORMAT", "help": "Such as %d/%m/%Y."},
+    "sheet": {"metavar": "NAME", "help": "A workbook's sheet, by name or position."},
+    "header/--no-header": {"default": None, "help": "Does the first line name the columns?"},
+    "header-line": {"type": click.IntRange(1), "metavar": "N", "help": "The header's line."},
+    "totals-row": {"type": bool, "metavar": "true|false", "help": "Is the last row totals?"},
+    "missing": {"multiple": True, "metavar": "WORD", "help": "A word for no value."},
+}
 
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The config's keys that say how a table is written."""
-    for option in reversed(_READING):
+    """The config's keys that say how a table is written. Those given arrive as `reading`."""
+    for name, settings in reversed(_READING.items()):
+        option = click.option(f"--{name}", expose_value=False, callback=_collect, **settings)
         command = option(command)
     return command
+
+
+def _collect(context: click.Context, option: click.Parameter, value: Any) -> None:
+    reading = context.params.setdefault("reading", {})
+    if value not in (None, ()):
+        reading[option.name] = value

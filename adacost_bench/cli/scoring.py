@@ -1,4 +1,4 @@
-"""The commands that use a saved model on a table."""
+"""The command that uses a saved model on a table."""
 
 import logging
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from adacost_bench.cli.options import FAILED, PATH, TRUST, reading_options
+from adacost_bench.cli.options import FAILED, HISTORY, PATH, TRUST, reading_options
 
 logger = logging.getLogger(__name__)
 
@@ -17,10 +17,12 @@ logger = logging.getLogger(__name__)
 @click.option(
     "--out", type=PATH, metavar="FILE", required=True, help="A .csv, .csv.gz or .parquet file."
 )
-@click.option("--history", type=PATH, metavar="PAST", help="Earlier rows, for history features.")
+@HISTORY
 @click.option("--reasons", is_flag=True, help="Add the leading causes of each flag.")
 @click.option("--saving", is_flag=True, help="Add what a flag is expected to save on each row.")
-@click.option("--strict", is_flag=True, help="If the data draws a warning, write nothing; exit 1.")
+@click.option(
+    "--strict", is_flag=True, help="On a warning about the data, write nothing and exit 1."
+)
 @TRUST
 @reading_options
 def predict(
@@ -32,7 +34,7 @@ def predict(
     saving: bool,
     strict: bool,
     trust: bool,
-    **reading: Any,
+    reading: dict[str, Any],
 ) -> None:
     """Write a table's rows again, each with the model's score and flag, or its prediction.
 
@@ -44,11 +46,10 @@ def predict(
     from adacost_bench.service import prediction
 
     opened = model_file.load(model, trust=trust)
-    given = {key: value for key, value in reading.items() if value not in (None, ())}
     added = {"reasons": reasons, "saving": saving}
     try:
         counts = prediction.predict(
-            opened, table, out, reading=given, history=history, strict=strict, **added
+            opened, table, out, reading=reading, history=history, strict=strict, **added
         )
     except prediction.StrictFailure:
         click.echo(f"Error: --strict allows no warning, so {out} was not written.", err=True)

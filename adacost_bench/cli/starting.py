@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 
 @click.command()
-@click.argument("table", type=PATH)
+@click.argument("tables", metavar="TABLE", type=PATH, nargs=-1, required=True)
 @click.option(
     "--target", metavar="COLUMN", help="The column to predict. ARFF and KEEL name their own."
 )
@@ -22,21 +22,20 @@ logger = logging.getLogger(__name__)
 @reading_options
 @click.option("--categorical", metavar="COLUMN", multiple=True, help="A column of categories.")
 @click.option("--drop", metavar="COLUMN", multiple=True, help="A column that is no feature.")
-def init(table: Path, target: str | None, out: Path | None, **options: Any) -> None:
-    """Write a commented config for a table. It runs as it is, and overwrites nothing.
+def init(tables: tuple[Path, ...], out: Path | None, reading: dict[str, Any], **keys: Any) -> None:
+    """Write a commented config for a table, ready to run. No file is overwritten.
 
     TABLE may be a pattern in quotation marks, such as 'keel/*.dat', for one data set a file.
-    The options after --out are the config's keys of the same names, for a table that needs them.
+    The options after --out set the config's keys of the same names. Most tables need none.
     """
     from adacost_bench.config.init import write_config
     from adacost_bench.tables.options import keys_as_options
 
-    try:
-        config = write_config(table, target, out, **options)
-    except InputError as error:
-        keys = ["target", *options]
-        problem, fix = (keys_as_options(text, keys) for text in (error.problem, error.fix))
-        raise InputError(problem, fix, error.where) from error
+    if len(tables) > 1:
+        fix = "For several, give a pattern in quotation marks, such as 'keel/*.dat'."
+        raise InputError(f"init takes one table, and was given {len(tables)}.", fix)
+    with keys_as_options(*keys):
+        config = write_config(tables[0], out=out, **reading, **keys)
     logger.info("Wrote %s. Check its guesses, and then: adacost-bench run %s", config, config)
 
 

@@ -1,11 +1,21 @@
 """The keys that say how a file is written."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
+
+from adacost_bench.base.errors import InputError
 
 
 def _as_text(value: Any) -> Any:
@@ -23,11 +33,7 @@ Texts = Annotated[tuple[Text, ...], BeforeValidator(_as_many)]
 
 
 class ReadOptions(BaseModel):
-    """How a file is written. What is left out is worked out from the file, or asked for.
-
-    A model file stores `model_dump(mode="json")`, and `predict` lays its own options over that:
-    `ReadOptions.model_validate(stored | given)`.
-    """
+    """How a file is written. What is left out is worked out from the file, or asked for."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -40,6 +46,16 @@ class ReadOptions(BaseModel):
     totals_row: bool | None = None  # Whether a last row that looks like totals is left out.
     missing: Texts | None = None  # In place of the usual words. An empty cell is always missing.
     header: bool | None = None  # Whether a row names the columns. Unset, one that looks so must.
+
+    @classmethod
+    def checked(cls, **keys: Any) -> Self:
+        """From keys that do not come from a config, which has its own errors with lines."""
+        try:
+            return cls(**keys)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            need = fault["msg"].removeprefix("Value error, ")
+            raise InputError(f"`{fault['loc'][0]}` cannot be used: {need}.") from error
 
     @field_validator("encoding")
     @classmethod
@@ -59,14 +75,21 @@ class ReadOptions(BaseModel):
         return separator
 
 
-def keys_as_options(message: str, keys: Iterable[str]) -> str:
-    """A message that names a config's keys, for a command that has them as options."""
+@contextmanager
+def keys_as_options(*more_keys: str) -> Iterator[None]:
+    """For a command that has the reading keys, and these, as options: errors then name those."""
+    keys = re.compile(rf"`({'|'.join([*ReadOptions.model_fields, *more_keys])})(?:: ([^`]+))?`")
 
-    def option(key: re.Match[str]) -> str:
-        if key[1] == "header":
-            return "--no-header" if key[2] == "false" else "--header"
-        return f"--{key[1].replace('_', '-')} {key[2] or ''}".rstrip()
+    def reworded(message: str) -> str:
+        return keys.sub(_as_option, message).replace("under --", "with --")
 
-    return re.sub(rf"`({'|'.join(keys)})(?:: ([^`]+))?`", option, message).replace(
-        "under --", "with --"
-    )
+    try:
+        yield
+    except InputError as error:
+        raise InputError(reworded(error.problem), reworded(error.fix), error.where) from error
+
+
+def _as_option(key: re.Match[str]) -> str:
+    if key[1] == "header":
+        return "--no-header" if key[2] == "false" else "--header"
+    return f"--{key[1].replace('_', '-')} {key[2] or ''}".rstrip()

@@ -134,3 +134,7 @@ def test_a_command_loads_only_what_it_needs(words, unwanted):
     loaded = {line.rpartition("|")[2].strip() for line in trace.splitlines()}
     assert "click" in loaded
     assert not loaded & unwanted
+
+
+def test_init_says_to_quote_a_pattern_that_the_shell_expanded(invoke):
+    assert "in quotation marks" in invoke("init", "a.dat", "b.dat").stderr

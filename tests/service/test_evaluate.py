@@ -120,5 +120,5 @@ def test_a_model_of_format_1_gets_all_that_needs_no_profile(sample, measure, com
 def test_a_runs_folder_is_left_alone(evaluated, command):
     Path("run").mkdir()
     Path("run/summary.csv").write_text("mine")
-    assert "did not write" in command("evaluate model.json cards.csv --out run", 2).stderr
+    assert "did not write" in command("evaluate model.json never-read.csv --out run", 2).stderr
     assert Path("run/summary.csv").read_text() == "mine"

@@ -4,8 +4,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.files import write_text
 from adacost_bench.config.init.guessing import guess
@@ -19,20 +17,14 @@ def write_config(table: Path, target: str | None, out: Path | None = None, **opt
     """Write a config for a table or a pattern, by default <stem>.yaml in the current folder.
 
     `options` are keys of `FileSource`, such as encoding, decimal, sheet, date_format or positive.
-    They are written down as given, and those that are None are ignored.
+    They are written down as given.
     """
     named = next(path for path in (table, *table.parents) if not is_pattern(path))
     out = out or Path(f"{table_stem(named)}.yaml")
     if os.path.lexists(out):
         fix = "Choose another name with --out."
         raise InputError("This file exists, and init overwrites nothing.", fix, str(out))
-    given = {key: value for key, value in options.items() if value not in (None, (), [])}
-    try:
-        source = FileSource(file=table, target=target, **given)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        need = fault["msg"].removeprefix("Value error, ")
-        raise InputError(f"`{fault['loc'][0]}` cannot be used: {need}.") from error
+    source = FileSource.checked(file=table, target=target, **options)
     guesses = [guess(each) for each in source.expanded()]
     _create(out, config_text(guesses, table.name, out.parent))
     return out

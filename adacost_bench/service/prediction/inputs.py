@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from adacost_bench.base.errors import InputError
 from adacost_bench.model.model import Model
 from adacost_bench.tables.cells import TableFile
@@ -34,14 +32,12 @@ def open_tables(
 @contextmanager
 def in_command_line_terms() -> Iterator[None]:
     """The reader's advice names a config's keys, and here there are only options."""
-    try:
-        yield
-    except InputError as error:
-        fix = _CONFIG_ONLY.sub("", error.fix).replace("..", ".")
-        problem, fix = (
-            keys_as_options(it, ReadOptions.model_fields) for it in (error.problem, fix)
-        )
-        raise InputError(problem, fix, error.where) from error
+    with keys_as_options():
+        try:
+            yield
+        except InputError as error:
+            fix = _CONFIG_ONLY.sub("", error.fix).replace("..", ".")
+            raise InputError(error.problem, fix, error.where) from error
 
 
 def _options(model: Model, given: Mapping[str, Any]) -> ReadOptions:
@@ -49,9 +45,4 @@ def _options(model: Model, given: Mapping[str, Any]) -> ReadOptions:
     kept = {key: value for key, value in model.schema.reading.items() if key != "header_line"}
     if used := [f"{key} {value!r}" for key, value in kept.items() if key not in given]:
         logger.info("Reading as in training: %s.", ", ".join(used))
-    try:
-        return ReadOptions.model_validate({**kept, **given})
-    except ValidationError as error:
-        first = error.errors()[0]
-        problem = first["msg"].removeprefix("Value error, ")
-        raise InputError(f"{problem}.", where=f"--{first['loc'][0]}") from error
+    return ReadOptions.checked(**{**kept, **given})
