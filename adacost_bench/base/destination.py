@@ -20,6 +20,8 @@ def check_destination(out: Path, inputs: Iterable[Path] = ()) -> None:
         if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
             problem = "The command reads this file, and would write over it."
             raise InputError(problem, "Give --out another name.", str(out))
+        if file := next((it for it in out.parents if it.is_file()), None):
+            raise InputError("This is a file, not a folder.", "Give --out another name.", str(file))
         out.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out.parent).close()
 

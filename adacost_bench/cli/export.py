@@ -28,6 +28,7 @@ def export(model: Path, sql: bool, out: Path, table: str, trust: bool) -> None:
     from adacost_bench.base.errors import InputError
     from adacost_bench.formatting.text import counted
     from adacost_bench.model.sql import history_columns, to_sql
+    from adacost_bench.service.destination import refuse_model_file
 
     if not sql:
         raise click.UsageError("Say what to export: add --sql.")
@@ -36,14 +37,13 @@ def export(model: Path, sql: bool, out: Path, table: str, trust: bool) -> None:
     opened = model_file.load(model, trust=trust)
     query = to_sql(opened, table)
     check_destination(out, [model])
-    if out.exists() and model_file.is_model_file(out):
-        raise InputError("This is a model file.", "Give --out another name.", str(out))
+    refuse_model_file(out)
     with whole_file(out) as file:
         file.write(query.encode())
     if names := history_columns(opened):
         logger.warning(
-            "The query does not compute history features. Its table needs %s for them, as the "
-            "file's first lines list.",
+            "The query does not compute history features. Its table needs %s for them, which are "
+            "listed at the top of the file.",
             counted(len(names), "column"),
         )
     logger.info("Wrote %s: a query over %s.", out, table)

@@ -18,13 +18,15 @@ def predictions(folder: Path, out: Path) -> None:
 
     The column `row` is the row's number in its table, from 0.
     """
+    from adacost_bench.service.destination import refuse_model_file
     from adacost_bench.store import open_run
     from adacost_bench.store.predictions import predictions as frames_of
     from adacost_bench.tables.output import check_table_destination, write_frames
 
     run = open_run(folder)
     frames = frames_of(run)
-    check_table_destination(out, [])
+    check_table_destination(out)
+    refuse_model_file(out)
     write_frames(out, frames)
     for missing in run.missing:
         logger.warning("Left out: %s", missing)

@@ -13,15 +13,21 @@ from adacost_bench.base.destination import check_destination, whole_file
 from adacost_bench.base.errors import InputError
 from adacost_bench.formatting.spreadsheet import safe_frame
 
+# CSV under one of these names would not open in the program that the name calls for.
+_NOT_WRITTEN = {".xlsx", ".xlsm", ".xls", ".ods", ".feather", ".arrow", ".json", ".jsonl"}
+_NOT_WRITTEN |= {".zip", ".bz2", ".xz", ".zst"}
+
 
 def is_parquet(out: Path) -> bool:
     return out.suffix.lower() in (".parquet", ".pq")
 
 
 def check_table_destination(out: Path, inputs: Iterable[Path] = ()) -> None:
-    if out.suffix.lower() in (".xlsx", ".xls"):
+    if str(out) == "-":
+        raise InputError("A table cannot go to standard output.", "Give --out a file's name.")
+    if out.suffix.lower() in _NOT_WRITTEN:
         fix = "Give --out a name that ends in .csv, .csv.gz or .parquet."
-        raise InputError("Workbooks cannot be written.", fix, str(out))
+        raise InputError(f"A {out.suffix} file cannot be written.", fix, str(out))
     if is_parquet(out) and not find_spec("pyarrow"):
         fix = "Run: pip install 'adacost-bench[parquet]'"
         raise InputError("Writing Parquet needs the extra [parquet].", fix, str(out))

@@ -259,3 +259,18 @@ def test_a_model_keeps_no_free_text(train, command, cards):
     cards.assign(note="new").to_csv("new.csv", index=False)
     command("predict model.json new.csv --out out.csv --strict")
     assert flags() == [str(int(it)) for it in (cards.fraud == "Yes") & (cards.amount > 10)]
+
+
+@pytest.mark.parametrize("out", ["alerts.zip", "alerts.JSONL", "-", "cards.csv/alerts.csv"])
+def test_an_output_that_could_not_be_what_its_name_says_is_refused(train, command, out):
+    train()
+    assert "Give --out" in command(f"predict model.json cards.csv --out {out}", 2).stderr
+    assert not Path(out).exists()
+
+
+def test_a_runs_predictions_never_replace_a_model(train, command):
+    train()
+    model = Path("model.json").rename("model").read_bytes()
+    run = Path(__file__).parents[1] / "compat" / "folder-format-2"
+    assert "is a model file" in command(f"predictions {run} --out model", 2).stderr
+    assert Path("model").read_bytes() == model

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from adacost_bench import model_file
-from adacost_bench.base.destination import writing
-from adacost_bench.base.errors import InputError
 from adacost_bench.model.answers import AnswerColumns, Answers
 from adacost_bench.model.model import Model
+from adacost_bench.service.destination import refuse_model_file
 from adacost_bench.service.prediction.as_csv import write_csv
 from adacost_bench.service.prediction.inputs import in_command_line_terms, open_tables
 from adacost_bench.tables.output import check_table_destination, is_parquet
@@ -41,8 +39,9 @@ def predict(
     saving: bool = False,
     strict: bool = False,
 ) -> Counts:
-    """Write `out` whole or not at all. `reading` lays options over those that the model keeps."""
-    _check_out(out, [table, *filter(None, [history])])
+    """Write `out` whole or not at all. `reading` overrides the reading options in the model."""
+    check_table_destination(out, filter(None, [table, history]))
+    refuse_model_file(out)
     with in_command_line_terms():
         source, past = open_tables(model, table, history, reading or {})
         answers = Answers(model, source, past, reasons=reasons, saving=saving)
@@ -67,14 +66,6 @@ def _checked(answers: Answers, strict: bool) -> Iterator[tuple[Batch, AnswerColu
         logger.warning("%s", warning)
     if strict and warnings:
         raise StrictFailure
-
-
-def _check_out(out: Path, inputs: list[Path]) -> None:
-    check_table_destination(out, inputs)
-    with writing(out):
-        if out.exists() and model_file.is_model_file(out):
-            problem = "This file is a model, so it is left alone."
-            raise InputError(problem, "Give --out another name.", str(out))
 
 
 def _free_names(names: list[str], header: Sequence[str]) -> Iterator[str]:
