@@ -19,7 +19,9 @@ _OBVIOUS = (
 )
 _YES = {"1", "true", "yes", "y", "t", "positive"}
 _NO = {"0", "false", "no", "n", "f", "negative"}
+_PENDING = {"pending", "unknown", "unlabelled", "unlabeled", "tbd", "open", "under review"}
 _MOST_STRAYS = 5
+_MOST_OTHER_NUMBERS = 0.05
 
 
 def label_key(label: str) -> str:
@@ -33,6 +35,24 @@ def obvious_positives(labels: Sequence[str]) -> list[str]:
     if set(map(label_key, labels)) not in _OBVIOUS:
         return []
     return [label for label in labels if label_key(label) in _YES]
+
+
+def positives_among_others(counts: pd.Series) -> list[str]:
+    """The labels that say yes, where most rows say yes or no, as in 0, 1, "yes" and "pending"."""
+    keys = counts.index.map(label_key)
+    yes, no = keys.isin(_YES), keys.isin(_NO)
+    # Many rows of 2 or 3 make 0 and 1 two grades among several.
+    grades = counts[keys.str.isdecimal() & ~yes & ~no].sum() > _MOST_OTHER_NUMBERS * counts.sum()
+    if grades or not no.any() or counts[yes | no].sum() <= counts.sum() / 2:
+        return []
+    return list(counts.index[yes])
+
+
+def pending_labels(labels: Sequence[str]) -> list[str]:
+    """Those that probably say that the outcome is not known, such as -1 beside 0 and 1."""
+    keys = set(map(label_key, labels))
+    pending = _PENDING | ({"-1"} if {"0", "1"} <= keys else set())
+    return [label for label in labels if label_key(label) in pending] if len(keys) > 2 else []
 
 
 def matching(wanted: str, labels: Sequence[str]) -> list[str]:

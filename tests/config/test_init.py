@@ -167,6 +167,11 @@ def test_without_dates_a_customers_rows_stay_together(init, log):
     ("counts", "positive"),
     [
         ({"0": 30, "1": 9, "10": 1}, ("1",)),
+        ({"0": 30, "1": 9, "l": 2}, ("1",)),
+        ({"0": 30, "1": 9, "-1": 4}, ("1",)),
+        ({"0": 30, "1": 9, "yes": 3}, ("1", "yes")),
+        ({"0": 30, "1": 9, "2": 5}, ("2",)),
+        ({"kept": 30, "left": 9, "pending": 3}, ("left",)),
         ({"a": 30, "b": 9, "bb": 1}, ("b",)),
         ({"Fully Paid": 30, "Charged Off": 9, "Default": 1}, ("Charged Off", "Default")),
         ({"Current": 30, "Grace": 2, "Late (31-120 days)": 8}, ("Late (31-120 days)",)),
@@ -223,3 +228,22 @@ def test_the_advice_names_inits_own_options(invoke, save):
     table = save("".join(f"{row},{row % 7},{row % 2}\n" for row in range(9, 40)))
     assert "set --no-header" in invoke("init", table, "--target", 3).output
     assert invoke("init", table, "--target", 3, "--no-header").exit_code == 0
+
+
+@pytest.mark.parametrize("word", ["Pending", "-1"])
+def test_a_label_for_an_unknown_outcome_is_pointed_out(init, frame, caplog, word):
+    table = frame[["when", "risk"]].assign(y=np.where(frame.y == "fraud", "1", "0"))
+    table.loc[460:, "y"] = word
+    (source,) = init(table).datasets
+    assert f"rows labelled '{word}' count as negatives" in caplog.text
+    advised = source.checked(**dict(source) | {"missing": word, "label_delay": "7d"})
+    assert advised.load().labelled.sum() == 460
+
+
+@pytest.mark.parametrize("form", ["%y%m%d", "%d%m%Y"])
+def test_dates_as_numbers_are_not_taken_for_an_id(init, frame, caplog, tmp_path, form):
+    days = pd.date_range("2023-01-01", periods=len(frame)).strftime(form).astype(int)
+    (source,) = init(frame[["risk", "y"]].assign(issue_date=days)).datasets
+    assert source.drop == ("issue_date",)
+    for text in caplog.text, (tmp_path / "configs" / "c.yaml").read_text():
+        assert text.count(f'set `date_format: "{form}"`') == 1

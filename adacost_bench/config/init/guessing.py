@@ -20,9 +20,12 @@ from adacost_bench.datasets import leakage_checks
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.history_options import HistoryOptions
 from adacost_bench.datasets.user_file import FileSource
+from adacost_bench.datasets.user_file.summary import dates_as_numbers
 from adacost_bench.tables.columns import Columns, Kind
 from adacost_bench.tables.labels import matching
 from adacost_bench.tables.number_text import is_number
+
+logger = logging.getLogger(__name__)
 
 _MOST_CLASSES = 10  # A target with more numbers than this is a quantity.
 _USUAL_DELAYS = (Duration("7d"), Duration("1d"))  # The second is for a short log.
@@ -105,7 +108,10 @@ def _guess_drops(
     reasons = {}
     for name in free:
         column = features[name]
-        if why := leakage_checks.looks_like_id(name, column):
+        if why := dates_as_numbers(name, column):
+            logger.warning("Column '%s' %s", name, why)
+            reasons[name] = f"it {why}"
+        elif why := leakage_checks.looks_like_id(name, column):
             reasons[name] = f"an id, since {why}."
         elif dates is not None and leakage_checks.in_step(column, dates.astype(np.int64)):
             reasons[name] = "it grows with the date, so its values never recur."

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.config.init.guesses import Guesses
+from adacost_bench.formatting.text import counted
 from adacost_bench.tables.names import cost_outcome, words_of
 from adacost_bench.tables.text import quoted
 
@@ -42,17 +43,20 @@ def guess_amount(guesses: Guesses, features: dict[str, pd.Series]) -> None:
     named = [name for name in features if _sounds_like_money(name, features[name])]
     named.sort(key=lambda name: (_AMOUNTS.isdisjoint(words_of(name)), len(words_of(name))))
     for name in named:
-        column = features[name]
-        if column.notna().all() and (column < 0).mean() < 0.5 and column.nunique() > 2:
+        if not (why_not := _unfit_as_amount(features[name])):
             others = [other for other in named if other != name]
             also = f" It could also be {quoted(others)}." if others else ""
             return guesses.set("amount", name, f"by its name, the money at stake in a row.{also}")
-        logger.warning(
-            "Column '%s' is not taken for the amount: it has gaps, mostly negative values, or only"
-            " two values.",
-            name,
-        )
+        logger.warning("Column '%s' is not taken for the amount, because %s.", name, why_not)
     return None
+
+
+def _unfit_as_amount(column: pd.Series) -> str | None:
+    if gaps := int(column.isna().sum()):
+        return f"it is missing in {counted(gaps, 'row')}. To use it, correct or remove such rows"
+    if (column < 0).mean() >= 0.5:
+        return "half or more of it is negative, and a negative amount counts as a refund"
+    return "it has fewer than three different values" if column.nunique() <= 2 else None
 
 
 def _sounds_like_money(name: str, column: pd.Series) -> bool:

@@ -7,7 +7,12 @@ import pandas as pd
 from adacost_bench.base.errors import InputError
 from adacost_bench.config.init.guesses import Guesses
 from adacost_bench.datasets.user_file.labels import warn_of_majority
-from adacost_bench.tables.labels import obvious_positives, stray_labels
+from adacost_bench.tables.labels import (
+    obvious_positives,
+    pending_labels,
+    positives_among_others,
+    stray_labels,
+)
 from adacost_bench.tables.names import words_of
 from adacost_bench.tables.text import quoted
 
@@ -32,10 +37,13 @@ def guess_positive(guesses: Guesses, target: pd.Categorical, name: str, where: s
     alarming = [label for label in counts.index if _ALARMING.search(" ".join(words_of(label)))]
     if positive := obvious_positives(usual):
         why = "the usual label for a positive"
+    elif positive := positives_among_others(counts[usual]):
+        positive, why = sorted({*positive, *alarming}), "the usual label for a positive"
     elif set() < set(alarming).intersection(usual) < set(usual):
         positive, why = sorted(alarming), "it sounds like what should be flagged"
     else:
-        positive, why = usual[:1], "the rarest label" + " of more than one row" * bool(strays)
+        positive = [label for label in usual if label not in pending_labels(usual)][:1] or usual[:1]
+        why = "the rarest label" + " of more than one row" * bool(strays)
     listed = ", ".join(f"'{label[:60]}' {n:,}" for label, n in counts[::-1][:_MOST_LISTED].items())
     more = ", ..." if len(counts) > _MOST_LISTED else "."
     share = counts[positive].sum() / counts.sum()

@@ -149,9 +149,9 @@ def _split_lines(all_guesses: Sequence[Guesses], datasets: Sequence[Dataset]) ->
         ]
     rarer = min(min(d.y.sum(), (~d.y).sum()) if d.y.dtype == bool else len(d) for d in datasets)
     has_dates = all(dataset.dates is not None for dataset in datasets)
-    why = "the months are too few or too thin" if has_dates else "there are no dates"
+    why = "the dates span too few months, or the months have too few rows, to test in time"
     return [
-        *comment(f"guess: cross-validation, since {why} for month pairs."),
+        *comment(f"guess: cross-validation, since {why if has_dates else 'there are no dates'}."),
         f"split: {{kind: cv, folds: {np.clip(rarer, 2, _FOLDS)}}}",
     ]
 

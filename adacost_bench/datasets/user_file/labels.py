@@ -10,7 +10,13 @@ import pandas as pd
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.tables.columns import Columns
-from adacost_bench.tables.labels import label_key, matching, obvious_positives, stray_labels
+from adacost_bench.tables.labels import (
+    label_key,
+    matching,
+    obvious_positives,
+    pending_labels,
+    stray_labels,
+)
 from adacost_bench.tables.schema import LabelColumn
 from adacost_bench.tables.text import fold, quoted
 
@@ -49,6 +55,12 @@ def classes_of(
         logger.warning(
             "%s: only this row has the label '%s', which counts as %s. Correct it if it is a typo.",
             *(at, label, "positive" if label in positives else "negative"),
+        )
+    if pending := [label for label in pending_labels(labels) if label in negatives]:
+        logger.warning(
+            "%s: rows labelled %s count as negatives. If their outcome is not known yet, remove"
+            " them, or list the label under `missing` and set `label_delay`.",
+            *(where, quoted(pending)),
         )
     return LabelColumn(name, tuple(positives), tuple(negatives), keep_case)
 

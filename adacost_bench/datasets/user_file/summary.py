@@ -7,6 +7,7 @@ import pandas as pd
 
 from adacost_bench.datasets import leakage_checks
 from adacost_bench.datasets.dataset import Dataset
+from adacost_bench.formatting.text import counted
 from adacost_bench.tables.dates import numeric_date_format
 from adacost_bench.tables.names import cost_outcome, says_date
 from adacost_bench.tables.text import quoted
@@ -46,21 +47,28 @@ def _facts(dataset: Dataset) -> list[str]:
     if dataset.weights is not None:
         facts.append(f"standing for {dataset.weights.sum():,.0f} real rows")
     if dataset.groups is not None:
-        facts.append(f"{dataset.groups.max() + 1:,} groups")
+        facts.append(counted(int(dataset.groups.max()) + 1, "group"))
     if dataset.dates is not None:
         months = np.unique(dataset.dates.astype("datetime64[M]"))
-        facts.append(f"{len(months)} month{'s' * (len(months) > 1)} ({months[0]} to {months[-1]})")
+        span = f"{months[0]} to {months[-1]}" if len(months) > 1 else months[0]
+        facts.append(f"{counted(len(months), 'month')} ({span})")
     return facts
+
+
+def dates_as_numbers(name: str, column: pd.Series) -> str | None:
+    """A clause about a column that is named like a date and holds numbers such as 930705."""
+    if column.dtype == np.float64 and says_date(name) and (found := numeric_date_format(column)):
+        return (
+            f"is named like a date, but is read as numbers, such as {column.dropna().iloc[0]:.0f}."
+            f' To read it as dates, name it under `date` and set `date_format: "{found}"`.'
+        )
+    return None
 
 
 def _suspicion(name: str, column: pd.Series, y: np.ndarray, dataset: Dataset) -> str | None:
     is_number = column.dtype == np.float64
-    if is_number and says_date(name) and (found := numeric_date_format(column)):
-        return (
-            f"is named like a date, but is read as numbers, such as {column.dropna().iloc[0]:.0f}."
-            f' To read it as dates, name it under `date` and set `date_format: "{found}"`.'
-            " Otherwise list it under `drop`."
-        )
+    if warning := dates_as_numbers(name, column):
+        return f"{warning} Otherwise list it under `drop`."
     if is_number and name != dataset.amount and cost_outcome(name):
         return (
             "is named like the cost of an outcome, but is a feature. If it is a cost, name it under"
