@@ -16,8 +16,9 @@ from adacost_bench.model.feed_check import ColumnCheck
 from adacost_bench.policies import Budget
 from adacost_bench.tables.chunk import Table
 from adacost_bench.tables.features import Columns, Features
-from adacost_bench.tables.schema import NumberColumn, Schema
+from adacost_bench.tables.schema import LabelColumn, NumberColumn, Schema
 from adacost_bench.tables.stream import Batch, TableStream
+from adacost_bench.tables.text import quoted
 
 if TYPE_CHECKING:
     from adacost_bench.model.model import Model
@@ -122,6 +123,8 @@ def read_rows(model: "Model", table: Table, past: Table | None = None) -> tuple[
     X = _stacked([batch.features for batch in batches]).frame()
     target = end_to_end([batch.target for batch in batches])
     target = np.full(len(X), np.nan) if target is None else target
+    if np.isnan(target).all():
+        _refuse_other_labels(schema, list(reader.stream.unknown_labels))
     costs = (pd.DataFrame(batch.cost_columns, range(len(batch))) for batch in batches)
     rows = Rows(
         X=X,
@@ -139,6 +142,16 @@ def end_to_end(parts: Sequence[np.ndarray | None]) -> np.ndarray | None:
     """One column from the batches' parts of it, if they have it."""
     present = [part for part in parts if part is not None]
     return np.concatenate(present) if present else None
+
+
+def _refuse_other_labels(schema: Schema, unknown: list[str]) -> None:
+    """One new label may say that all rows are pending. Two are the classes, spelt another way."""
+    if isinstance(target := schema.target, LabelColumn) and len(unknown) > 1:
+        raise InputError(
+            f"No label in the column '{target.name}' occurs in training: {quoted(unknown)}.",
+            f"Write them as training did: {quoted(target.positive)} for a positive, and"
+            f" {quoted(target.negative)} for a negative.",
+        )
 
 
 def _number_columns(schema: Schema, names: tuple[str, ...]) -> tuple[NumberColumn, ...]:

@@ -1,5 +1,6 @@
 """A table of any length in batches, with each column read as a schema says."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -85,10 +86,15 @@ class TableStream:
         """The places of the columns that hold a number or a gap in every row."""
         return set(self.numbers.columns) - {self.places.get(name) for name in self._unused}
 
+    @property
+    def unknown_labels(self) -> Counter[str]:
+        """The rows read so far of each label that training did not have."""
+        return self._labels.unknown if self._labels else Counter()
+
     def warnings(self) -> list[tuple[str, str]]:
         """For each column that was read on an assumption, a clause that says so."""
         found = self.numbers.warnings()
-        if self._labels and (unknown := self._labels.unknown) and self._schema.target:
+        if (unknown := self.unknown_labels) and self._schema.target:
             found[self._schema.target.name] = (
                 f"has labels that training did not have, such as {quoted(list(unknown)[:1])}, in"
                 f" {counted(unknown.total(), 'row')}. They are taken as not yet known."

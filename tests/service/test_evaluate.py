@@ -8,6 +8,7 @@ import pytest
 from compat.test_interface import COLUMNS
 
 from adacost_bench import load_model
+from adacost_bench.base.errors import InputError
 from adacost_bench.service.evaluation import evaluate
 from adacost_bench.service.evaluation.advice import advice
 
@@ -122,3 +123,22 @@ def test_a_runs_folder_is_left_alone(evaluated, command):
     Path("run/summary.csv").write_text("mine")
     assert "did not write" in command("evaluate model.json never-read.csv --out run", 2).stderr
     assert Path("run/summary.csv").read_text() == "mine"
+
+
+def test_labels_spelt_another_way_are_refused_but_pending_ones_are_not(evaluated):
+    later = month(1, rows=100)
+    with pytest.raises(InputError, match="'Yes' for a positive, and 'No' for a negative"):
+        evaluated(later.replace({"Yes": "fraud", "No": "genuine"}))
+    assert evaluated(later.assign(fraud="pending")).unlabelled == 100
+
+
+def test_positives_alone_do_not_condemn_a_model(evaluated):
+    found = evaluated(month(1).replace({"No": None}))
+    assert "Every labelled row is positive" in found.warnings[0]
+    assert advice(found).startswith("No sign of a need")
+
+
+def test_rows_of_the_training_period_are_pointed_out(evaluated):
+    later = month(1, start="2025-01-21")
+    (warning,) = evaluated(later).warnings
+    assert f"covers {(later.day < '2025-01-28').sum()} of the labelled rows" in warning

@@ -6,25 +6,23 @@ from adacost_bench.formatting.text import listed
 from adacost_bench.model.records import Outcomes
 from adacost_bench.service.evaluation.measure import Evaluation
 
-FEWEST_POSITIVES = 10  # With fewer labels than this, only the drift can speak.
+FEWEST_POSITIVES = 10  # With fewer, the advice goes by the drift alone.
 LEAST_FALL = 0.05  # In savings. A smaller one is not worth a new model, however certain it is.
 MISCALIBRATION = 1.5  # The factor between the positives that came and those predicted.
 _MOST_NAMED = 3
 
 
 def advice(found: Evaluation) -> str:
-    """Money speaks first where there are labels, since a model can survive a drift."""
+    """It goes by the money lost where it can, since a model can survive a drift."""
     now, moved = found.outcomes, _moved(found)
     check = " First check the warnings, since a broken feed looks the same." * bool(found.warnings)
-    if now is None or now.savings is None or now.positives < FEWEST_POSITIVES:
-        lacking = "there are too few labels to measure the loss"
-        if found.model.policy is None:
-            lacking = "this advice does not judge squared errors"
+    if lacking := _why_money_cannot_decide(found):
         if moved:
             return f"Train again: {moved} far from training, and {lacking}.{check}"
         if found.drift.empty:
             return f"No advice: the model keeps no profile of its training rows, and {lacking}."
         return f"No sign of a need to train again: nothing that matters has moved, but {lacking}."
+    assert now is not None
     expected = found.model.evidence.expectation
     if fault := _fall(now, expected) or _miscalibration(now):
         return f"Train again: {fault}{f', and {moved} far from training' * bool(moved)}.{check}"
@@ -33,6 +31,18 @@ def advice(found: Evaluation) -> str:
         saves += f", where training led us to expect {expected.savings:.1%}"
     watch = f" But {moved} far from training, so check again soon." * bool(moved)
     return f"No need to train again: {saves}.{watch}"
+
+
+def _why_money_cannot_decide(found: Evaluation) -> str:
+    if found.model.regression:
+        return "this advice does not judge squared errors"
+    if (now := found.outcomes) is None:
+        return "there are no labels to measure the loss by"
+    if now.positives < FEWEST_POSITIVES:
+        return f"fewer than {FEWEST_POSITIVES} labelled positives are too few to judge the loss"
+    if found.unlabelled and now.positives == now.rows:
+        return "the loss cannot be judged from positives alone"
+    return "these rows' costs leave nothing to save" if now.savings is None else ""
 
 
 def _fall(now: Outcomes, expected: Outcomes | None) -> str:

@@ -1,6 +1,6 @@
 """A model's answers for a later table, measured against its labels and against training."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -67,6 +67,7 @@ def evaluate(
     assert rows.labelled is not None
     places = np.flatnonzero(rows.labelled)
     known, facts = rows.take(places), (model, table.name, len(rows), len(rows) - len(places))
+    warnings += _reasons_to_doubt(model, known, len(rows))
     if (policy := model.policy) is None:
         drift = drift_of(model, rows, model.scorer.scores(Features.of(rows.X)))
         return Evaluation(*facts, warnings, drift, run=_as_run(model, known, places, table))
@@ -85,6 +86,23 @@ def evaluate(
     period, starts = _periods(pd.DatetimeIndex(known.dates), int(known.y.sum()))
     over_time = {start: added_up(part, budgeted) for start, part in by_row.groupby(starts)}
     return replace(found, period=period, over_time=over_time)
+
+
+def _reasons_to_doubt(model: Model, known: Rows, all_rows: int) -> Iterator[str]:
+    """Where the labelled rows are no fair test of the model."""
+    if not model.regression and 0 < known.y.sum() == len(known) < all_rows:
+        yield (
+            "Every labelled row is positive, so no false alarm is counted. If a blank label means"
+            " a negative, fill it in."
+        )
+    if model.origin and model.origin.period and known.dates is not None:
+        # The last day's rows may have come after training.
+        first, last = map(np.datetime64, model.origin.period)
+        if seen := int(((known.dates >= first) & (known.dates < last)).sum()):
+            yield (
+                f"The training period, {first} to {last}, covers {seen:,} of the labelled rows."
+                " Loss on the training rows is too optimistic, so give only later rows."
+            )
 
 
 def _periods(dates: pd.DatetimeIndex, positives: int) -> tuple[str, pd.DatetimeIndex]:

@@ -58,7 +58,8 @@ def facts(found: Evaluation) -> list[str]:
         f"{found.table} has {counted(found.rows, 'row')}{flagged}.",
     ]
     if found.unlabelled == found.rows:
-        said.append("It has no labels, so only the drift is measured.")
+        column = f" in a column '{target.name}'" if (target := found.model.schema.target) else ""
+        said.append(f"It has no labels{column}, so only the drift is measured.")
     elif found.unlabelled:
         said.append(f"Rows with no label yet count only for the drift: {found.unlabelled:,}.")
     if found.drift.empty:
@@ -83,8 +84,8 @@ def outcomes_table(found: Evaluation) -> Table | None:
         else "flagging none or all, whichever loses less"
     )
     notes = [
-        f"Savings are the share saved of the loss of {rival}. Flagging all leaves out the rows"
-        " where a flag cannot pay."
+        f"Savings are the share of the loss that is saved against {rival}. Flagging all leaves out"
+        " the rows where a flag cannot pay."
     ]
     if expected:
         notes.append(
