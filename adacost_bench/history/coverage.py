@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
+from adacost_bench.base.arrays import Floats
 from adacost_bench.base.durations import length_in_words, seconds_in
 from adacost_bench.formatting.text import counted
 from adacost_bench.history.log import Log
@@ -13,6 +15,8 @@ from adacost_bench.splits.timeline import in_words
 _DAY = np.timedelta64(86_400, "s")
 _MOST_UNLABELLED_SHARE = 0.1
 _ROWS_TO_EXPECT_A_KNOWN_ID = 100
+_ROWS_TO_COMPARE_AMOUNTS = 30
+_UNIT_FACTOR = 30  # Cents are 100 times as large, and no ordinary day comes near that.
 
 
 def coverage_warnings(
@@ -29,6 +33,7 @@ def coverage_warnings(
         warnings += _too_little(history, log.dates[table_rows:], dates.min(), earliest)
         warnings += _missing_labels(history, log, dates.max())
         warnings += _unknown_ids(log, table_rows)
+        warnings += _other_unit(log.amounts, table_rows)
     return warnings
 
 
@@ -64,18 +69,34 @@ def _missing_labels(history: History, log: Log, end: np.datetime64) -> Iterator[
     due = log.labelled[log.dates < end - np.timedelta64(delay, "s")]
     if (missing := int((~due).sum())) > _MOST_UNLABELLED_SHARE * len(due):
         yield (
-            f"The label is missing in {missing:,} of the {counted(len(due), 'row')} that are older "
+            f"The label is missing in {missing:,} of the {counted(len(due), 'row')} older "
             f"than the label delay of {length_in_words(delay)}. The history features use those "
             "labels, so give the target column wherever it is known."
         )
 
 
 def _unknown_ids(log: Log, table_rows: int) -> Iterator[str]:
-    if min(table_rows, len(log) - table_rows) < _ROWS_TO_EXPECT_A_KNOWN_ID:
-        return
+    many_rows = min(table_rows, len(log) - table_rows) >= _ROWS_TO_EXPECT_A_KNOWN_ID
     for entity, ids in log.entities.items():
-        if not ids[:table_rows].dropna().isin(ids[table_rows:].unique()).any():
+        own, past = (pd.Index(it.dropna().unique()) for it in (ids[:table_rows], ids[table_rows:]))
+        if not own.isin(past).any() and (many_rows or _loosely(own).isin(_loosely(past)).any()):
             yield (
                 f"No id in the table's column '{entity}' is in the history. "
-                "Check that both write their ids in the same way."
+                "Check that both write their ids in the same way, with any leading zeros."
+            )
+
+
+def _loosely(ids: pd.Index) -> pd.Index:
+    """Without the letter case and leading zeros, which spreadsheets and `read_csv` change."""
+    return ids.astype(str).str.lower().str.lstrip("0")
+
+
+def _other_unit(amounts: Floats, table_rows: int) -> Iterator[str]:
+    own, past = (part[part > 0] for part in np.split(amounts, [table_rows]))
+    if min(len(own), len(past)) >= _ROWS_TO_COMPARE_AMOUNTS:
+        now, then = np.median(own), np.median(past)
+        if not 1 / _UNIT_FACTOR < now / then < _UNIT_FACTOR:
+            yield (
+                f"The median amount is {now:,.6g} in the table and {then:,.6g} in the history. "
+                "Check that both use the same unit."
             )

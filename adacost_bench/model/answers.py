@@ -74,6 +74,9 @@ class Answers:
         if self._refunds:
             rows = counted(self._refunds, "row")
             notes.append(f"The amount is negative in {rows}. A refund is never flagged.")
+        if self._worth_a_flag > self.flagged:
+            rows = counted(self._worth_a_flag, "row")
+            notes.append(f"Without the budget, the model would flag {rows}.")
         return warnings, notes
 
     def _within_budget(self, budget: Policy) -> Iterator[tuple[Batch, AnswerColumns]]:

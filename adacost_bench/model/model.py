@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray
-from adacost_bench.base.errors import DataWarning
+from adacost_bench.base.errors import DataWarning, InputError
 from adacost_bench.costs import CostModel, Costs
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.history import History
@@ -40,6 +41,11 @@ class Model:
     history: History | None = None
     profile: Profile | None = None
 
+    def __repr__(self) -> str:
+        """Short, since the fields hold every tree and curve."""
+        origin = self.origin
+        return f"<Model: {origin.algorithm} on {origin.dataset}>" if origin else "<Model>"
+
     def predict(
         self, frame: Any, history: Any = None, reasons: bool = False, saving: bool = False
     ) -> pd.DataFrame:
@@ -48,20 +54,22 @@ class Model:
         `history` is a frame of earlier rows. What the command warns of is a `DataWarning` here.
         """
         table, past = self._tables(frame, history)
-        columns = self._all(Answers(self, table, past, reasons=reasons, saving=saving))
+        columns = self._all(table, past, reasons=reasons, saving=saving)
         return pd.DataFrame(columns, table.index, copy=False)
 
     def answers(self, table: Any) -> AnswerColumns:
         """As `predict`, in arrays: `score` and a boolean `flag`, or `prediction`."""
-        columns = self._all(Answers(self, *self._tables(table, None)))
+        columns = self._all(*self._tables(table, None))
         return {name: it == 1 if name == "flag" else it for name, it in columns.items()}
 
     def contributions(self, frame: Any, history: Any = None) -> pd.DataFrame:
         """`baseline` and a column for each term. A row sums to the log-odds, vote or prediction."""
         table, past = self._tables(frame, history)
-        reader = Reader(self, Schema(self.schema.features), table, past)
+        with _advice_for_frames():
+            reader = Reader(self, Schema(self.schema.features), table, past)
+            batches = list(reader)  # A frame is one batch, or none.
         columns: dict[str, Any] = {"baseline": np.empty(0)}
-        for batch in reader:  # A frame is one batch, or none.
+        for batch in batches:
             parts = self.scorer.contributions(batch.features)
             columns["baseline"] = np.full(len(batch), parts.baseline)
             for names, values in parts.terms.items():
@@ -106,11 +114,24 @@ class Model:
         past = None if history is None else FrameTable(history, self._options, "history")
         return FrameTable(frame, self._options), past
 
-    @staticmethod
-    def _all(answers: Answers) -> AnswerColumns:
-        parts = [columns for _, columns in answers]  # A frame is one batch, or none.
+    def _all(self, table: FrameTable, past: FrameTable | None, **added: bool) -> AnswerColumns:
+        with _advice_for_frames():
+            answers = Answers(self, table, past, **added)
+            parts = [columns for _, columns in answers]  # A frame is one batch, or none.
         _tell(*answers.findings(), depth=4)
         return parts[0] if parts else answers.empty
+
+
+@contextmanager
+def _advice_for_frames() -> Iterator[None]:
+    """The reader's advice names a config's keys, which a call from Python does not have."""
+    try:
+        yield
+    except InputError as error:
+        if not any(f"`{key}" in error.fix for key in (*ReadOptions.model_fields, "categorical")):
+            raise
+        fix = "Correct it, or convert the column, as with pandas.to_numeric or to_datetime."
+        raise InputError(error.problem, fix, error.where) from error
 
 
 def _tell(doubts: list[str], notes: list[str], depth: int = 3) -> None:

@@ -48,6 +48,11 @@ def _trials(spec: ModelSpec, dataset: Dataset, places: Indices, seed: int) -> li
     rows = dataset.take(places)
     training = Training(rows, [spec.cost_models[0].costs(rows.cost_columns)], spec.budget)
     folds = training.inner_folds(seed)
+    if not folds:
+        logger.warning(
+            "There are too few rows or groups of each class to hold any out, so the model has no"
+            " importances for `explain` and no expected loss for `evaluate`."
+        )
     trials: list[Trial] = []
     for (fitted, held_out), allowances in zip(folds, training.allowances_of(folds), strict=True):
         logger.info("Measuring it on held-out rows: fit %d of %d.", len(trials) + 1, len(folds))

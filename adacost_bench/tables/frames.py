@@ -54,7 +54,7 @@ class FrameTable:
     def __init__(self, frame: Any, options: ReadOptions, label: str = "frame") -> None:
         frame = as_pandas(frame)
         if not isinstance(frame, pd.DataFrame):
-            problem = f"`{label}` is a {type(frame).__name__}, and not a data frame."
+            problem = f"`{label}` is not a data frame: its type is {type(frame).__name__}."
             raise InputError(problem, "Give a pandas or polars DataFrame with named columns.")
         self.options, self.index, self._label = options, frame.index, label
         self._header = tuple(map(str, frame.columns.tolist()))

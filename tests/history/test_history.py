@@ -260,3 +260,14 @@ def test_a_thinned_file_gets_a_warning(dataset, caplog):
 def test_a_column_with_a_features_name_is_refused(dataset):
     with pytest.raises(InputError, match="'hour of day' has the name"):
         with_history(replace(dataset, X=dataset.X.assign(**{"hour of day": 1.0})), OPTIONS)
+
+
+@pytest.mark.parametrize(("known", "new", "warns"), [("007", "7", 1), ("A", "a", 1), ("7", "8", 0)])
+def test_one_row_whose_id_is_written_another_way_gets_a_warning(known, new, warns):
+    warnings = past_of([Row(START, card=new)], hourly(-5, 0, card=known)).warnings()
+    assert ["No id in the table's column 'card'" in it for it in warnings] == [True] * warns
+
+
+def test_a_history_in_cents_gets_a_warning():
+    (warning,) = past_of(hourly(0, 2, amount=12.5), hourly(-5, 0, amount=1250)).warnings()
+    assert "12.5 in the table and 1,250 in the history" in warning

@@ -181,7 +181,7 @@ def test_a_new_category_is_warned_of(model):
 def test_absent_columns_and_other_containers_are_refused(model):
     with pytest.raises(InputError, match="needs: 'rate', 'branch'"):
         model.predict(pd.DataFrame([ONE]).drop(columns=["rate", "branch"]))
-    with pytest.raises(InputError, match="is a dict"):
+    with pytest.raises(InputError, match="its type is dict"):
         model.predict(ONE)
     with pytest.raises(InputError, match="no history features"):
         model.predict(pd.DataFrame([ONE]), history=pd.DataFrame([ONE]))

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from adacost_bench import model_file
+from adacost_bench.base.errors import InputError
 from adacost_bench.service import prediction
 from adacost_bench.tables import body, cells, stream
 from adacost_bench.tables.formats import compression
@@ -274,3 +275,12 @@ def test_a_runs_predictions_never_replace_a_model(train, command):
     run = Path(__file__).parents[1] / "compat" / "folder-format-2"
     assert "is a model file" in command(f"predictions {run} --out model", 2).stderr
     assert Path("model").read_bytes() == model
+
+
+def test_advice_in_python_names_no_config_key(train, cards):
+    train()
+    model = model_file.load("model.json")
+    for call in model.predict, model.contributions:
+        with pytest.raises(InputError, match=r"'far' is not a number.*pandas\.to_numeric"):
+            call(cards.assign(km="far"))
+    assert repr(model) == "<Model: cripper on cards>"

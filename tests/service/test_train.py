@@ -71,7 +71,7 @@ def test_training_again_gives_the_same_bytes(train):
         ("cards.csv", "is not a model"),
         ("cards.yaml", "is not a model"),
         (".", "not an ordinary file"),
-        ("cards.csv/model.json", "cannot be written"),
+        ("cards.csv/model.json", "not a folder"),
     ],
 )
 def test_the_destination_is_checked_before_the_fit(out, said, train, command):
@@ -128,3 +128,22 @@ def test_a_sliding_window_trains_on_its_last_labelled_days(train, cards):
         config.write("split: {kind: rolling, train: 100d, test: 50d}\n")
     model = training.train(load("cards.yaml"), MODEL)
     assert (model.origin.rows, model.origin.period) == (100, ("2024-10-27", "2025-02-03"))
+
+
+def test_rows_that_cannot_be_split_still_train(train, cards, command):
+    cards.assign(bank="ours").to_csv("cards.csv", index=False)
+    assert "too few rows or groups" in train(keys="group: bank").stderr
+    said = command("evaluate model.json cards.csv").stdout
+    assert "Money lost" in said
+    assert "Expected" not in said
+
+
+def test_a_note_says_what_the_budget_held_back(train, cards, command):
+    train()
+    worth_a_flag = model_file.load("model.json").predict(cards).flag.sum()
+    with Path("cards.yaml").open("a") as config:
+        config.write("budget: {flags: 2, per: table}\n")
+    command("train cards.yaml --out model.json")
+    said = command("predict model.json cards.csv --out alerts.csv").stderr
+    assert f"would flag {worth_a_flag} rows" in said
+    assert "2 flagged" in said

@@ -63,10 +63,5 @@ class FileKeys(ReadOptions):
         return self.name or table_stem(self.file)
 
     @property
-    def read_options(self) -> ReadOptions:
-        """What a model file keeps, for reading further files of this kind."""
-        return ReadOptions(**self.model_dump(include=set(ReadOptions.model_fields)))
-
-    @property
     def entities(self) -> tuple[str, ...]:
         return self.history.entities if self.history else ()
