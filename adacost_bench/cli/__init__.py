@@ -41,7 +41,7 @@ class _Commands(click.Group):
             click.echo(f"Error: {error}", err=True)
             ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
-            kept = " Finished jobs are kept: the same command goes on from here."
+            kept = " Finished jobs are kept: run the same command to resume."
             click.echo(f"\nStopped.{kept * (ctx.invoked_subcommand == 'run')}", err=True)
             ctx.exit(INTERRUPTED)
         finally:

@@ -35,18 +35,19 @@ def run(
     """Run an experiment, print its table and write its report.
 
     CONFIG is a YAML file, or the name of a shipped config. Only the jobs that the result folder
-    lacks are run, so the same command goes on with a run that was stopped.
+    lacks are run, so the same command resumes a run that was stopped.
     """
     from adacost_bench import runner
     from adacost_bench.config import load
+    from adacost_bench.formatting.text import counted
 
     experiment = load(config)
     out = out or Path("results", experiment.name)
     if dry_run:
         forecast = runner.dry_run(experiment, out, fresh=fresh, scheduler=scheduler)
         click.echo(
-            f"{experiment.name}: {forecast.jobs} jobs, of which {forecast.to_run} to run and "
-            f"{forecast.jobs - forecast.to_run} done in {out}."
+            f"{experiment.name}: {counted(forecast.jobs, 'job')}, of which {forecast.to_run} to run "
+            f"and {forecast.jobs - forecast.to_run} done in {out}."
         )
         sys.exit(FAILED if forecast.unavailable else 0)
     with progress_bar() as progress:
@@ -99,7 +100,10 @@ def reproduce(out: Path, jobs: int | None) -> None:
     with progress_bar() as progress:
         incomplete = paper.reproduce(out, jobs, progress)
     if incomplete:
-        logger.warning("Not complete, so what rests on it is as it was: %s.", ", ".join(incomplete))
+        logger.warning(
+            "These runs are not complete, so their tables were not updated: %s.",
+            ", ".join(incomplete),
+        )
         sys.exit(FAILED)
     logger.info("Start with %s and %s", out / "claims.md", out / "table2.md")
 
@@ -156,5 +160,5 @@ def _show(run: "Run", folder: Path) -> None:
         click.echo(terminal(run, sys.stdout.isatty()))
         logger.info("The report is %s", folder / "report.html")
     if run.missing:
-        logger.warning("The run is not complete. The same `run` command tries again what it lacks.")
+        logger.warning("The run is not complete. Run the same command to retry the missing jobs.")
         sys.exit(FAILED)

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 def train(
     config: str, algorithm: str | None, out: Path, dataset: str | None, setting: float | None
 ) -> None:
-    """Fit one of a config's algorithms on all rows, and save the model."""
+    """Fit one of a config's algorithms on its labelled rows, and save the model."""
     from adacost_bench.config import load
     from adacost_bench.service import training
 

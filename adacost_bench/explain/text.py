@@ -67,8 +67,8 @@ def _decision(model: Model) -> str:
 
 def _expected(held_out: Outcomes) -> str:
     return (
-        f"Fitted again without {held_out.rows:,.0f} of the rows, it flagged"
-        f" {held_out.flags / held_out.rows:.1%} of those and lost {amount(held_out.loss)} on them,"
+        f"On {held_out.rows:,.0f} rows that were held out from a fit like this one, it flagged"
+        f" {held_out.flags / held_out.rows:.1%} and lost {amount(held_out.loss)},"
         f" where flagging none loses {amount(held_out.loss_flag_none)}."
     )
 
@@ -163,15 +163,15 @@ def _features(model: Model) -> Iterator[str]:
     notes = [
         "Extra loss is how much more the model would lose, on as many rows as it was trained on,"
         f" if that column were shuffled. {measured}",
-        "It shows what the model relies on, not what causes what. Columns that say the same hide"
-        " one another.",
+        "It shows what the model relies on, and not what causes the outcome. Two columns with the"
+        " same information can both look unimportant.",
     ]
     if len(ranked) > len(rows):
-        notes.append(f"Less still: {counted(len(ranked) - len(rows), 'more feature')}.")
+        notes.append(f"Not shown: {counted(len(ranked) - len(rows), 'less important feature')}.")
     if idle := [name for name, rise in evidence.importances.items() if rise <= 0]:
         more = [f"{len(idle) - MOST_FEATURES} more"] * (len(idle) > MOST_FEATURES)
         notes.append(f"No extra loss: {listed(idle[:MOST_FEATURES] + more)}.")
     if len(evidence.importances) >= MOST_COLUMNS:
-        notes.append(f"Only the {MOST_COLUMNS} columns that go most with the score were tried.")
+        notes.append(f"Only the {MOST_COLUMNS} columns most correlated with the score were tried.")
     header = ("Feature", "Extra loss", "Standard error" * bool(errors), "Share")
     yield to_terminal(Table("Which features matter", header, [rows], notes))

@@ -18,7 +18,7 @@ from adacost_bench.policies.budget import Allowances, BudgetOptions
 
 @dataclass(frozen=True, eq=False)
 class ModelSpec:
-    """All that a model depends on, but for its rows."""
+    """Everything that a model depends on, except its rows."""
 
     algorithm: Algorithm
     estimator: BaseEstimator

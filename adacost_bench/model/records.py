@@ -48,7 +48,7 @@ class Outcomes(_Record):
 
 
 class Evidence(_Record):
-    """What `explain` and `evaluate` say that only the training rows could tell."""
+    """What `train` measures on its rows, for `explain` and `evaluate`."""
 
     rules: tuple[RuleEvidence, ...] = ()
     importances: dict[str, float] = {}  # The rise in loss when a column is shuffled.

@@ -65,6 +65,11 @@ def fit(
     spec = ModelSpec(entry.algorithm, estimator, [cost_model], experiment.budget)
     notes.tell_of_cost_blindness([entry.label] * entry.algorithm.cost_blind)
     origin = _origin(entry.label, dataset, dataset.take(places), experiment.seed)
+    if origin.positives in (0, origin.rows):
+        raise InputError(
+            f"Training would use {_which_rows(origin, len(dataset))}, and they are of one class.",
+            "Check the latest dates and labels, or give the split a longer `train` window.",
+        )
     logger.info("Training %s on %s.", entry.label, _which_rows(origin, len(dataset)))
     with _as_a_run_reports_it(entry.label):
         ((model, facts),) = fit_models(spec, dataset, places, data.history, logger.info)

@@ -1,7 +1,7 @@
 """A table's data rows, without blank rows, notes, repeated headers and totals."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from adacost_bench.base.errors import InputError
@@ -139,7 +139,7 @@ class Body:
         table = self._table
         *above, last = chunk.rows()
         line, place = chunk.lines[-1], totals.word_in(last)
-        if place is not None and any(fold(row[place]) == fold(last[place]) for row in above):
+        if place is not None and self._is_category(last, place, above):
             place = None  # "Total" is one of the column's categories.
         if table.options.totals_row is None and place is not None:
             where = table.at(line, table.names[place])
@@ -150,6 +150,12 @@ class Body:
             self._say(f"{table.at(line)}: the totals row is left out.")
             return True
         return False
+
+    def _is_category(self, last: Sequence[str], place: int, above: Sequence[Sequence[str]]) -> bool:
+        table, known = self._table, [row[place] for row in above]
+        for name, categories in table.categories.items():
+            known += categories if place in table.matches(name) else ()
+        return fold(last[place]) in map(fold, known)
 
     def _say(self, note: str) -> None:
         """Once, however often the rows are read."""

@@ -40,6 +40,7 @@ class TableFile:
         self.names = layout.column_names(self.header)
         self.needed: set[int] = set()  # The places that `find_all` has given out.
         self.totals_line: int | None = None  # Set by a reader that has seen the sums.
+        self.categories: dict[str, Collection[str]] = {}  # By column, those that a model knows.
         self._place_of = {name: place for place, name in enumerate(self.names)}
         self._body = Body(self)
 

@@ -79,7 +79,7 @@ def test_reading_options_are_kept_and_can_be_overridden(predict, train):
     assert flags(separator=";") == ["0"]
     predict(text, "--decimal ,")
     assert flags(separator=";") == ["1"]
-    assert "--encoding: 'nope' is not an encoding" in predict(text, "--encoding nope", 2).stderr
+    assert "--encoding cannot be used: 'nope'" in predict(text, "--encoding nope", 2).stderr
 
 
 def test_workbooks_parquet_and_gzip(predict, command, cards):
@@ -284,3 +284,10 @@ def test_advice_in_python_names_no_config_key(train, cards):
         with pytest.raises(InputError, match=r"'far' is not a number.*pandas\.to_numeric"):
             call(cards.assign(km="far"))
     assert repr(model) == "<Model: cripper on cards>"
+
+
+def test_a_shop_called_total_is_no_totals_row(train, cards, command):
+    cards.replace({"web": "Total"}).to_csv("cards.csv", index=False)
+    train()
+    Path("new.csv").write_text(f"{HEADER}50,90,TOTAL,0\n")
+    assert "1 row, 1 flagged" in command("predict model.json new.csv --out out.csv").stderr

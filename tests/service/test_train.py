@@ -147,3 +147,17 @@ def test_a_note_says_what_the_budget_held_back(train, cards, command):
     said = command("predict model.json cards.csv --out alerts.csv").stderr
     assert f"would flag {worth_a_flag} rows" in said
     assert "2 flagged" in said
+
+
+def test_a_mistyped_year_does_not_leave_a_model_of_one_row(command, cards):
+    cards["day"] = pd.date_range("2025-01-01", periods=len(cards), freq="6h")
+    cards.loc[7, "day"] = pd.Timestamp("2052-01-02")
+    cards.to_csv("cards.csv", index=False)
+    Path("cards.yaml").write_text(
+        "datasets: [{file: cards.csv, target: fraud, date: day}]\ncost: {model: ratio, ratio: 2}\n"
+        "split: {kind: rolling, train: 28d}\nalgorithms: [cripper]\n"
+    )
+    said = command("train cards.yaml --out model.json", 2).stderr
+    assert "line 9, column 'day': the date, 2052-01-02, lies far from all the rest." in said
+    assert "1 of 400 rows from 2052-01-02 to 2052-01-02, and they are of one class" in said
+    assert not MODEL.exists()

@@ -16,6 +16,7 @@ from adacost_bench.datasets.user_file.roles import ColumnRoles
 from adacost_bench.datasets.user_file.summary import log_summary
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.columns import Columns
+from adacost_bench.tables.dates.strays import stray_dates
 from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema, TextColumn
 
 logger = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ class _Loader:
             else columns.numbers(name)
             for asked, name in roles.costs.items()
         }
-        dates, date_format = columns.dates(roles.date) if roles.date else (None, None)
+        dates, date_format = self._dates(roles.date) if roles.date else (None, None)
         y, labelled, target = self._quantities(dates) if regression else self._classes(dates)
         entities = {asked: self._ids(name) for asked, name in roles.entities.items()}
         return Dataset(
@@ -110,6 +111,17 @@ class _Loader:
             fix = "Keep a column besides the target, the date and the costs: check `drop`."
             raise InputError("No column is left to learn from.", fix, self.keys.file.name)
         return pd.DataFrame(values, pd.RangeIndex(len(columns)), copy=False)
+
+    def _dates(self, name: str) -> tuple[np.ndarray, str]:
+        dates, date_format = self.columns.dates(name)
+        if len(strays := stray_dates(dates)):
+            logger.warning(
+                "%s: the date, %s, lies far from all the rest%s. Correct it if it is a typo or"
+                " stands for no date, since splits in time go by the first and last dates.",
+                self.columns.at(strays[0], name),
+                *(dates[strays[0]].astype("datetime64[D]"), _and_others(strays)),
+            )
+        return dates, date_format
 
     def _quantities(self, dates: np.ndarray | None) -> tuple[Floats, BoolArray, NumberColumn]:
         y = self.columns.numbers(self.roles.target)

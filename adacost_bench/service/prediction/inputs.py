@@ -11,6 +11,7 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.model.model import Model
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.options import ReadOptions, keys_as_options
+from adacost_bench.tables.schema import TextColumn
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ def open_tables(
     features = [it.name for it in schema.features if it.name not in model.unused_features]
     expected = [*model.cost_model.columns, *features, *logged]
     source = TableFile(table, options, expected)
+    source.categories = {it.name: it.categories for it in schema.features if type(it) is TextColumn}
     return source, None if history is None else TableFile(history, options, logged)
 
 
