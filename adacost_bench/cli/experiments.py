@@ -46,8 +46,8 @@ def run(
     if dry_run:
         forecast = runner.dry_run(experiment, out, fresh=fresh, scheduler=scheduler)
         click.echo(
-            f"{experiment.name}: {counted(forecast.jobs, 'job')}, of which {forecast.to_run} to run "
-            f"and {forecast.jobs - forecast.to_run} done in {out}."
+            f"{experiment.name}: {counted(forecast.jobs, 'job')}, of which {forecast.to_run} to "
+            f"run and {forecast.jobs - forecast.to_run} done in {out}."
         )
         sys.exit(FAILED if forecast.unavailable else 0)
     with progress_bar() as progress:

@@ -59,7 +59,7 @@ def test_a_very_wide_table_has_its_likeliest_columns_tried(train, command, monke
     monkeypatch.setattr(text, "MOST_COLUMNS", 2)
     train(cost=RATIO)
     assert set(model_file.load(Path("model.json")).evidence.importances) == {"km", "shop"}
-    assert "that go most with the score" in " ".join(command("explain model.json").stdout.split())
+    assert "most correlated with the" in " ".join(command("explain model.json").stdout.split())
 
 
 def test_the_folder_holds_this_model_and_other_people_s_files(train, command):

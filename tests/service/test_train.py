@@ -161,3 +161,10 @@ def test_a_mistyped_year_does_not_leave_a_model_of_one_row(command, cards):
     assert "line 9, column 'day': the date, 2052-01-02, lies far from all the rest." in said
     assert "1 of 400 rows from 2052-01-02 to 2052-01-02, and they are of one class" in said
     assert not MODEL.exists()
+
+
+def test_a_gap_in_the_amount_stops_only_costs_that_read_it(train, cards):
+    cards.assign(amount=cards.amount.mask(cards.index == 3)).to_csv("cards.csv", index=False)
+    assert "line 5, column 'amount': The amount is missing" in train(status=2).stderr
+    train(cost="{model: ratio, ratio: 3}")
+    assert len(model_file.load(MODEL).predict(pd.read_csv("cards.csv"))) == len(cards)
