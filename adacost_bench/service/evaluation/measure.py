@@ -97,7 +97,7 @@ def _reasons_to_doubt(model: Model, known: Rows, all_rows: int) -> Iterator[str]
         )
     if model.origin and model.origin.period and known.dates is not None:
         # The last day's rows may have come after training.
-        first, last = map(np.datetime64, model.origin.period)
+        first, last = np.array(model.origin.period, "datetime64[D]")
         if seen := int(((known.dates >= first) & (known.dates < last)).sum()):
             yield (
                 f"The training period, {first} to {last}, covers {seen:,} of the labelled rows."
