@@ -16,7 +16,7 @@ from adacost_bench.datasets.rows import Rows
 # and a single one has only its rows to compare.
 Comparison = Literal["resampled", "serial", "single"]
 
-MOST_SPLITS = 10_000
+MOST_SPLITS = 100_000  # As many as cross-validation allows: 1,000 folds, 100 times.
 MOST_ROW_NUMBERS = 10**9
 
 

@@ -299,7 +299,6 @@ def test_shuffled_splits_are_refused_with_history(scheme):
 @pytest.mark.parametrize(
     ("scheme", "rows"),
     [
-        (CrossValidation(folds=1000, repeats=100), 1000),
         (CrossValidation(folds=100, repeats=100), 200_000),
         (Rolling(test="1s", first_test="2018-06-02"), 92),
     ],
