@@ -40,6 +40,7 @@ _COUNTS = {
     "excel": (864e8, "1899-12-30", (0, 0)),
 }
 _UNIT = "datetime64[us]"
+_NO_DATE = np.datetime64("NaT", "us")
 FIX = (
     'Write all dates in one format. If they are, give it as `date_format`, such as "%d/%m/%Y", or'
     " as unix, unix-ms or excel for a count."
@@ -104,7 +105,7 @@ def _parsed(words: Sequence[str], name: str) -> np.ndarray:
     except (ValueError, re.error) as error:
         raise InputError(f"`date_format` cannot be used: {error}.", FIX) from error
     # pandas reads these two words as the present moment, under any format.
-    return _plausible(np.where(np.isin(words, ("now", "today")), np.datetime64("NaT"), read))
+    return _plausible(np.where(np.isin(words, ("now", "today")), _NO_DATE, read))
 
 
 def _counted(days: Sequence[str], name: str) -> np.ndarray:
@@ -116,7 +117,7 @@ def _counted(days: Sequence[str], name: str) -> np.ndarray:
 
 def _plausible(read: np.ndarray) -> np.ndarray:
     read = read.astype(_UNIT)
-    read[(read < np.datetime64("1800")) | (read >= np.datetime64("2200"))] = np.datetime64("NaT")
+    read[(read < np.datetime64("1800")) | (read >= np.datetime64("2200"))] = _NO_DATE
     return read
 
 
