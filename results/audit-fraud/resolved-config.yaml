@@ -35,6 +35,20 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: costs
+- name: adacost
+  label: adacost-search
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: skip
+  start: costs
+- name: adaboost
+  label: adaboost-estimate
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs
 - name: adaboost
   label: adaboost-uniform
   learner: ripper
@@ -44,6 +58,20 @@ algorithms:
   start: uniform
 - name: adacost
   label: adacost-uniform
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: uniform
+- name: adacost
+  label: adacost-search-uniform
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: skip
+  start: uniform
+- name: adaboost
+  label: adaboost-estimate-uniform
   learner: ripper
   rounds: null
   alpha: estimate
@@ -62,3 +90,4 @@ algorithms:
   cv: 5
 - name: auto
   label: auto
+  effort: default

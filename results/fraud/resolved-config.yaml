@@ -38,3 +38,17 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: costs
+- name: adacost
+  label: adacost-search
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: skip
+  start: costs
+- name: adaboost
+  label: adaboost-estimate
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs

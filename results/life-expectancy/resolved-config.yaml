@@ -28,3 +28,6 @@ algorithms:
   stopping: null
   cv: 5
   validation_fraction: 0.2
+  pairs: 0
+  monotone: null
+  extrapolation: auto

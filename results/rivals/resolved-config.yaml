@@ -43,7 +43,21 @@ rounds: 50
 algorithms:
 - name: auto
   label: auto
+  effort: default
+- name: additive
+  label: additive
+  pairs: 30
+  monotone: null
+  max_bins: 128
+  cv: 5
 - name: min-risk
   label: min-risk
   learner: hist-gradient-boosting
   cv: 5
+- name: adacost
+  label: adacost
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs

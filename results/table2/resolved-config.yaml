@@ -65,3 +65,10 @@ algorithms:
   alpha: search
   negative_alpha: skip
   start: costs
+- name: adaboost
+  label: adaboost-estimate
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs
