@@ -43,6 +43,7 @@ reproduce: $(INSTALLED)
 
 ## Speed and memory, each beside its peer. docs/performance.md says what they need.
 bench: $(INSTALLED)
+	$(BIN)/python benchmarks/serving.py table start
 	$(BIN)/python benchmarks/ripper.py
 	$(BIN)/python benchmarks/componentwise.py
 	$(BIN)/python benchmarks/runner.py

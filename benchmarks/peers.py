@@ -136,7 +136,8 @@ def report(results, methods, repeats):
     ]
     parts = [
         "# `auto` and `additive` beside their peers",
-        f"Written by `python benchmarks/peers.py --repeats {repeats}`. Savings are measured "
+        f"Written by `python benchmarks/peers.py --repeats {repeats} "
+        f"--methods {' '.join(methods)}`. Savings are measured "
         "against the cheaper of flagging no row and every row, on stratified hold-outs of "
         f"{TEST_SHARE:.0%}, and the best on each table is bold. CPU seconds are for fitting and "
         "scoring all seven tables once, on one thread. Only `tv-churn` comes with its costs: the "
