@@ -30,7 +30,7 @@ def build(
     given = {key: item for key, item in node.value.items() if key not in beside}
     for key, item in given.items():
         if key not in fields:
-            raise unknown_key(key, item, [*beside, *fields])
+            raise _unknown_key(key, item, [*beside, *fields])
     values = {key: item.plain(_keeps_text(fields[key].annotation)) for key, item in given.items()}
     try:
         return validate(values)
@@ -40,7 +40,7 @@ def build(
         raise node.error(error.problem, error.fix) from error
 
 
-def unknown_key(key: str, node: Node, known: Collection[str]) -> InputError:
+def _unknown_key(key: str, node: Node, known: Collection[str]) -> InputError:
     if ":" in key:
         fix = "Put a space after the colon."
     elif node.value is None and ")" in key:
@@ -52,8 +52,7 @@ def unknown_key(key: str, node: Node, known: Collection[str]) -> InputError:
     return node.error(f"The key {shown(key)} is not known here.", fix)
 
 
-def choose(node: Node, choices: Mapping[str, Built], kind: str, hint: str = "") -> Built:
-    """The entry of a table that a node names."""
+def _look_up(node: Node, choices: Mapping[str, Built], kind: str, hint: str) -> Built:
     if not node.is_scalar or node.value is None:
         raise node.error(f"This must name one {kind}.", suggest("", choices))
     if node.text not in choices:
@@ -70,8 +69,9 @@ def keyed(node: Node, key: str) -> Node:
 
 
 def chosen(node: Node, key: str, choices: Mapping[str, Any], kind: str, hint: str = "") -> Any:
+    """The one of the choices that a mapping names under `key`."""
     if key in node.value:
-        return choose(node.value[key], choices, kind, hint)
+        return _look_up(node.value[key], choices, kind, hint)
     for given, item in node.value.items():
         if given in choices:
             raise item.error(f"The key '{key}' is missing.", f"Write {{{key}: {given}, ...}}.")

@@ -5,10 +5,11 @@ from typing import Annotated, ClassVar, TypeVar
 
 import numpy as np
 import pandas as pd
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
+from adacost_bench.base.one_or_more import OneOrMore
 from adacost_bench.costs.expression import CostColumns, Expression, columns_in, evaluate
 from adacost_bench.costs.outcomes import OUTCOMES, Costs
 
@@ -155,8 +156,4 @@ def _distinct(settings: tuple[float | str, ...]) -> tuple[float | str, ...]:
 
 
 Setting = TypeVar("Setting")
-OneOrMoreSettings = Annotated[
-    tuple[Setting, ...],
-    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
-    AfterValidator(_distinct),
-]
+OneOrMoreSettings = Annotated[OneOrMore[Setting], AfterValidator(_distinct)]

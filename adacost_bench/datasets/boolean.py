@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt, model_validator
 
-from adacost_bench.datasets.builtin_set import BuiltinSet, OneOrMore
+from adacost_bench.base.one_or_more import OneOrMore
+from adacost_bench.datasets.builtin_set import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
 
 

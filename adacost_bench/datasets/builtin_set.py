@@ -2,23 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import pandas as pd
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.base.one_or_more import OneOrMore
 from adacost_bench.costs import CostSettings
 from adacost_bench.costs.formula import columns_of
 from adacost_bench.datasets import download
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema
-
-Item = TypeVar("Item")
-OneOrMore = Annotated[
-    tuple[Item, ...],
-    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
-]
 
 
 class BuiltinSet(BaseModel):

@@ -17,6 +17,6 @@ class Dataset(Rows):
     amount: str | None = None  # The cost column that holds the amount; it is a feature too.
     is_test: BoolArray | None = None  # Where the set comes with its own test rows.
     entities: pd.DataFrame | None = None  # The id columns that `history` names, as categories.
-    schema: Schema | None = None  # How a user's file was read. None for a built-in set.
+    schema: Schema | None = None  # How to read a later table of the same form.
     synthetic: bool = False
     caveat: str = ""  # A sentence that every table of results on this set must carry.

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 from adacost_bench.base.durations import Duration
 from adacost_bench.base.errors import InputError
+from adacost_bench.base.one_or_more import OneOrMore
 
 # Every pair of entities has features of its own, so these bound the width of the table.
 MOST_ENTITIES = 6
@@ -17,8 +18,8 @@ class HistoryOptions(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
-    entities: tuple[str, ...]
-    windows: tuple[Duration, ...] = (Duration("1d"), Duration("7d"), Duration("30d"))
+    entities: OneOrMore[str]
+    windows: OneOrMore[Duration] = (Duration("1d"), Duration("7d"), Duration("30d"))
 
     @model_validator(mode="before")
     @classmethod
@@ -26,11 +27,6 @@ class HistoryOptions(BaseModel):
         if isinstance(given, bool):
             raise InputError("history must name id columns.", "Write history: [card, terminal].")
         return given if isinstance(given, dict) else {"entities": given}
-
-    @field_validator("entities", "windows", mode="before")
-    @classmethod
-    def _one_or_several(cls, given: Any) -> Any:
-        return (given,) if isinstance(given, str | int) else given
 
     @field_validator("entities")
     @classmethod

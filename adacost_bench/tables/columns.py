@@ -72,7 +72,7 @@ class _Column:
         return None
 
 
-class Columns:
+class TypedColumns:
     """The named columns of some tables, one below the other. Names are the first table's."""
 
     def __init__(self, tables: Sequence[TableFile], kinds: Mapping[str, Kind]) -> None:

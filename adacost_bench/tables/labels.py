@@ -6,19 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from adacost_bench.tables.spellings import TRUTH_PAIRS
 from adacost_bench.tables.text import fold
 
-_OBVIOUS = (
-    {"1", "0"},
-    {"1", "-1"},
-    {"true", "false"},
-    {"yes", "no"},
-    {"y", "n"},
-    {"t", "f"},
-    {"positive", "negative"},
-)
-_YES = {"1", "true", "yes", "y", "t", "positive"}
-_NO = {"0", "false", "no", "n", "f", "negative"}
+_PAIRS = (*TRUTH_PAIRS, ("positive", "negative"))
+_YES, _NO = map(set, zip(*_PAIRS, strict=True))
+_OBVIOUS = (*map(set, _PAIRS), {"1", "-1"})
 _PENDING = {"pending", "unknown", "unlabelled", "unlabeled", "tbd", "open", "under review"}
 _MOST_STRAYS = 5
 _MOST_OTHER_NUMBERS = 0.05

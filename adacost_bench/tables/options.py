@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from adacost_bench.base.errors import InputError
+from adacost_bench.base.one_or_more import OneOrMore
 
 
 def _as_text(value: Any) -> Any:
@@ -24,12 +25,8 @@ def _as_text(value: Any) -> Any:
     return str(value) if isinstance(value, int | float | date) else value
 
 
-def _as_many(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else () if value is None else (value,)
-
-
 Text = Annotated[str, BeforeValidator(_as_text)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(_as_many)]
+Texts = OneOrMore[Text]
 
 
 class ReadOptions(BaseModel):

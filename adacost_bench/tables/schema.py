@@ -70,9 +70,8 @@ class Schema:
 
     features: tuple[FeatureColumn, ...]
     costs: tuple[NumberColumn, ...] = ()  # Under their names in `Rows.cost_columns`.
-    reading: dict[str, OptionValue] = field(
-        default_factory=dict
-    )  # The `ReadOptions` that were set.
+    # The `ReadOptions` that were set.
+    reading: dict[str, OptionValue] = field(default_factory=dict)
     amount: str | None = None  # The cost column that holds the amount.
     date: DateColumn | None = None
     entities: tuple[TextColumn, ...] = ()  # Under their names in `Dataset.entities`.

@@ -8,8 +8,8 @@ from functools import cached_property
 from adacost_bench.tables.text import fold, tidy
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?", re.ASCII)
-_TRUTH_PAIRS = (("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("1", "0"))
-_TRUTHS = {word: word == pair[0] for pair in _TRUTH_PAIRS for word in pair}
+TRUTH_PAIRS = (("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("1", "0"))
+_TRUTHS = {word: word == pair[0] for pair in TRUTH_PAIRS for word in pair}
 
 
 def code_key(text: str) -> str:
@@ -46,7 +46,7 @@ class Spellings:
     def _looser(self) -> list[tuple[Callable[[str], object], dict[object, int | None]]]:
         keys: list[Callable[[str], object]] = [tidy]
         keys += [_number_key] if self._keep_case else [fold, code_key]
-        if any(set(map(code_key, self._codes)) <= set(pair) for pair in _TRUTH_PAIRS):
+        if any(set(map(code_key, self._codes)) <= set(pair) for pair in TRUTH_PAIRS):
             keys.append(truth)
         return [(key, self._codes_by(key)) for key in keys]
 

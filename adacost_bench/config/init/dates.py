@@ -7,7 +7,7 @@ from adacost_bench.base.durations import Duration
 from adacost_bench.base.errors import InputError
 from adacost_bench.config.init.guesses import Guesses
 from adacost_bench.config.init.survey import Survey
-from adacost_bench.tables.columns import Columns, Kind
+from adacost_bench.tables.columns import Kind, TypedColumns
 from adacost_bench.tables.names import says_date, words_of
 from adacost_bench.tables.text import quoted
 
@@ -29,7 +29,7 @@ def guess_date(guesses: Guesses, survey: Survey) -> np.ndarray | None:
     for name in date_like + named:
         if _NEVER.isdisjoint(words_of(name)):
             try:
-                readable[name] = Columns([survey.table], {name: Kind.DATE}).dates(name)[0]
+                readable[name] = TypedColumns([survey.table], {name: Kind.DATE}).dates(name)[0]
             except InputError as error:
                 if name in date_like:
                     guesses.set_aside(name, error, " Then name it under `date`.")

@@ -21,7 +21,7 @@ from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.history_options import HistoryOptions
 from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.datasets.user_file.summary import dates_as_numbers
-from adacost_bench.tables.columns import Columns, Kind
+from adacost_bench.tables.columns import Kind, TypedColumns
 from adacost_bench.tables.labels import matching
 from adacost_bench.tables.number_text import is_number
 
@@ -58,7 +58,7 @@ def _guess_target(guesses: Guesses, found: Survey) -> tuple[np.ndarray, BoolArra
     is_quantity = len(labels) > _MOST_CLASSES and np.mean(list(map(is_number, labels[:999]))) > 0.8
     if is_quantity and not given and name not in found.table.declared.categorical:
         guesses.regression = True
-        y = Columns([found.table], {name: Kind.NUMBER}).numbers(name)
+        y = TypedColumns([found.table], {name: Kind.NUMBER}).numbers(name)
         return y, ~np.isnan(y)
     if not given and len(labels) > 1:
         guess_positive(guesses, target, name, found.table.at(0, name))

@@ -10,13 +10,13 @@ from adacost_bench.config.init.guesses import Guesses
 from adacost_bench.datasets.user_file.roles import ColumnRoles
 from adacost_bench.tables import totals
 from adacost_bench.tables.cells import TableFile
-from adacost_bench.tables.columns import Columns, Kind, TooManyTexts
+from adacost_bench.tables.columns import Kind, TooManyTexts, TypedColumns
 
 
 @dataclass
 class Survey:
     table: TableFile
-    columns: Columns
+    columns: TypedColumns
     target: str
     features: dict[str, pd.Series]
 
@@ -28,7 +28,7 @@ def survey(guesses: Guesses, long_ids: tuple[str, ...] = ()) -> Survey:
     roles = ColumnRoles(source, table)
     kinds = roles.kinds(regression=False) | dict.fromkeys(long_ids, Kind.ID)
     try:
-        columns = Columns([table], kinds)
+        columns = TypedColumns([table], kinds)
     except totals.TotalsRow as error:
         guesses.set("totals_row", True, error.problem)
         return survey(guesses, long_ids)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.datasets.user_file.keys import FileKeys
-from adacost_bench.tables.columns import Columns
+from adacost_bench.tables.columns import TypedColumns
 from adacost_bench.tables.labels import (
     label_key,
     matching,
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 
 def classes_of(
-    target: pd.Categorical, name: str, columns: Columns, keys: FileKeys, keep_case: bool
+    target: pd.Categorical, name: str, columns: TypedColumns, keys: FileKeys, keep_case: bool
 ) -> LabelColumn:
     """Which labels are positive and which negative."""
     labels, where = list(target.categories), f"{keys.file.name}, column '{name}'"
@@ -92,7 +92,7 @@ def _named_positives(named: Sequence[str], labels: list[str], where: str) -> lis
 
 
 def _check_test_labels(
-    target: pd.Categorical, name: str, columns: Columns, positives: list[str]
+    target: pd.Categorical, name: str, columns: TypedColumns, positives: list[str]
 ) -> None:
     """A test file that spells its labels differently would seem to have no positives."""
     start = columns.starts[1]

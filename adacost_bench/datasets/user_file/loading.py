@@ -15,7 +15,7 @@ from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.datasets.user_file.roles import ColumnRoles
 from adacost_bench.datasets.user_file.summary import log_summary
 from adacost_bench.tables.cells import TableFile
-from adacost_bench.tables.columns import Columns
+from adacost_bench.tables.columns import TypedColumns
 from adacost_bench.tables.dates.strays import stray_dates
 from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema, TextColumn
 
@@ -31,7 +31,9 @@ def load_dataset(
     expected = [name for name in (keys.target, keys.amount, keys.date) if name]
     tables = [TableFile(path, keys, expected) for path in (keys.file, keys.test_file) if path]
     roles = ColumnRoles(keys, tables[0], cost_texts, needs_amount)
-    dataset = _Loader(keys, roles, Columns(tables, roles.kinds(regression))).dataset(regression)
+    dataset = _Loader(keys, roles, TypedColumns(tables, roles.kinds(regression))).dataset(
+        regression
+    )
     if keys.group_repeats:
         dataset = replace(dataset, groups=repeats.groups_with_repeats(dataset))
     log_summary(dataset)
@@ -42,7 +44,7 @@ def load_dataset(
 
 
 class _Loader:
-    def __init__(self, keys: FileKeys, roles: ColumnRoles, columns: Columns) -> None:
+    def __init__(self, keys: FileKeys, roles: ColumnRoles, columns: TypedColumns) -> None:
         self.keys, self.roles, self.columns = keys, roles, columns
 
     def dataset(self, regression: bool) -> Dataset:

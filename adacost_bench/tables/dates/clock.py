@@ -34,9 +34,8 @@ def _split_alike(cells: Sequence[str]) -> tuple[list[str], Any] | None:
     if not (found and text.isascii() and set(map(len, cells)) == {len(shape)}):
         return None
     clock = shape[found.start(1) : found.end(1)]
-    if not re.fullmatch(rb"00:00:00(\.0{1,6})?", clock) or text.translate(_ZEROS) != shape * len(
-        cells
-    ):
+    are_alike = text.translate(_ZEROS) == shape * len(cells)
+    if not (are_alike and re.fullmatch(rb"00:00:00(\.0{1,6})?", clock)):
         return None
     digits = np.frombuffer(text, np.uint8).reshape(len(cells), -1)[:, slice(*found.span(1))] - 48
     hour, minute, second = (digits[:, at] * 10 + digits[:, at + 1] for at in (0, 3, 6))
