@@ -1,6 +1,5 @@
 """A config's `datasets`: built-in sets and files, each with the costs that apply to it."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,8 +12,6 @@ from adacost_bench.config.validation import build, check_labels, chosen, keyed, 
 from adacost_bench.costs import COST_MODELS, CostSettings
 from adacost_bench.datasets.builtin import BUILTIN, BuiltinSet
 from adacost_bench.datasets.user_file import FileSource
-
-logger = logging.getLogger(__name__)
 
 COST_EXAMPLE = "cost: {model: ratio, ratio: 5}"
 
@@ -67,8 +64,6 @@ def _cost(node: Node, source: Source, of_config: CostSettings | None) -> CostSet
     if "cost" in node.value:
         return read_cost(node.value["cost"])
     built_in = source.own_cost if isinstance(source, BuiltinSet) else None
-    if built_in and of_config:
-        logger.info("%s has costs of its own, and the config's `cost` replaces them.", source.label)
     if cost := of_config or built_in:
         return cost
     raise node.error(

@@ -1,8 +1,7 @@
 """Everything that a config says, checked and frozen."""
 
-import os
+import logging
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -12,12 +11,15 @@ from sklearn.base import BaseEstimator
 
 from adacost_bench.algorithms.base import Algorithm
 from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.config.paths import relative_path
 from adacost_bench.costs import CostSettings
 from adacost_bench.datasets.builtin import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.policies.budget import BudgetOptions
 from adacost_bench.splits import Scheme
+
+logger = logging.getLogger(__name__)
 
 Source = BuiltinSet | FileSource
 
@@ -63,6 +65,12 @@ class Experiment:
         cost = self.cost_of(source)
         if isinstance(source, FileSource):
             return source.load(cost.texts, self.regression, cost.reads_amount)
+        if source.own_cost and source.label not in self.own_costs:
+            logger.warning(
+                "%s has costs of its own, and the config's `cost` replaces them. To use its own,"
+                " move that `cost` into the entries of the data sets that need it.",
+                source.label,
+            )
         return source.load(cost.texts, self.regression)
 
     def estimator(self, spec: AlgorithmSpec, seed: int) -> BaseEstimator:
@@ -93,7 +101,7 @@ class Experiment:
         return {key: value for key, value in keys.items() if value is not None}
 
     def _source_keys(self, source: Source, folder: Path) -> dict[str, Any]:
-        paths = {key: _seen_from(folder, value) for key, value in source if isinstance(value, Path)}
+        paths = {key: relative_path(it, folder) for key, it in source if isinstance(it, Path)}
         cost = {"cost": _keys(own)} if (own := self.own_costs.get(source.label)) else {}
         return source.model_dump(mode="json", by_alias=True, exclude_none=True) | paths | cost
 
@@ -117,10 +125,3 @@ def _keys(settings: BaseModel | None) -> dict[str, Any] | None:
 def _algorithm_keys(spec: AlgorithmSpec) -> dict[str, Any]:
     keys = spec.algorithm.config_keys()
     return ({} if "class" in keys else {"name": spec.name}) | {"label": spec.label} | keys
-
-
-def _seen_from(folder: Path, path: Path) -> str:
-    path = path.parent.resolve() / path.name
-    with suppress(ValueError):  # No relative path leads to another drive.
-        path = Path(os.path.relpath(path, folder.resolve()))
-    return path.as_posix()

@@ -7,7 +7,8 @@ import numpy as np
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.config.init.guesses import Guesses
-from adacost_bench.config.init.text import comment, one_line, relative_path, rounded, to_yaml
+from adacost_bench.config.init.text import comment, printable, rounded, to_yaml
+from adacost_bench.config.paths import relative_path
 from adacost_bench.datasets.dataset import Dataset
 
 _CLASSIFIERS = {
@@ -40,7 +41,7 @@ def config_text(all_guesses: Sequence[Guesses], title: str, folder: Path) -> str
         each.source.load(list(each.cost_columns.values()), each.regression) for each in all_guesses
     ]
     lines = [
-        f"# A first experiment on {one_line(title)}.",
+        f"# A first experiment on {printable(title)}.",
         '# Check each line marked "guess", above all the costs: they decide which model wins.',
         "datasets:",
     ]
@@ -80,7 +81,7 @@ def _single_source_lines(guesses: Guesses, folder: Path) -> Iterator[str]:
 
 
 def _why(reasons: dict[str, str], key: str) -> str:
-    return f"  # guess: {one_line(reasons[key])}" if key in reasons else ""
+    return f"  # guess: {printable(reasons[key])}" if key in reasons else ""
 
 
 def _cost_lines(guesses: Guesses, dataset: Dataset) -> list[str]:

@@ -1,10 +1,8 @@
 """Values and comments as YAML text."""
 
-import os
 import re
 import textwrap
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import yaml
@@ -15,14 +13,6 @@ _YAML_WORDS = {"null", "true", "false", "yes", "no", "on", "off", "y", "n"}
 def rounded(number: float) -> str:
     """To one significant digit, as befits a guess."""
     return np.format_float_positional(number, precision=1, fractional=False, trim="-")
-
-
-def relative_path(path: Path, folder: Path) -> str:
-    try:
-        relative = Path(os.path.relpath(path.parent.resolve() / path.name, folder.resolve()))
-    except ValueError:  # They are on different drives.
-        return path.resolve().as_posix()
-    return re.sub("^~", "./~", relative.as_posix())
 
 
 def to_yaml(value: str | int | Sequence[str], as_list: bool = False) -> str:
@@ -39,9 +29,10 @@ def to_yaml(value: str | int | Sequence[str], as_list: bool = False) -> str:
     return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=10**9).rstrip("\n")
 
 
-def one_line(text: str) -> str:
+def printable(text: str) -> str:
+    """For a comment, in which YAML allows no other characters."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def comment(text: str) -> list[str]:
-    return textwrap.wrap(one_line(text), 100, initial_indent="# ", subsequent_indent="# ")
+    return textwrap.wrap(printable(text), 100, initial_indent="# ", subsequent_indent="# ")
