@@ -13,7 +13,7 @@ from adacost_bench.tables import limits, totals
 from adacost_bench.tables.categories import categories_of
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.chunk import Chunk
-from adacost_bench.tables.dates import Dates, look_like_dates
+from adacost_bench.tables.dates import Dates, look_like_dates, look_like_times, times_of
 from adacost_bench.tables.distinct import Distinct
 from adacost_bench.tables.ids import ids_of
 from adacost_bench.tables.number_text import has_code, is_number
@@ -30,7 +30,7 @@ class Kind(Enum):
     NUMBER = auto()
     TEXT = auto()
     DATE = auto()
-    ID = auto()  # Text, with no limit on how many different values there are.
+    ID = auto()  # Text with no limit on its different values, such as ids or times of day.
 
 
 class TooManyTexts(InputError):
@@ -108,6 +108,9 @@ class TypedColumns:
         """The dates, and their format."""
         return self._columns[name].dates.resolve(self._gaps, lambda row: self.at(row, name))
 
+    def times(self, name: str) -> np.ndarray:
+        return times_of(self._columns[name].texts, lambda row: self.at(row, name))
+
     def ids(self, name: str) -> pd.Categorical:
         return ids_of(self._columns[name].texts, self._options)
 
@@ -133,6 +136,7 @@ class TypedColumns:
         self._columns = {name: _Column(kind, date_format) for name, kind in kinds.items()}
         self._readers = [NumberReader(table) for table in self._tables]
         self.date_like: list[str] = []  # Guessed columns of dates or times; they have no values.
+        self.time_like: list[str] = []  # Those of them that hold only times.
         self._read(list(kinds))
         late = [
             name for name in kinds if self._columns[name].skipped and name not in self.date_like
@@ -176,7 +180,9 @@ class TypedColumns:
             cells = [
                 cell for cell in dict.fromkeys(chunk.column(place)) if fold(cell) not in self._gaps
             ]
-            if look_like_dates(name, cells[:200]):
+            if look_like_times(cells[:200]):
+                self.time_like.append(name)
+            if name in self.time_like or look_like_dates(name, cells[:200]):
                 self.date_like.append(name)
                 column.skipped = True
         if len(column.texts) > limits.CATEGORIES and column.kind is not Kind.ID:

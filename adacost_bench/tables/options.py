@@ -43,6 +43,7 @@ class ReadOptions(BaseModel):
     totals_row: bool | None = None  # Whether a last row that looks like totals is left out.
     missing: Texts | None = None  # In place of the usual words. An empty cell is always missing.
     header: bool | None = None  # Whether a row names the columns. Unset, one that looks so must.
+    time_of_day: Text | None = None  # The column with each date's time, where the two are apart.
 
     @classmethod
     def checked(cls, **keys: Any) -> Self:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.formatting.text import counted
 from adacost_bench.tables.chunk import Chunk, Table
-from adacost_bench.tables.dates import read_dates
+from adacost_bench.tables.dates import at_times, read_dates, read_times
 from adacost_bench.tables.features import Columns, Features
 from adacost_bench.tables.ids import read_ids
 from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema, TextColumn
@@ -59,6 +59,10 @@ class TableStream:
         others += [schema.date] if schema.date else []
         given = [it for it in (schema.target, schema.weight) if it and table.matches(it.name)]
         names = list(dict.fromkeys(it.name for group in (needed, others, given) for it in group))
+        # History features depend on the time of day. Nothing else is worth stopping for.
+        time = table.options.time_of_day if schema.date else None
+        self._time = time if time and (schema.entities or table.matches(time)) else None
+        names += [self._time] if self._time else []
         self.places = dict(zip(names, table.find_all(names, "the model"), strict=True))
         self._unused = {name for name in unused if name not in self.places}
         self.places |= {name: at[0] for name in self._unused if len(at := table.matches(name)) == 1}
@@ -108,12 +112,8 @@ class TableStream:
             it.name: read[it.name] if it.name in read else self._read(chunks, it.name)
             for it in schema.costs
         }
-        dates = target = weights = None
-        if date := schema.date:
-            given = self.table.options.date_format or date.format
-            dates = self._read(
-                chunks, date.name, lambda chunk, at: read_dates(chunk, at, given, self.table)
-            )
+        dates = self._dates(chunks, schema.date) if schema.date else None
+        target = weights = None
         if schema.target and schema.target.name in self.places:
             labels = self._labels.read if self._labels else None
             target = self._read(chunks, schema.target.name, labels)
@@ -149,6 +149,14 @@ class TableStream:
         """A column of numbers, unless another way to read it is given."""
         parts = [(read or self.numbers.read)(chunk, self.places[name]) for chunk in chunks]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def _dates(self, chunks: list[Chunk], date: DateColumn) -> np.ndarray:
+        table = self.table
+        given = table.options.date_format or date.format
+        dates = self._read(chunks, date.name, partial(read_dates, date_format=given, table=table))
+        if self._time:
+            return at_times(dates, self._read(chunks, self._time, partial(read_times, table=table)))
+        return dates
 
     def _weights(self, chunk: Chunk, place: int) -> Floats:
         weights = self.numbers.read(chunk, place)

@@ -9,6 +9,8 @@ from adacost_bench import config
 from adacost_bench.algorithms import ALGORITHMS
 from adacost_bench.base.errors import InputError
 from adacost_bench.config import document
+from adacost_bench.costs.ratio import RatioSettings
+from adacost_bench.datasets.builtin import BUILTIN
 from adacost_bench.report.publish import config_text
 from adacost_bench.splits import CrossValidation
 
@@ -227,3 +229,12 @@ def test_any_value_gives_an_experiment_or_a_message(tmp_path_factory, key, value
     path.write_text("\n".join([*others, config_text({key: value})]), "utf-8")
     with suppress(InputError):
         assert config.load(path).algorithms
+
+
+@pytest.mark.parametrize("entry", ["crx", "{name: crx, cost: {model: ratio, ratio: 2}}"])
+def test_a_warning_says_when_the_configs_cost_replaces_a_sets_own(load, monkeypatch, caplog, entry):
+    monkeypatch.setattr(BUILTIN["crx"], "own_cost", RatioSettings(ratio=9))
+    experiment = load(datasets=f"datasets: [{entry}]")
+    experiment.load(experiment.datasets[0])
+    assert ("crx has costs of its own" in caplog.text) == (entry == "crx")
+    assert experiment.cost_of(experiment.datasets[0]).ratio == ((5,) if entry == "crx" else (2,))

@@ -247,3 +247,15 @@ def test_dates_as_numbers_are_not_taken_for_an_id(init, frame, caplog, tmp_path,
     assert source.drop == ("issue_date",)
     for text in caplog.text, (tmp_path / "configs" / "c.yaml").read_text():
         assert text.count(f'set `date_format: "{form}"`') == 1
+
+
+def test_a_date_and_its_time_in_two_columns_are_joined(init, log, caplog):
+    moments = log.pop("time")
+    table = log.assign(
+        ship_time="08:00", order_date=moments.dt.date, order_time=moments.dt.time, duration="0:45"
+    )
+    (source,) = init(table).datasets
+    assert (source.date, source.time_of_day) == ("order_date", "order_time")
+    assert {"ship_time", "duration"} < set(source.drop)
+    assert "For now" not in caplog.text
+    assert (source.load().dates == moments).all()

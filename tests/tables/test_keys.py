@@ -102,6 +102,7 @@ def test_a_kept_negative_stands_for_those_left_out(load):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
+        ({"time_of_day": "time"}, "`time_of_day` needs each row's date"),
         ({"history": "card"}, "`history` needs each row's date"),
         ({"label_delay": "1d"}, "`label_delay` needs each row's date"),
         ({"weight": "n", "negatives_kept": 0.5}, "Keep one"),
@@ -203,3 +204,13 @@ def test_a_pattern_gives_a_source_for_each_file(tmp_path):
         labels("*.dat")
     with pytest.raises(InputError, match="cannot be opened"):
         FileSource(file=folder / "absent.csv").expanded()[0].load()
+
+
+def test_the_time_of_day_may_have_a_column_of_its_own(load):
+    text = "day,clock,x,y\n2024-03-01,9:05,1,0\n2024-03-01 01:00,2:30:15 PM,2,1\n"
+    dataset = load(text, date="day", time_of_day="clock")
+    assert list(dataset.X) == ["x"]
+    assert list(map(str, dataset.dates.tolist())) == ["2024-03-01 09:05:00", "2024-03-01 14:30:15"]
+    for cell, problem in (("", "The time is missing"), ("25:00", "'25:00' is not a time")):
+        with pytest.raises(InputError, match=f"line 2, column 'clock': {problem}"):
+            load(text.replace("9:05", cell), date="day", time_of_day="clock")

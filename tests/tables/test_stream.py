@@ -8,7 +8,13 @@ from adacost_bench.tables import ReadOptions
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.frames import FrameTable
 from adacost_bench.tables.output import write_frames
-from adacost_bench.tables.schema import SHOWN_AS_PERCENT, NumberColumn, Schema, TextColumn
+from adacost_bench.tables.schema import (
+    SHOWN_AS_PERCENT,
+    DateColumn,
+    NumberColumn,
+    Schema,
+    TextColumn,
+)
 from adacost_bench.tables.stream import TableStream
 
 
@@ -75,3 +81,17 @@ def test_a_table_without_a_header_needs_its_unused_features_too(save):
     schema = Schema((NumberColumn("column_2"), NumberColumn("column_3")))
     with pytest.raises(InputError, match="needs: 'column_3'"):
         TableStream(TableFile(save("1,2\n"), ReadOptions(header=False)), schema, ["column_3"])
+
+
+def test_only_history_needs_the_time_of_day():
+    frame = pd.DataFrame({"day": ["2024-03-01"], "clock": "14:30", "card": "a"})
+    options, date = ReadOptions(time_of_day="clock"), DateColumn("day")
+
+    def moment(frame, entities=()):
+        (batch,) = TableStream(FrameTable(frame, options), Schema((), date=date, entities=entities))
+        return batch.dates[0]
+
+    assert moment(frame) == np.datetime64("2024-03-01T14:30")
+    assert moment(frame[["day"]]) == np.datetime64("2024-03-01")
+    with pytest.raises(InputError, match="needs: 'clock'"):
+        moment(frame[["day", "card"]], (TextColumn("card"),))

@@ -1,13 +1,16 @@
 """Which column probably says when each row happened, and how late its label comes."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from adacost_bench.base.arrays import BoolArray
 from adacost_bench.base.durations import Duration
 from adacost_bench.base.errors import InputError
-from adacost_bench.config.init.guesses import Guesses
+from adacost_bench.config.init.guesses import Guesses, could_also_be
 from adacost_bench.config.init.survey import Survey
 from adacost_bench.tables.columns import Kind, TypedColumns
+from adacost_bench.tables.dates import at_times
 from adacost_bench.tables.names import says_date, words_of
 from adacost_bench.tables.text import quoted
 
@@ -19,11 +22,14 @@ _NEVER |= {"opened", "signup", "due"}
 # A customer's or a contract's own dates, and those that follow the event.
 _UNLIKELY = {"policy", "bind", "start", "end", "open", "join", "joined", "since", "registration"}
 _UNLIKELY |= {"first", "earliest", "last", "next", "updated", "modified", "closed", "settled"}
+_CLOCK_WORDS = {"time", "hour", "of", "day"}
+_NOT_THE_TIME = _NEVER | _UNLIKELY | {"duration", "length", "elapsed", "wait", "spent"}
 _DAY = np.timedelta64(1, "D")
 
 
 def guess_date(guesses: Guesses, survey: Survey) -> np.ndarray | None:
-    date_like = survey.columns.date_like
+    times = _times_of_day(survey)
+    date_like = [name for name in survey.columns.date_like if name not in survey.columns.time_like]
     named = [n for n in survey.features if says_date(n) or _TIME_WORDS.intersection(words_of(n))]
     readable: dict[str, np.ndarray] = {}
     for name in date_like + named:
@@ -35,13 +41,37 @@ def guess_date(guesses: Guesses, survey: Survey) -> np.ndarray | None:
                     guesses.set_aside(name, error, " Then name it under `date`.")
     ranked = sorted(readable, key=lambda name: _rank(name, readable[name], name in date_like))
     if ranked:
-        also = f" It could also be {quoted(ranked[1:])}." if ranked[1:] else ""
         why = "when each row happened. It orders the rows, and is not a feature."
-        guesses.set("date", ranked[0], why + also)
-    for name in date_like:
-        if name != guesses.source.date and name not in guesses.drops:
+        guesses.set("date", ranked[0], why + could_also_be(ranked[1:]))
+    dates = _with_time_of_day(guesses, ranked[0], readable[ranked[0]], times) if ranked else None
+    for name in survey.columns.date_like:
+        if name not in (guesses.source.date, guesses.source.time_of_day, *guesses.drops):
             guesses.drop(name, "dates or times, which are not features.")
-    return readable[ranked[0]] if ranked else None
+    return dates
+
+
+def _times_of_day(survey: Survey) -> dict[str, np.ndarray]:
+    """The columns that have a time in every row, and no date."""
+    found = {}
+    for name in survey.columns.time_like:
+        with suppress(InputError):
+            found[name] = TypedColumns([survey.table], {name: Kind.ID}).times(name)
+    return found
+
+
+def _with_time_of_day(
+    guesses: Guesses, date: str, dates: np.ndarray, times: dict[str, np.ndarray]
+) -> np.ndarray:
+    """Of order_time and ship_time, the first goes with order_date."""
+    own_words = set(words_of(date))
+    unlike = {name: set(words_of(name)) - own_words - _CLOCK_WORDS for name in times}
+    fitting = [name for name in times if _NOT_THE_TIME.isdisjoint(unlike[name])]
+    if not fitting or (dates != dates.astype("datetime64[D]")).any():
+        return dates
+    best, *others = sorted(fitting, key=lambda name: len(unlike[name]))
+    why = f"the time of each row's {quoted([date])}.{could_also_be(others)}"
+    guesses.set("time_of_day", best, why)
+    return at_times(dates, times[best])
 
 
 def pending_delay(dates: np.ndarray, labelled: BoolArray) -> Duration | None:

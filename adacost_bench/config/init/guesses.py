@@ -1,12 +1,14 @@
 """The keys that `init` has guessed for a table, each with its reason."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.splits.rolling import Rolling
+from adacost_bench.tables.text import quoted
 
 logger = logging.getLogger(__name__)
 
@@ -32,3 +34,8 @@ class Guesses:
         """Drop a column that cannot be read without a further key."""
         logger.warning("%s%s For now it is listed under `drop`.", error, then)
         self.drop(name, f"left out until this is settled. {error}{then}")
+
+
+def could_also_be(others: Sequence[str]) -> str:
+    """A sentence to follow a guess's reason, if it has rivals."""
+    return f" It could also be {quoted(others)}." if others else ""

@@ -5,10 +5,9 @@ import logging
 import numpy as np
 import pandas as pd
 
-from adacost_bench.config.init.guesses import Guesses
+from adacost_bench.config.init.guesses import Guesses, could_also_be
 from adacost_bench.formatting.text import counted
 from adacost_bench.tables.names import cost_outcome, words_of
-from adacost_bench.tables.text import quoted
 
 logger = logging.getLogger(__name__)
 
@@ -44,8 +43,7 @@ def guess_amount(guesses: Guesses, features: dict[str, pd.Series]) -> None:
     named.sort(key=lambda name: (_AMOUNTS.isdisjoint(words_of(name)), len(words_of(name))))
     for name in named:
         if not (why_not := _unfit_as_amount(features[name])):
-            others = [other for other in named if other != name]
-            also = f" It could also be {quoted(others)}." if others else ""
+            also = could_also_be([other for other in named if other != name])
             return guesses.set("amount", name, f"by its name, the money at stake in a row.{also}")
         logger.warning("Column '%s' is not taken for the amount, because %s.", name, why_not)
     return None

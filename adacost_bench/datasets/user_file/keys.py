@@ -49,8 +49,12 @@ class FileKeys(ReadOptions):
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
-        for key, value in (("history", self.history), ("label_delay", self.label_delay)):
-            if value is not None and not self.date:
+        for key, value in self:
+            if (
+                key in ("history", "label_delay", "time_of_day")
+                and value is not None
+                and not self.date
+            ):
                 fix = "Name the column that holds it under `date`."
                 raise InputError(f"`{key}` needs each row's date.", fix)
         if self.weight and self.negatives_kept:

@@ -16,6 +16,7 @@ from adacost_bench.datasets.user_file.roles import ColumnRoles
 from adacost_bench.datasets.user_file.summary import log_summary
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.columns import TypedColumns
+from adacost_bench.tables.dates import at_times
 from adacost_bench.tables.dates.strays import stray_dates
 from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema, TextColumn
 
@@ -100,9 +101,9 @@ class _Loader:
         roles, columns = self.roles, self.columns
         for name in columns.date_like:
             logger.warning(
-                "Column '%s' holds dates or times, and is left out. Name it under `date`, `drop` or"
+                "Column '%s' holds dates or times, and is left out. Name it under `%s`, `drop` or"
                 " `categorical`.",
-                name,
+                *(name, "time_of_day" if name in columns.time_like else "date"),
             )
         values = {
             name: columns.values(name, keep_case=name in roles.keep_case)
@@ -116,6 +117,8 @@ class _Loader:
 
     def _dates(self, name: str) -> tuple[np.ndarray, str]:
         dates, date_format = self.columns.dates(name)
+        if self.roles.time:
+            dates = at_times(dates, self.columns.times(self.roles.time))
         if len(strays := stray_dates(dates)):
             logger.warning(
                 "%s: the date, %s, lies far from all the rest%s. Correct it if it is a typo or"

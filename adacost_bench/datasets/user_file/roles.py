@@ -46,6 +46,7 @@ class ColumnRoles:
         self._key_of: dict[str, str] = {}
         self.target = self._claim(target_of(keys, table), "target")
         self.date = keys.date and self._claim(keys.date, "date")
+        self.time = keys.time_of_day and self._claim(keys.time_of_day, "time_of_day")
         self.amount = keys.amount and self._claim(keys.amount, "amount")
         self.weight = keys.weight and self._claim(keys.weight, "weight")
         self.group = keys.group and self._claim(keys.group, "group")
@@ -84,7 +85,9 @@ class ColumnRoles:
         given |= dict.fromkeys(self._numeric, Kind.NUMBER)
         kinds = {name: given.get(name, Kind.GUESS) for name in self.features}
         kinds |= {name: Kind.NUMBER for name in (*self.costs.values(), self.weight) if name}
-        kinds |= {name: Kind.ID for name in (*self.entities.values(), self.group) if name}
+        kinds |= {
+            name: Kind.ID for name in (*self.entities.values(), self.group, self.time) if name
+        }
         kinds[self.target] = Kind.NUMBER if regression else Kind.TEXT
         return kinds | ({self.date: Kind.DATE} if self.date else {})
 

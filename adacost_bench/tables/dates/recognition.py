@@ -25,13 +25,16 @@ _NUMERIC_FORMATS = {
 }
 
 
+def look_like_times(cells: Sequence[str]) -> bool:
+    """Whether some cells, none of them missing, are all times of day with no date."""
+    return bool(cells) and not any(day.strip() for day in split_days(cells)[0])
+
+
 def look_like_dates(name: str, cells: Sequence[str]) -> bool:
-    """Whether nearly all of some cells, none of them missing, are times, or dates in one format."""
+    """Whether nearly all of some cells, none of them missing, are dates in one format."""
     if not cells or not all(re.search(r"\d", cell) for cell in cells[:5]):
         return False
     days, _ = split_days(cells)
-    if not any(day.strip() for day in days):
-        return True
     fitting = [read for read in readings_of(days, None).values() if np.isnat(read).mean() <= 0.1]
     if not fitting or says_date(name):
         return bool(fitting)
