@@ -75,9 +75,11 @@ class CostModel:
                 "a flagged negative (fp) never costs more than one let through (tn)."
             )
         if (settled := never | always).any():
+            counts = {"never pays": never.sum(), "always pays": (always & ~never).sum()}
+            clauses = [f"{verdict} in {count:,}" for verdict, count in counts.items() if count]
             return (
-                f"the costs alone settle {settled.sum():,} of {len(settled):,} rows: a flag never "
-                f"pays in {never.sum():,}, and always does in {(always & ~never).sum():,}."
+                f"the costs alone settle {settled.sum():,} of {len(settled):,} rows: a flag "
+                f"{', and '.join(clauses)}."
             )
         return ""
 

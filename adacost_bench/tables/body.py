@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from adacost_bench.base.errors import InputError
+from adacost_bench.formatting.text import counted
 from adacost_bench.tables import totals
 from adacost_bench.tables.chunk import Chunk
 from adacost_bench.tables.formats import compression
@@ -110,8 +111,12 @@ class Body:
         table, width = self._table, self._width
         if len(row) == width:
             return line, row
-        may_be_short = not table.is_text or totals.word_in(row) is not None
-        if not "".join(row[width:]).strip() and (len(row) > width or may_be_short):
+        extra = [cell for cell in row[width:] if cell.strip()]
+        if extra and not table.is_text:
+            self._say(f"{table.at(line)}: {quoted(extra[:1])} is beside the table; left out.")
+        if not table.is_text or (
+            not extra and (len(row) > width or totals.word_in(row) is not None)
+        ):
             return line, row[:width] + [""] * (width - len(row))
         first = f"the header on line {table.header_line}" if table.has_header else "the first row"
         if len(row) == 1:
@@ -120,8 +125,10 @@ class Body:
             fix = "Add the missing cells, or remove the row. The file may have been cut off."
         else:
             fix = f"Remove the extra {table.separator!r}, or quote the cell that holds it."
+            if (line, len(row)) == (table.header_line + 1, width + 1):
+                fix += " If every row starts with a row name, add a name for those to the header."
         raise InputError(
-            f"The row has {len(row)} cell{'s' * (len(row) > 1)}, and {first} has {width}.",
+            f"The row has {counted(len(row), 'cell')}, and {first} has {width}.",
             f"{fix} If the header was misjudged, set `header_line` or `separator`.",
             table.at(line),
         )

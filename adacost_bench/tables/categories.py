@@ -19,7 +19,7 @@ def categories_of(
 ) -> pd.Categorical:
     """The given labels are never missing."""
     texts = [tidy(text) for text in column.texts]
-    missing = set(_missing_among(texts, name, options)) - set(map(fold, labels))
+    missing = _missing_among(texts, name, options, labels)
     keys = texts if keep_case else [text.casefold() for text in texts]
     counts = pd.Series(column.counts).groupby(np.array(texts, object)).sum()
     spelling: dict[str, str] = {}
@@ -37,9 +37,11 @@ def categories_of(
     return pd.Categorical.from_codes(codes[column.codes], pd.Index(categories, dtype="str"))
 
 
-def _missing_among(texts: list[str], name: str, options: ReadOptions) -> Collection[str]:
-    missing = set(missing_words(options.missing, among_numbers=False))
-    if options.missing is None and "NA" in texts:
+def _missing_among(
+    texts: list[str], name: str, options: ReadOptions, labels: Collection[str]
+) -> set[str]:
+    missing = set(missing_words(options.missing, among_numbers=False)) - set(map(fold, labels))
+    if options.missing is None and "NA" in texts and "na" in missing:
         others = [text for text in texts if text.casefold() not in missing]
         # North America, Namibia or sodium, among its like.
         if any(re.fullmatch("[A-Z]{2}|EMEA|APAC", text) for text in others):

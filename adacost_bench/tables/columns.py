@@ -117,6 +117,8 @@ class TypedColumns:
     def categories(
         self, name: str, *, keep_case: bool = False, labels: Collection[str] = ()
     ) -> pd.Categorical:
+        if self._options.missing is None:  # A declared category, such as NA, is no gap.
+            labels = [*labels, *filter(None, self._tables[0].declared.categories.get(name, ()))]
         return categories_of(self._columns[name].texts, name, self._options, keep_case, labels)
 
     def _found_sums(self) -> bool:
@@ -163,6 +165,7 @@ class TypedColumns:
         self.starts: list[int] = []  # Each table's first row.
         for table, reader in zip(self._tables, self._readers, strict=True):
             self.starts.append(len(self))
+            names = [name for name in names if name not in self.date_like]  # They are left out.
             places = table.find_all(names, "`test_file`")
             for chunk in table.chunks():
                 self._lines.extend(chunk.lines)

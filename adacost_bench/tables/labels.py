@@ -18,8 +18,8 @@ _MOST_OTHER_NUMBERS = 0.05
 
 
 def label_key(label: str) -> str:
-    """The same for "Yes" and "yes ", and for "1", "1.0" and "+1"."""
-    whole = re.fullmatch(r"\+?(-?\d+)(?:[.,]0{1,2})?", fold(label))
+    """The same for "Yes" and "yes ", and for "1", "1.0" and "+1". "1.000" may be 1000."""
+    whole = re.fullmatch(r"\+?(-?\d+)(?:[.,](?:0{1,2}|0{4,})(?:e\+00)?)?", fold(label))
     return whole[1] if whole else fold(label)
 
 

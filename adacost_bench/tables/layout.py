@@ -55,6 +55,8 @@ def looks_like_data(header: Row, rows: Sequence[Row]) -> bool:
             like += 2
         elif name in values:
             like += 1  # Weaker, since a column called "spam" may hold spam and ham.
+        elif all(len(text.split()) > 3 for text in (name, max(values, key=len))):
+            like += 1  # A sentence above sentences.
         elif len(set(values)) <= len(values) / 4:
             unlike += 1
     return like > max(1, 3 * unlike, len(names) / 2)

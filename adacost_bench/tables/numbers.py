@@ -110,7 +110,8 @@ class NumberReader:
         return self._marks.setdefault(place, mark)
 
     def _usual_mark(self, cell: str, chunk: Chunk, place: int) -> str:
-        if "," not in cell and self._table.separator == "," and "€" not in cell:
+        # No program that writes 1.234 for a thousand separates cells with commas or spaces.
+        if "," not in cell and self._table.separator in ", " and "€" not in cell:
             return "."
         readings = (f'{parse(cell, mark):g} with `decimal: "{mark}"`' for mark in MARKS)
         raise InputError(

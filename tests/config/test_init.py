@@ -173,6 +173,7 @@ def test_without_dates_a_customers_rows_stay_together(init, log):
         ({"0": 30, "1": 9, "2": 5}, ("2",)),
         ({"kept": 30, "left": 9, "pending": 3}, ("left",)),
         ({"a": 30, "b": 9, "bb": 1}, ("b",)),
+        ({"a": 30, "b": 9} | dict.fromkeys("cdefgh", 1), ("b",)),
         ({"Fully Paid": 30, "Charged Off": 9, "Default": 1}, ("Charged Off", "Default")),
         ({"Current": 30, "Grace": 2, "Late (31-120 days)": 8}, ("Late (31-120 days)",)),
         ({"not_fraud": 9, "fraud": 30}, ("fraud",)),
@@ -192,7 +193,9 @@ def test_a_stray_label_is_never_the_only_positive(init):
         init("x,y\n" + "1,ok\n" * 20 + "2,okk\n")
 
 
-@pytest.mark.parametrize("name", ["PAYMENT_DAY", "total_visits", "amount_type", "payment"])
+@pytest.mark.parametrize(
+    "name", ["PAYMENT_DAY", "total_visits", "amount_type", "payment", "AMT_REQ_HOUR"]
+)
 def test_days_counts_and_codes_are_no_amount(init, frame, name):
     table = frame[["risk", "y"]].assign(**{name: frame["id"] % 28})
     assert init(table).datasets[0].amount is None
@@ -259,3 +262,10 @@ def test_a_date_and_its_time_in_two_columns_are_joined(init, log, caplog):
     assert {"ship_time", "duration"} < set(source.drop)
     assert "For now" not in caplog.text
     assert (source.load().dates == moments).all()
+
+
+def test_a_class_attribute_that_is_not_last_is_marked_as_a_guess(init, tmp_path):
+    header = "@attribute class {1st,2nd}\n@attribute survived {no,yes}\n@data\n"
+    init(header + "1st,no\n2nd,yes\n2nd,no\n" * 2, None)
+    text = (tmp_path / "configs" / "c.yaml").read_text()
+    assert "target: class  # guess: the file's class attribute. It could also be 'survived'" in text

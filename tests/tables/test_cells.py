@@ -189,6 +189,17 @@ def test_a_given_format_ignores_offsets_that_change(load_column, given):
     assert load_column(column, date="x", date_format=given).dates.tolist() == MOMENTS
 
 
+def test_a_given_format_may_name_a_zone(load_column):
+    column = ["2024-03-01 00:05 US/Eastern", "2024-10-31 23:30 Europe/Paris"]
+    assert load_column(column, date="x", date_format="%Y-%m-%d %H:%M %Z").dates.tolist() == MOMENTS
+
+
+@pytest.mark.parametrize("name", ["date1", "posted_on", "DATEOFLOAN", "YYMMDD"])
+def test_other_names_of_dates_are_pointed_out_too(load, caplog, name):
+    load(f"{name},y\n930705,0\n0,1\n981231,0\n")
+    assert "such as 930705. To read it as dates, name it under `date` and set" in caplog.text
+
+
 def test_a_date_saved_as_a_number_has_lost_its_first_zeros(load_column):
     dates = load_column(["930705", "50705", "105"], date="x", date_format="%y%m%d").dates
     assert dates.astype("datetime64[D]").astype(str).tolist() == [
@@ -200,7 +211,12 @@ def test_a_date_saved_as_a_number_has_lost_its_first_zeros(load_column):
 
 @pytest.mark.parametrize(
     ("numbers", "date_format"),
-    [((930705, 981231), "%y%m%d"), ((45352, 45400.5), "excel"), ((31012024, 1022024), "%d%m%Y")],
+    [
+        ((930705, 981231), "%y%m%d"),
+        ((45352, 45400.5), "excel"),
+        ((31012024, 1022024), "%d%m%Y"),
+        (("050131", "050228"), "%y%m%d"),
+    ],
 )
 def test_numbers_under_a_dates_name_are_pointed_out(load, caplog, numbers, date_format):
     text = "OpenDate,salary,y\n{0},{0},0\n{1},{1},1\n".format(*numbers)
@@ -219,6 +235,7 @@ def test_numbers_under_a_dates_name_are_pointed_out(load, caplog, numbers, date_
         ("sort_code", ["20-11-21", "30-12-22"], False),
         ("app", ["1.2.10", "2.1.11", "10.4.12"], False),
         ("version", ["2023.1.2", "2024.3.1"], False),
+        ("os", ["10.11.12", "11.10.13"], False),
         ("seen", ["20-11-21", "30-12-22"], True),
         ("birth_date", ["20-11-45", "30-12-98"], True),
     ],

@@ -89,6 +89,13 @@ WAYS = {
     "KEEL": KEEL,
     "KEEL from Windows": "\ufeff" + KEEL.replace("\n", "\r\n"),
     "KEEL in a zip": zipped({"cards.dat": KEEL, "cards-names.txt": "About"}),
+    "KEEL with a keyword run into a name": KEEL.replace("@attribute age", "@attributeage"),
+    "NumPy's header": "# " + CSV.replace(",,", ",nan,").replace(",", " "),
+    "zip with side files": zipped(
+        dict.fromkeys(["README_first.txt", "data_description.txt", "Thumbs.db", "load.py"], "")
+        | {"meta/datapackage.json": "{}", "cards.data": CSV}
+    ),
+    "zip of a table with a side file's name": zipped({"description.csv": CSV, ".DS_Store": ""}),
     "spaces": CSV.replace(",,", ",?,").replace(",", " "),
     "aligned": "  amount shop  age y\n  1234.5 Café   31 1 \n    20   Web\t ? 0\n 0.125 Web 45 0\n",
     "R": R_TABLE,
@@ -137,6 +144,56 @@ def test_arffs_own_types_and_quotes_hold(load):
     }
 
 
+@pytest.mark.parametrize(
+    ("declared", "cell", "moment"),
+    [
+        ("", "2024-03-01T09:30:00", "2024-03-01T09:30"),
+        ('"dd/MM/yyyy HH:mm"', "'01/03/2024 09:30'", "2024-03-01T09:30"),
+        ("MM/dd/yy", "03/01/24", "2024-03-01"),
+        ("\"yyMMdd'T'hh a\"", "'240301T09 PM'", "2024-03-01T21"),
+    ],
+)
+def test_an_arff_date_is_read_in_its_declared_format(load, declared, cell, moment):
+    header = f"@attribute t DATE {declared}\n@attribute x real\n@attribute y {{0,1}}\n@data\n"
+    text = f"{header}{cell},1,0\n{cell},2,1\n"
+    assert load(text, date="t").dates[0] == np.datetime64(moment)
+    assert list(load(text).X) == ["x"]
+
+
+def test_a_declared_category_is_no_gap(load):
+    text = "@relation'r'\n@attribute'a b'{NA,null}\n@attribute y{0,1}\n@data\nNA,0\nnull,1\n?,0\n"
+    assert load(text).X["a b"].tolist() == ["NA", "null", np.nan]
+    assert load(text, missing="NA").X["a b"].isna().tolist() == [True, False, True]
+
+
+def test_keel_does_not_quote_names_with_spaces(load):
+    assert list(load(KEEL.replace("age", "age in years")).X) == ["amount", "shop", "age in years"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "{0}.125 {0}.250 7 {1}",
+        "{0},125 {0},25 7 {1}",
+        '{0}.125   {0}.25  7. {1}\t"ford torino"',
+        "{0}.125\t{2}{0}.25\t7\t{1}",
+    ],
+)
+def test_numbers_between_any_white_space(load, row):
+    text = "".join(row.format(at, at % 2, "\t" * (at == 3)) + "\n" for at in range(1, 9))
+    X = load(text, header=False, target=4).X
+    assert X["column_1"].tolist() == [at + 0.125 for at in range(1, 9)]
+    assert X["column_2"].tolist() == [at + 0.25 for at in range(1, 9)]
+
+
+@pytest.mark.parametrize("separator", " \t")
+def test_rs_escaped_quotes_and_empty_last_column(load, separator):
+    text = '"y"|"size"|"note"\n"1"|0|"5\\" \\"disk\\""|""\n"2"|1|"tape"|""\n'
+    dataset = load(text.replace("|", separator))
+    assert dataset.X["size"].tolist() == ['5" "disk"', "tape"]
+    assert dataset.y.tolist() == [False, True]
+
+
 def tarred():
     with tarfile.open(fileobj=(file := io.BytesIO()), mode="w:gz") as archive:
         archive.addfile(tarfile.TarInfo("cards.csv"))
@@ -166,6 +223,11 @@ def tarred():
         (b"$FL2@(#) SPSS\0\0", "SPSS"),
         (gzip.compress(b"RDX3\nX\n\0\0"), "R data"),
         (b"SQLite format 3\0", "SQLite"),
+        ("-- A dump\n\nCREATE TABLE t (x int);\n", "SQL script"),
+        (b"\x03\x7c\x01\x01\x05\0\0\0\xc1\0", "binary format"),
+        (np.random.default_rng(0).bytes(500), "binary format"),
+        ("x,y\nr1,5,0\nr2,6,1\n", "starts with a row name"),
+        ("x z y\n1 2 0\n3 1 \n", "line 3: The row has 2 cells"),
         ("+1 1:0.5 3:1\n-1 2:1 3:0.2\n", "LIBSVM"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
@@ -248,6 +310,17 @@ def test_a_folder_of_parts(tmp_path):
         FileSource(file=folder, target="y").load()
 
 
+def test_parts_among_side_files_and_with_an_index_in_only_some(tmp_path):
+    (tmp_path / "_day=1").mkdir()
+    FRAME[:1].to_parquet(tmp_path / "_day=1/0.parquet")
+    FRAME.iloc[[2, 0, 1]].to_parquet(tmp_path / "_day=1/description.parquet")
+    for name in ("README.md", "manifest.json", "_day=1_$folder$", "_temporary.parquet"):
+        (tmp_path / name).write_text("About")
+    X = FileSource(file=tmp_path, target="y").load().X
+    assert list(X) == ["amount", "shop", "age", "_day"]
+    assert X["amount"].tolist() == [1234.5, 0.125, 1234.5, 20]
+
+
 FORMULAS = workbook([["x", "z", "y"], [1, 5, 0], [2, "=A3*2", 1]])
 
 
@@ -278,6 +351,18 @@ def test_merged_cells(load):
     assert load(workbook(rows, ["A1:D1", "A3:A4"])).X["shop"].tolist() == ["web", "web", "till"]
     with pytest.raises(InputError, match="row 4, column 'z': The cells B4:C4 are merged"):
         load(workbook(rows, ["B4:C4"]))
+
+
+@pytest.mark.parametrize(("name", "merged"), [('="z"', []), (None, ["A1:B1"])])
+def test_a_column_whose_name_is_lost_gets_a_warning(load, caplog, name, merged):
+    assert list(load(workbook([["x", name, "y"], [1, 5, 0], [2, 6, 1]], merged)).X) == ["x"]
+    assert re.search("column 2 has no name, and is left out.*B1", caplog.messages[0])
+
+
+def test_a_remark_beside_a_sheets_table_stops_nothing(load, caplog):
+    dataset = load(workbook([["x", "y"], [1, 0, None, "check this"], [2, 1]]))
+    assert dataset.X.to_dict("list") == {"x": [1, 2]}
+    assert "row 2: 'check this' is beside the table" in caplog.text
 
 
 def test_a_header_of_two_rows(load):

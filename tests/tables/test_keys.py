@@ -214,3 +214,34 @@ def test_the_time_of_day_may_have_a_column_of_its_own(load):
     for cell, problem in (("", "The time is missing"), ("25:00", "'25:00' is not a time")):
         with pytest.raises(InputError, match=f"line 2, column 'clock': {problem}"):
             load(text.replace("9:05", cell), date="day", time_of_day="clock")
+
+
+def test_a_first_row_of_label_and_sentence_is_no_header(load):
+    text = "spam\twin a prize today\nham\tsee you at noon\nspam\tcall this number now\n"
+    with pytest.raises(InputError, match="This looks like data"):
+        load(text, target="spam")
+
+
+def test_a_test_file_may_lack_a_column_that_is_left_out(load, save):
+    test_file = save("x,y\n3,0\n4,1\n", "test.csv")
+    dataset = load("seen,x,y\n2024-03-01,1,0\n2024-03-02,2,1\n", test_file=test_file)
+    assert dataset.X.to_dict("list") == {"x": [1, 2, 3, 4]}
+
+
+def test_a_positive_label_that_only_the_test_file_has_is_refused(load, save):
+    test_file = save("x,y\n1,low.\n2,high.\n", "test.csv")
+    with pytest.raises(InputError, match="No label of the test file occurs in training"):
+        load("x,y\n1,low\n2,high\n", test_file=test_file, positive="high.")
+
+
+@pytest.mark.parametrize("form", ["{:f}", "{:.18e}"])
+def test_labels_that_numpy_saved_as_floats(load, form):
+    assert load(f"x,y\n1,{form}\n2,{form}\n".format(0, 1)).y.tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    "name", ["CFN", "FPCost", "false_negatives_cost", "cost_if_missed", "misclassification_cost"]
+)
+def test_other_names_of_costs_are_pointed_out_too(load, caplog, name):
+    load(f"{name},y\n1,1\n4,0\n")
+    assert f"'{name}' is named like the cost" in caplog.text

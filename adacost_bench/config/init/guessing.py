@@ -12,7 +12,7 @@ from adacost_bench.base.arrays import BoolArray
 from adacost_bench.base.durations import Duration
 from adacost_bench.config.init import entities
 from adacost_bench.config.init.dates import guess_date, pending_delay
-from adacost_bench.config.init.guesses import Guesses
+from adacost_bench.config.init.guesses import Guesses, could_also_be
 from adacost_bench.config.init.money import guess_amount, guess_cost_columns
 from adacost_bench.config.init.positive import guess_positive
 from adacost_bench.config.init.survey import Survey, survey
@@ -53,10 +53,12 @@ def guess(source: FileSource) -> Guesses:
 def _guess_target(guesses: Guesses, found: Survey) -> tuple[np.ndarray, BoolArray]:
     """The target, and which rows have one."""
     name, given = found.target, guesses.source.positive
+    if not guesses.source.target and name != (last := found.table.names[-1]):
+        guesses.set("target", name, f"the file's class attribute.{could_also_be([last])}")
     target = found.columns.categories(name, labels=given)
     labels = list(target.categories)
     is_quantity = len(labels) > _MOST_CLASSES and np.mean(list(map(is_number, labels[:999]))) > 0.8
-    if is_quantity and not given and name not in found.table.declared.categorical:
+    if is_quantity and not given and name not in found.table.declared.categories:
         guesses.regression = True
         y = TypedColumns([found.table], {name: Kind.NUMBER}).numbers(name)
         return y, ~np.isnan(y)

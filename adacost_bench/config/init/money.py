@@ -18,6 +18,7 @@ _LAST_WORDS |= {"usd", "eur", "gbp"}
 _NOT_THE_AMOUNT = {"avg", "mean", "median", "std", "max", "min", "ratio", "log", "prev", "last"}
 _NOT_THE_AMOUNT |= {"count", "num", "number", "n", "nb", "pct", "percent", "rate", "rank", "score"}
 _NOT_THE_AMOUNT |= {"day", "days", "month", "months", "year", "years", "date", "time", "since"}
+_NOT_THE_AMOUNT |= {"hour", "hours", "week", "weeks", "weekday", "mon", "qrt", "income"}
 _NOT_THE_AMOUNT |= {"id", "code", "type", "flag", "band", "bin", "class", "category", "term"}
 _LEAST_TYPICAL = 32  # Small whole numbers under a doubtful name are days, counts or codes.
 
@@ -61,7 +62,7 @@ def _sounds_like_money(name: str, column: pd.Series) -> bool:
     words = words_of(name)
     if column.dtype != np.float64 or not words or _NOT_THE_AMOUNT.intersection(words):
         return False
-    if _AMOUNTS.intersection(words):
+    if _AMOUNTS.intersection(words) or words[-1].endswith("amount"):
         return True
     is_money = column.median() >= _LEAST_TYPICAL or (column.dropna() % 1).any()
     return words[-1] in _LAST_WORDS and bool(is_money)

@@ -19,7 +19,8 @@ from adacost_bench.tables.text import quoted
 _ALARMING = re.compile(
     r"(?<!\bno )(?<!\bnot )(?<!\bnon )(?<!\bnever )\b("
     r"fraud(ulent)?|bad|default(ed|er)?|charge ?back|(charged?|writ(e|ten)) ?off|delinquent|late"
-    r"|overdue|bankrupt(cy)?|churn(ed)?|attrited|spam|malignant|anomaly|positive|yes|true)\b"
+    r"|overdue|unpaid|bankrupt(cy)?|churn(ed)?|attrited|spam|malignant|anomaly|positive|yes"
+    r"|true)\b"
 )
 _MOST_LISTED = 10
 
@@ -42,8 +43,10 @@ def guess_positive(guesses: Guesses, target: pd.Categorical, name: str, where: s
     elif set() < set(alarming).intersection(usual) < set(usual):
         positive, why = sorted(alarming), "it sounds like what should be flagged"
     else:
-        positive = [label for label in usual if label not in pending_labels(usual)][:1] or usual[:1]
-        why = "the rarest label" + " of more than one row" * bool(strays)
+        repeated = [label for label in usual if counts[label] > 1]
+        pending, rivals = pending_labels(usual), repeated if len(repeated) > 1 else usual
+        positive = [label for label in rivals if label not in pending][:1] or rivals[:1]
+        why = "the rarest label" + " of more than one row" * (len(rivals) < len(counts))
     listed = ", ".join(f"'{label[:60]}' {n:,}" for label, n in counts[::-1][:_MOST_LISTED].items())
     more = ", ..." if len(counts) > _MOST_LISTED else "."
     share = counts[positive].sum() / counts.sum()

@@ -105,7 +105,8 @@ def _check_test_labels(
     which = "No label of the test file occurs" if new == tested else "Some test labels never occur"
     problem = f"{which} in training: {quoted(new)}. Training has {quoted(trained)}."
     is_positive = [label in positives for label in tested]
-    if (any(is_positive) and not all(is_positive)) or set(new) <= set(positives):
+    is_accounted_for = (any(is_positive) and not all(is_positive)) or set(new) <= set(positives)
+    if is_accounted_for and set(trained) & set(positives):
         logger.warning("%s: %s", where, problem)
     else:
         fix = "Spell the labels alike in both files, or list both spellings under `positive`."

@@ -8,6 +8,7 @@ from adacost_bench.costs.formula import columns_of
 from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.columns import Kind
+from adacost_bench.tables.formats.base import LostValue
 from adacost_bench.tables.text import quoted, tidy
 
 logger = logging.getLogger(__name__)
@@ -81,7 +82,7 @@ class ColumnRoles:
         """How to read each column that is needed."""
         declared = self._table.declared
         given = dict.fromkeys(declared.numeric, Kind.NUMBER)
-        given |= dict.fromkeys([*declared.categorical, *self._categorical], Kind.TEXT)
+        given |= dict.fromkeys([*declared.categories, *self._categorical], Kind.TEXT)
         given |= dict.fromkeys(self._numeric, Kind.NUMBER)
         kinds = {name: given.get(name, Kind.GUESS) for name in self.features}
         kinds |= {name: Kind.NUMBER for name in (*self.costs.values(), self.weight) if name}
@@ -92,10 +93,14 @@ class ColumnRoles:
         return kinds | ({self.date: Kind.DATE} if self.date else {})
 
     def _is_unnamed(self, place: int) -> bool:
-        name = self._table.names[place]
-        if tidy(self._table.header[place]) or name in self._key_of:
+        name, cell = self._table.names[place], self._table.header[place]
+        if tidy(cell) or name in self._key_of:
             return False
-        logger.info("%s: %s has no name, and is left out.", self._table.path.name, name)
+        note = f"{self._table.path.name}: {name} has no name, and is left out."
+        if isinstance(cell, LostValue):
+            logger.warning("%s %s %s", note, cell.problem, cell.fix)
+        else:
+            logger.info("%s", note)
         return True
 
     def _claim(self, given: str, key: str) -> str:

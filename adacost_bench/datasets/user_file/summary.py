@@ -9,7 +9,7 @@ from adacost_bench.datasets import leakage_checks
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.formatting.text import counted
 from adacost_bench.tables.dates import numeric_date_format
-from adacost_bench.tables.names import cost_outcome, says_date
+from adacost_bench.tables.names import says_cost, says_date
 from adacost_bench.tables.text import quoted
 
 logger = logging.getLogger(__name__)
@@ -57,19 +57,21 @@ def _facts(dataset: Dataset) -> list[str]:
 
 def dates_as_numbers(name: str, column: pd.Series) -> str | None:
     """A clause about a column that is named like a date and holds numbers such as 930705."""
-    if column.dtype == np.float64 and says_date(name) and (found := numeric_date_format(column)):
-        return (
-            f"is named like a date, but is read as numbers, such as {column.dropna().iloc[0]:.0f}."
-            f' To read it as dates, name it under `date` and set `date_format: "{found}"`.'
-        )
-    return None
+    if not (says_date(name) and (found := numeric_date_format(column))):
+        return None
+    first = column.dropna().iloc[0]
+    kind, shown = ("categories", first) if isinstance(first, str) else ("numbers", f"{first:.0f}")
+    return (
+        f"is named like a date, but is read as {kind}, such as {shown}. To read it as dates, name"
+        f' it under `date` and set `date_format: "{found}"`.'
+    )
 
 
 def _suspicion(name: str, column: pd.Series, y: np.ndarray, dataset: Dataset) -> str | None:
     is_number = column.dtype == np.float64
     if warning := dates_as_numbers(name, column):
         return f"{warning} Otherwise list it under `drop`."
-    if is_number and name != dataset.amount and cost_outcome(name):
+    if is_number and name != dataset.amount and says_cost(name):
         return (
             "is named like the cost of an outcome, but is a feature. If it is a cost, name it under"
             " `cost` or list it under `drop`."

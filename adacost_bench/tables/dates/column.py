@@ -95,8 +95,7 @@ def _misfit(days: list[str], code: int, given: str | None, none_fits: bool) -> t
         return f"'{day}' does not fit `date_format` {given}.", FIX
     if not none_fits:
         return f"'{day}' is not a date in the format of the others.", FIX
-    numbers = pd.to_numeric(pd.Series(days), errors="coerce")
-    found = numbers.notna().all() and numeric_date_format(numbers)
+    found = numeric_date_format(pd.Series(days))
     fix = f'If these numbers are dates, set `date_format: "{found}"`.' if found else FIX
     return f"'{day}' is in no known date format.", fix
 

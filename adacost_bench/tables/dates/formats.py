@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 
 import numpy as np
@@ -41,6 +42,7 @@ _COUNTS = {
 }
 _UNIT = "datetime64[us]"
 _NO_DATE = np.datetime64("NaT", "us")
+_PRESENT = ("now", "today")  # pandas reads these as the present moment, under any format.
 FIX = (
     'Write all dates in one format. If they are, give it as `date_format`, such as "%d/%m/%Y", or'
     " as unix, unix-ms or excel for a count."
@@ -62,10 +64,12 @@ def parse_exactly(cells: Sequence[str], given: str) -> np.ndarray:
 
 
 def _local_time(cell: str, given: str) -> datetime | None:
-    try:
-        return datetime.strptime(cell, given).replace(tzinfo=None)
-    except (ValueError, re.error):
-        return None
+    # pandas is far slower on one cell, and only it knows zones such as US/Eastern.
+    for parse in (datetime.strptime, lambda cell, given: pd.to_datetime(cell, format=given)):
+        with suppress(ValueError, re.error):
+            if not pd.isna(moment := parse(cell, given)) and cell not in _PRESENT:
+                return datetime.combine(moment.date(), moment.time())
+    return None
 
 
 def readings_of(days: Sequence[str], given: str | None) -> dict[str, np.ndarray]:
@@ -104,8 +108,7 @@ def _parsed(words: Sequence[str], name: str) -> np.ndarray:
         read = pd.to_datetime(words, format=name, errors="coerce").tz_localize(None).to_numpy(_UNIT)
     except (ValueError, re.error) as error:
         raise InputError(f"`date_format` cannot be used: {error}.", FIX) from error
-    # pandas reads these two words as the present moment, under any format.
-    return _plausible(np.where(np.isin(words, ("now", "today")), _NO_DATE, read))
+    return _plausible(np.where(np.isin(words, _PRESENT), _NO_DATE, read))
 
 
 def _counted(days: Sequence[str], name: str) -> np.ndarray:

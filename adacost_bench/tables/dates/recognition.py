@@ -11,6 +11,7 @@ from adacost_bench.tables.dates.formats import parse_exactly, readings_of
 from adacost_bench.tables.names import says_date, words_of
 
 _CODE_WORDS = {"code", "sortcode", "sort", "version", "ver", "build", "release", "firmware", "bsb"}
+_CODE_WORDS |= {"branch", "routing", "os", "sdk", "browser", "appversion", "appver"}
 _SHORT_PARTS = re.compile(r"\d\d?[-. ]\d\d?[-. ]\d\d?")
 _LONGEST_SPAN = np.timedelta64(10 * 366, "D")
 _EXCEL_SERIALS = (10_000, 60_000)  # From 1927 to 2064.
@@ -49,12 +50,14 @@ def look_like_dates(name: str, cells: Sequence[str]) -> bool:
 
 
 def numeric_date_format(column: pd.Series) -> str | None:
-    """The `date_format` under which a column of numbers would be dates, if there is one."""
-    numbers = column.dropna().iloc[:2_000]
-    if numbers.empty:
+    """The `date_format` under which numbers, or codes such as 050701, would be dates, if any."""
+    values = column.dropna().iloc[:2_000].astype(object)
+    numbers = pd.to_numeric(values, errors="coerce")
+    known = numbers != 0  # 0 often stands for no date.
+    if numbers.hasnans or not known.any():
         return None
-    if numbers.between(*_EXCEL_SERIALS).all():
+    cells = [it.strip() if isinstance(it, str) else f"{it:.0f}" for it in values[known]]
+    if numbers[known].between(*_EXCEL_SERIALS).all() and not cells[0].startswith("0"):
         return "excel"
-    cells = [f"{number:.0f}" for number in numbers]
     formats = _NUMERIC_FORMATS.get(max(map(len, cells)), ())
     return next((name for name in formats if not np.isnat(parse_exactly(cells, name)).any()), None)

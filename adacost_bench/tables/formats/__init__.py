@@ -6,7 +6,7 @@ from pathlib import Path
 
 from adacost_bench.tables.formats.arff import ArffReader
 from adacost_bench.tables.formats.arrow import FeatherReader, ParquetReader
-from adacost_bench.tables.formats.base import Reader, Row, StoredNumber, StoredPercent
+from adacost_bench.tables.formats.base import FormatReader, Row, StoredNumber, StoredPercent
 from adacost_bench.tables.formats.delimited import DelimitedReader
 from adacost_bench.tables.formats.detection import format_of
 from adacost_bench.tables.formats.statistical import SasReader, StataReader
@@ -15,7 +15,7 @@ from adacost_bench.tables.options import ReadOptions
 
 __all__ = ["Row", "StoredNumber", "StoredPercent", "format_of", "open_reader", "table_stem"]
 
-_READERS: dict[str, type[Reader]] = {
+_READERS: dict[str, type[FormatReader]] = {
     "text": DelimitedReader,
     "arff": ArffReader,
     "xlsx": WorkbookReader,
@@ -26,7 +26,7 @@ _READERS: dict[str, type[Reader]] = {
 }
 
 
-def open_reader(path: Path, options: ReadOptions, expected: Collection[str]) -> Reader:
+def open_reader(path: Path, options: ReadOptions, expected: Collection[str]) -> FormatReader:
     return _READERS[format_of(path)](path, options, expected)
 
 

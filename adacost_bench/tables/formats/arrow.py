@@ -14,21 +14,24 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.tables import limits
 from adacost_bench.tables.formats.base import (
     Declared,
+    FormatReader,
     Items,
-    Reader,
     Shortcut,
     import_extra,
     reading_as,
 )
 from adacost_bench.tables.formats.compression import open_bytes
 from adacost_bench.tables.formats.detection import format_of
+from adacost_bench.tables.formats.side_files import is_hidden, is_side_file
 from adacost_bench.tables.text import quoted
 
 _CHUNK_CELLS = 300_000
+# pandas stores an index that has no name under one of these.
+_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 _LAST_ROWS = 120  # These go out as text, since a totals row shows only beside the rows above it.
 
 
-class ArrowReader(Reader):
+class ArrowReader(FormatReader):
     _names: list[str]
 
     @abstractmethod
@@ -37,9 +40,7 @@ class ArrowReader(Reader):
 
     def _declare(self, names: list[str]) -> None:
         self._names = names
-        # pandas stores an index that has no name under one of these.
-        unnamed = re.compile(r"__index_level_\d+__|__null_dask_index__")
-        self.declared = Declared(tuple("" if unnamed.fullmatch(name) else name for name in names))
+        self.declared = Declared(tuple("" if _INDEX.fullmatch(name) else name for name in names))
 
     def rows(self, shortcut: Shortcut | None = None) -> Items:
         from adacost_bench.tables.formats.arrow_chunk import ArrowChunk
@@ -76,6 +77,8 @@ class ParquetReader(ArrowReader):
             with self._opened(part) as file:
                 rows += file.metadata.num_rows
                 own = file.schema_arrow.names
+            if self.path.is_dir():  # pandas leaves out the index of a part if it merely counts up.
+                own = [name for name in own if not _INDEX.fullmatch(name)]
             names = own + [key for key in self._partition(part) if key not in own]
             if part == self._parts[0]:
                 self._declare(names)
@@ -136,13 +139,13 @@ class FeatherReader(ArrowReader):
 
 
 def _parts(folder: Path) -> list[Path]:
-    """In the order of their numbers, without markers and checksums such as _SUCCESS."""
+    """In the order of their numbers, without side files such as _SUCCESS."""
     if (folder / "_delta_log").exists():
         problem = "This folder is a Delta Lake table, whose parts may include deleted rows."
         raise InputError(problem, "Export the table as Parquet.", str(folder))
     parts = []
     for path in folder.rglob("*"):
-        if path.is_file() and not any(name[0] in "._" for name in path.relative_to(folder).parts):
+        if path.is_file() and not _is_left_out(path.relative_to(folder)):
             parts.append(path)
             if path.suffix != ".parquet" and format_of(path) != "parquet":
                 problem = f"A folder is read as Parquet parts, and {path.name} is not Parquet."
@@ -151,6 +154,11 @@ def _parts(folder: Path) -> list[Path]:
     if not parts:
         raise InputError("This folder has no Parquet parts.", "Name a file.", str(folder))
     return sorted(parts, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
+
+
+def _is_left_out(path: Path) -> bool:
+    """A part may have any name, such as description.parquet, unless it is hidden."""
+    return is_hidden(path) if path.suffix == ".parquet" else is_side_file(path)
 
 
 def _plain_columns(batch: Any, schema: Any) -> list[Any]:

@@ -2,9 +2,9 @@
 
 import importlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any, Self
@@ -12,6 +12,7 @@ from typing import Any, Self
 from adacost_bench.base.errors import InputError
 from adacost_bench.tables.chunk import Chunk
 from adacost_bench.tables.options import ReadOptions
+from adacost_bench.tables.text import fold
 
 Row = tuple[int, list[str]]  # The line that it starts on, and its cells.
 Items = Generator[Row | Chunk, None, None]
@@ -50,13 +51,17 @@ class Declared:
 
     names: tuple[str, ...] | None = None  # None where the header is one of the rows.
     target: str | None = None
-    categorical: tuple[str, ...] = ()
+    categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # By column.
     numeric: tuple[str, ...] = ()
-    keep_case: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()  # Neither inputs nor the target.
 
+    @property
+    def keep_case(self) -> list[str]:
+        """The columns with categories that differ only in letter case."""
+        return [name for name, it in self.categories.items() if len(set(map(fold, it))) < len(it)]
 
-class Reader(ABC):
+
+class FormatReader(ABC):
     """An opened file. The names that the caller expects help to find the table in it."""
 
     unit = "row"  # What a message calls a row's place.

@@ -15,13 +15,11 @@ from typing import IO, Any
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.tables import limits
+from adacost_bench.tables.formats.side_files import is_side_file
 from adacost_bench.tables.text import quoted
 
 PIECE = 2**19  # Characters that are read at a time.
 
-_DOCUMENTATION = re.compile(
-    r"(?i)(readme|licen[cs]e|index|.*[-.]names)(\.txt)?|.*\.(md|pdf|docx?|html?)"
-)
 _ENCODING_FIX = (
     "Set `encoding` to the one that it was saved in: cp1252 for Excel's CSV on Western Windows,"
     " utf-16 for its Unicode text."
@@ -90,13 +88,13 @@ def _open_zip(path: Path, mode: str) -> Iterator[IO[Any]]:
 
 
 def _only_table(archive: zipfile.ZipFile, path: Path) -> zipfile.ZipInfo:
-    files = {
-        member: name
-        for member in archive.infolist()
-        if not member.is_dir() and not (name := PurePosixPath(member.filename).name).startswith(".")
-    }
-    tables = [member for member, name in files.items() if not _DOCUMENTATION.fullmatch(name)]
-    if len(tables := tables or list(files)) != 1:
+    files = [member for member in archive.infolist() if not member.is_dir()]
+    tables = [member for member in files if not is_side_file(PurePosixPath(member.filename))]
+    # A table may have a name such as _export.csv or description.csv, too.
+    visible = [
+        member for member in files if not PurePosixPath(member.filename).name.startswith(".")
+    ]
+    if len(tables := tables or visible) != 1:
         names = [member.filename for member in tables]
         raise InputError(
             f"The zip archive holds several files: {quoted(names)}."

@@ -9,15 +9,16 @@ from itertools import chain, islice
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.tables import limits
-from adacost_bench.tables.formats.base import Items, Reader, Shortcut
+from adacost_bench.tables.formats.base import FormatReader, Items, Shortcut
 from adacost_bench.tables.formats.compression import lines_of, text_pieces
-from adacost_bench.tables.formats.dialect import find_separator, has_row_names
+from adacost_bench.tables.formats.dialect import find_separator, has_commented_header, has_row_names
 
 # C4.5's files end a row with a full stop, and may add a comment: "negative.|3733".
 _C45_ENDING = re.compile(r"\.\|[^,|\r\n]*(?=[\r\n]|$)")
+_SPACES_AT_END = re.compile(r"(?<! ) ++(?=[\r\n]|$)")
 
 
-class DelimitedReader(Reader):
+class DelimitedReader(FormatReader):
     unit = "line"
 
     def _inspect(self) -> None:
@@ -33,22 +34,33 @@ class DelimitedReader(Reader):
         mark = re.escape(self.separator)
         padding = re.compile(f'(^|{mark}) +"[^"{mark}]')  # Spaces before an opening quotation mark.
         self._padded = self.separator == " " or any(map(padding.search, head))
-        has_short_header = self.options.header is not False and has_row_names(head, self.separator)
-        self._short_header_line = start + 1 if has_short_header else None
+        self._header_line = None if self.options.header is False else start + 1
+        self._has_row_names = has_row_names(list(map(_with_csv_quotes, head)), self.separator)
+        self._has_commented_header = has_commented_header(head, self.separator)
 
     def rows(self, shortcut: Shortcut | None = None) -> Items:
         shortcut = None if self._padded else shortcut
         with closing(text_pieces(self.path, self.options.encoding)) as pieces:
             texts = map(self._regular, pieces)
             for item in _csv_rows(texts, self.separator, self._padded, self.path.name, shortcut):
-                if isinstance(item, tuple) and item[0] == self._short_header_line:
-                    item[1].insert(0, "")
+                if isinstance(item, tuple) and item[0] == self._header_line:
+                    if self._has_row_names:
+                        item[1].insert(0, "")
+                    elif self._has_commented_header:
+                        del item[1][0]
                 yield item
 
     def _regular(self, text: str) -> str:
+        if self._has_row_names or self.separator == " ":
+            text = _with_csv_quotes(text)
         if self.separator == " ":
-            return text.replace("\t", " ")
+            return _SPACES_AT_END.sub("", text.replace("\t", " "))
         return _C45_ENDING.sub("", text) if self._is_c45 else text
+
+
+def _with_csv_quotes(text: str) -> str:
+    """R's write.table puts a backslash before a quotation mark inside a cell."""
+    return text.replace('\\"', '""')
 
 
 def _csv_rows(

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 from typing import IO
 
@@ -15,7 +16,7 @@ _READ = {
     "feather": rb"ARROW1\0",
     "sas": rb"\0{12}\xc2\xea\x81\x60",
     "stata": rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\0",
-    "arff": _TEXT_START + rb"(?:%[^\r\n]*+\s*+)*+(?i:@relation|@attribute)\s",
+    "arff": _TEXT_START + rb"(?:%[^\r\n]*+\s*+)*+(?i:@relation|@attribute)[\s'\"]",
 }
 _EXPORT = "Export the table as CSV or Parquet."
 _UNPACK = "Unpack it first."
@@ -51,6 +52,7 @@ _NOT_READ = (
     ("a JSON file", _TEXT_START + rb'(?:\[\s*)?\{\s*"|\[\s*\[', _EXPORT),
     ("a web page or an XML file", _TEXT_START + rb"<(?i:\?xml|!doctype|html|table)\b", _EXPORT),
     ("in LIBSVM's format", rb"[-+]?\d[\d.]*(?: +\d+:[-+.\de]+){2,} *[\r\n]", _EXPORT),
+    ("an SQL script", rb"(?:(?:--|/\*|SET |DROP ).*\n|\s)*+(?:CREATE TABLE|INSERT INTO) ", _EXPORT),
     (
         "a Git LFS pointer, not the data itself",
         rb"version https://git-lfs",
@@ -74,7 +76,18 @@ def format_of(path: Path) -> str:
     for name, mark, fix in _NOT_READ:
         if re.match(mark, start):
             raise _not_read(name, fix, path)
-    return _SUFFIXES.get(path.suffix.lower(), "text") if b"\0" in start else "text"
+    if b"\0" in start and path.suffix.lower() in _SUFFIXES:
+        return _SUFFIXES[path.suffix.lower()]
+    if _is_binary(start):
+        raise _not_read("in a binary format", _EXPORT, path)
+    return "text"
+
+
+def _is_binary(start: bytes) -> bool:
+    """Text has next to no control codes, but for the halves of UTF-16's characters."""
+    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or re.match(rb"(\0?[^\0]\0){3}", start):
+        return False
+    return len(re.findall(rb"[\0\x02-\x08\x0e-\x19]", start)) > max(1, len(start) / 50)
 
 
 def _zipped_format(file: IO[bytes], path: Path) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from adacost_bench.tables.text import name_key
 
 _SEPARATORS = "\t;|,"  # A tie goes to the first, since commas also stand in numbers and prose.
+_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+\.?([eE][-+]?\d+)?")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
 
@@ -43,10 +44,27 @@ def find_separator(lines: Sequence[str], expected: Collection[str]) -> str:
     *fits, spaces = (_Fit.of(separator, lines, keys) for separator in f"{_SEPARATORS} ")
     best = max(fits, key=lambda fit: (fit.names, fit.rows))
     # Spaces stand in names, dates and prose, so they separate only where nothing else does.
+    if _is_grid_of_numbers(lines) and spaces.names >= best.names:
+        is_finer = spaces.width > best.width and not best.names
+        if is_finer or spaces.rows > best.rows:  # Tabs that align, or decimal commas, misled.
+            return " "
     nothing_else = not best.names and best.rows < half and len(lines[0].split()) != 1
     if spaces.rows > half and (nothing_else or (spaces.names > best.names and spaces.is_clean)):
         return " "
     return best.separator if best.rows else ","
+
+
+def _is_grid_of_numbers(lines: Sequence[str]) -> bool:
+    """Whether white space cuts every line into equally many cells, most of them numbers."""
+    rows = [row for row in _split(lines, " ") if row]
+    numbers = [bool(_NUMBER.fullmatch(cell)) for row in rows for cell in row]
+    return len(set(map(len, rows))) == 1 and len(rows) > 5 and sum(numbers) > 0.7 * len(numbers)
+
+
+def has_commented_header(lines: Sequence[str], separator: str) -> bool:
+    """Whether a # stands before the names, as NumPy writes them."""
+    header, *rows = _split(lines, separator) or [[]]
+    return header[:1] == ["#"] and {len(row) for row in rows if row} == {len(header) - 1}
 
 
 def has_row_names(lines: Sequence[str], separator: str) -> bool:
@@ -56,7 +74,10 @@ def has_row_names(lines: Sequence[str], separator: str) -> bool:
     if not rows or any(len(row) != len(header) + 1 for row in rows):
         return False
     names = [row[0] for row in rows]
-    if len(set(names)) < len(names) or not any(row[-1].strip() for row in rows):
+    ends_in_separator = not any(row[-1].strip() for row in rows) and not lines[1].rstrip().endswith(
+        '""'
+    )
+    if len(set(names)) < len(names) or ends_in_separator:
         return False
     # An unquoted comma or space inside a value also makes every row one cell too long.
     is_quoted = lines[0].startswith('"') and lines[1].startswith('"')
@@ -65,7 +86,7 @@ def has_row_names(lines: Sequence[str], separator: str) -> bool:
 
 def _split(lines: Sequence[str], separator: str) -> list[list[str]]:
     if separator == " ":
-        lines = [line.strip() for line in lines]
+        lines = [line.strip().replace("\t", " ") for line in lines]
     try:
         return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error:

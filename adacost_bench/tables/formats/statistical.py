@@ -13,8 +13,8 @@ import pandas as pd
 from adacost_bench.base.errors import InputError
 from adacost_bench.tables.formats.base import (
     Declared,
+    FormatReader,
     Items,
-    Reader,
     Shortcut,
     cell_text,
     reading_as,
@@ -24,7 +24,7 @@ from adacost_bench.tables.formats.compression import open_bytes
 _CHUNK_ROWS = 2_000
 
 
-class _PandasReader(Reader):
+class _PandasReader(FormatReader):
     _kind: str
 
     @abstractmethod

@@ -12,8 +12,8 @@ from zipfile import ZipFile
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.tables import limits
 from adacost_bench.tables.formats.base import (
+    FormatReader,
     Items,
-    Reader,
     Shortcut,
     StoredNumber,
     StoredPercent,
@@ -25,7 +25,7 @@ from adacost_bench.tables.formats.compression import open_bytes
 from adacost_bench.tables.text import fold, name_key
 
 
-class WorkbookReader(Reader):
+class WorkbookReader(FormatReader):
     def _inspect(self) -> None:
         with self._opened() as (book, archive):
             from adacost_bench.tables.formats.sheet_gaps import SheetGaps
