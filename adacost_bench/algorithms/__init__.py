@@ -5,7 +5,7 @@ from adacost_bench.algorithms.auto import Auto
 from adacost_bench.algorithms.base import Algorithm
 from adacost_bench.algorithms.boosters import Booster, BoosterOptions, UnevenOptions, Weighted
 from adacost_bench.algorithms.componentwise import Componentwise
-from adacost_bench.algorithms.constant import Constant
+from adacost_bench.algorithms.constant import FlagNoneOrAll
 from adacost_bench.algorithms.minimum_risk import MinimumRisk
 from adacost_bench.algorithms.warm import warm_up
 from adacost_bench.learners import boosting
@@ -37,6 +37,6 @@ ALGORITHMS: dict[str, Algorithm] = {
     "additive": Additive("A curve for each feature and a few pairs: the model to read"),
     "min-risk": MinimumRisk("A calibrated classifier, deciding by expected cost"),
     "auto": Auto("A calibrated blend that aims to lose the least money; start here"),
-    "flag-none": Constant("Flags nothing"),
-    "flag-all": Constant("Flags every row where a flag can pay", flag=True),
+    "flag-none": FlagNoneOrAll("Flags nothing"),
+    "flag-all": FlagNoneOrAll("Flags every row where a flag can pay", flag=True),
 }

@@ -9,7 +9,7 @@ from adacost_bench.learners.constant import ConstantFlag
 
 
 @dataclass(frozen=True)
-class Constant(Algorithm):
+class FlagNoneOrAll(Algorithm):
     options: Options = field(default_factory=Options)
     flag: bool = False
 

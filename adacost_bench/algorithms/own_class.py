@@ -72,7 +72,7 @@ def _check_required(path: str, made: Any, names: dict[Any, str] | None) -> None:
             raise InputError(f"Nothing is given for '{name}' in the fit of '{path}'.", fix)
 
 
-class Recipe(BaseEstimator):
+class OwnClassSpec(BaseEstimator):
     """Stands for the user's estimator in a job's key, since it may not be one to clone."""
 
     def __init__(
@@ -106,7 +106,9 @@ class OwnClass(Algorithm):
         return keys | arguments
 
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
-        return Recipe(self._kind, inner_learners(self.options.arguments), self.config_keys(), seed)
+        return OwnClassSpec(
+            self._kind, inner_learners(self.options.arguments), self.config_keys(), seed
+        )
 
     def fit(self, estimator: BaseEstimator, training: Training) -> Iterator[Fit]:
         rows = training.rows

@@ -10,7 +10,7 @@ from adacost_bench.costs import Costs
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.learners.estimator import TableEstimator
 from adacost_bench.learners.facts import FitFacts
-from adacost_bench.learners.inner_folds import held_out_rows, inner_folds, rarer_count
+from adacost_bench.learners.inner_folds import Folds, first_folds, inner_folds
 from adacost_bench.policies import Policy
 from adacost_bench.policies.budget import Allowances, BudgetOptions
 from adacost_bench.scorers.base import Scorer
@@ -42,21 +42,19 @@ class Training:
         for (fitted, held_out), allowances in zip(folds, self.allowances_of(folds), strict=True):
             yield self._take(fitted, allowances), self._take(held_out, ())
 
-    def allowances_of(self, folds: list[tuple[Indices, Indices]]) -> list[Allowances]:
+    def allowances_of(self, folds: Folds) -> list[Allowances]:
         return allowances_for(self.budget, self.rows, [held_out for _, held_out in folds])
 
     def _take(self, indices: Indices, allowances: Allowances) -> "Training":
         costs = [costs[indices] for costs in self.costs]
         return Training(self.rows.take(indices), costs, self.budget, allowances)
 
-    def inner_folds(self, seed: int) -> list[tuple[Indices, Indices]]:
+    def inner_folds(self, seed: int) -> Folds:
         """Rows to fit on and rows to hold out, by date and by group, and no more than needed."""
         rows = self.rows
         classes = rows.y if self.costs else rows.y > np.median(rows.y)
         folds = inner_folds(classes, FOLDS, seed, rows.dates, rows.groups, rows.label_delay)
-        while len(folds) > 1 and rarer_count(classes[held_out_rows(folds[:-1])]) >= ENOUGH_HELD_OUT:
-            folds.pop()
-        return folds
+        return first_folds(folds, classes, ENOUGH_HELD_OUT)
 
     def fit_of(self, fitted: TableEstimator, policy: Policy) -> Fit:
         return Fit(

@@ -47,6 +47,14 @@ def inner_folds(
     return _by_group(is_class_1, count, seed, codes)
 
 
+def first_folds(folds: Folds, is_class_1: BoolArray, enough: int) -> Folds:
+    """As many as it takes to hold out `enough` rows of the rarer class, or else all."""
+    for count in range(1, len(folds)):
+        if rarer_count(is_class_1[held_out_rows(folds[:count])]) >= enough:
+            return folds[:count]
+    return folds
+
+
 def held_out_rows(folds: Folds) -> Indices:
     """The rows that the folds hold out, one fold after another."""
     return np.concatenate([np.empty(0, np.intp), *(held_out for _, held_out in folds)])

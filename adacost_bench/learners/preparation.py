@@ -7,10 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
 from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.learners.estimator import TableEstimator
@@ -137,6 +139,20 @@ def seeded(learner: BaseEstimator, seed: int) -> BaseEstimator:
 def take(rows: Any, indices: np.ndarray) -> Any:
     """Some rows of what `Preparation.apply` gave."""
     return rows.take(indices, axis=0)
+
+
+def takes_weights(model: BaseEstimator) -> bool:
+    return bool(has_fit_parameter(last_step(model)[1], "sample_weight"))
+
+
+def fit_weighted(
+    model: BaseEstimator, rows: Any, labels: np.ndarray, weights: Floats | None
+) -> BaseEstimator:
+    """Any weights go to the classifier at the end of a pipeline, and to no step before it."""
+    options = {} if weights is None else {f"{last_step(model)[0]}sample_weight": weights}
+    with config_context(enable_metadata_routing=False):  # Routing would refuse the prefix.
+        model.fit(rows, labels, **options)
+    return model
 
 
 def last_step(model: BaseEstimator) -> tuple[str, BaseEstimator]:

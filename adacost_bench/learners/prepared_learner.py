@@ -2,14 +2,18 @@
 
 import numpy as np
 import pandas as pd
-from sklearn import config_context
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import has_fit_parameter
 
 from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.learners.freezing import scorer_of
 from adacost_bench.learners.inner_folds import Folds
-from adacost_bench.learners.preparation import Preparation, last_step, seeded, take
+from adacost_bench.learners.preparation import (
+    Preparation,
+    fit_weighted,
+    seeded,
+    take,
+    takes_weights,
+)
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.features import Features
 
@@ -30,12 +34,8 @@ class PreparedLearner:
     def fit(self, rows: Indices) -> BaseEstimator:
         """A learner that takes no weights goes without: its calibration still has them."""
         model = seeded(self.learner, self.seed)
-        prefix, classifier = last_step(model)
-        weighted = (self.weights != 1).any() and has_fit_parameter(classifier, "sample_weight")
-        options = {f"{prefix}sample_weight": self.weights[rows]} if weighted else {}
-        with config_context(enable_metadata_routing=False):  # Routing would refuse the prefix.
-            model.fit(take(self.rows, rows), self.labels[rows], **options)
-        return model
+        weights = self.weights[rows] if (self.weights != 1).any() and takes_weights(model) else None
+        return fit_weighted(model, take(self.rows, rows), self.labels[rows], weights)
 
     def scorer(self, rows: Indices) -> Scorer:
         return scorer_of(self.fit(rows), self.preparation)

@@ -6,7 +6,9 @@ import pandas as pd
 
 
 @dataclass(frozen=True)
-class AlphaRule:
+class BoosterPair:
+    """A rule for α, and the labels under which the two boosters ran with it."""
+
     name: str
     adacost: str
     adaboost: str
@@ -17,8 +19,8 @@ class AlphaRule:
         return losses.filter(items=names, axis="columns").rename(columns=names)
 
 
-SEARCH = AlphaRule("search", "adacost-search", "adaboost")
-ESTIMATE = AlphaRule("estimate", "adacost", "adaboost-estimate")
-DEFAULTS = AlphaRule("defaults", "adacost", "adaboost")
+SEARCH = BoosterPair("search", "adacost-search", "adaboost")
+ESTIMATE = BoosterPair("estimate", "adacost", "adaboost-estimate")
+DEFAULTS = BoosterPair("defaults", "adacost", "adaboost")
 
 MATCHED = (SEARCH, ESTIMATE)  # The paper's rule comes first.

@@ -6,7 +6,7 @@ import pandas as pd
 
 from adacost_bench.formatting.text import listed
 from adacost_bench.paper import example, losses, published, tables
-from adacost_bench.paper.alpha_rules import AlphaRule
+from adacost_bench.paper.alpha_rules import BoosterPair
 from adacost_bench.paper.losses import span
 from adacost_bench.paper.verdicts import Claim, by_cases, by_size
 from adacost_bench.paper.wins import Wins
@@ -19,7 +19,7 @@ SAME_TIME = 1.1  # CPU times within this ratio count as equal.
 _BASELINES = {"adaboost": "AdaBoost", "cripper": "cRIPPER"}
 
 
-def on_six_sets(table2: Findings, seeds: Sequence[Run], rule: AlphaRule) -> Iterator[Claim]:
+def on_six_sets(table2: Findings, seeds: Sequence[Run], rule: BoosterPair) -> Iterator[Claim]:
     ours, theirs = rule.of(losses.by_cell(table2.run)), published.table_2()
     reseeded = [rule.of(losses.of_the_paper(losses.by_cell(run))) for run in seeds]
     significant = Wins.of(table2, table2.cells, rule.adacost, rule.adaboost).significant_wins
@@ -94,7 +94,7 @@ def on_computing_power(seconds: pd.DataFrame) -> Claim:
     )
 
 
-def on_bound(table2: Run, rule: AlphaRule) -> Claim:
+def on_bound(table2: Run, rule: BoosterPair) -> Claim:
     rounds = table2.table[table2.table["algorithm"] == rule.adacost].dropna(subset="bound")
     share = rounds["training_cost"] / rounds["bound"]
     return Claim(

@@ -6,7 +6,7 @@ import pandas as pd
 
 from adacost_bench.config import Experiment
 from adacost_bench.paper import claims, example, fraud_claims, headlines, real_costs, tables
-from adacost_bench.paper.alpha_rules import MATCHED, SEARCH, AlphaRule
+from adacost_bench.paper.alpha_rules import MATCHED, SEARCH, BoosterPair
 from adacost_bench.paper.verdicts import RULES, Claim
 from adacost_bench.report import wording
 from adacost_bench.report.findings import Findings
@@ -46,11 +46,11 @@ def write_up(
     sizes = {source.label: tables.size_of(source.load()) for source in experiment.datasets}
     folds = {rule: example.rerun(experiment, rule.name) for rule in MATCHED}
 
-    def on_fraud(rule: AlphaRule) -> Iterator[Claim]:
+    def on_fraud(rule: BoosterPair) -> Iterator[Claim]:
         yield from fraud_claims.on_fraud(fraud, rule)
         yield from fraud_claims.on_uniform_start(fraud_audit, rule)
 
-    def on_method(rule: AlphaRule) -> Iterator[Claim]:
+    def on_method(rule: BoosterPair) -> Iterator[Claim]:
         yield claims.on_computing_power(rule.of(seconds))
         yield claims.on_bound(table2.run, rule)
         yield from claims.on_example(folds[rule])
@@ -88,7 +88,7 @@ def _row(claim: Claim, rule: str = "") -> Row:
     return [claim.words, claim.paper, rule, claim.ours, Bold(verdict.word), verdict.reason]
 
 
-def _under_both_rules(judge: Callable[[AlphaRule], Iterable[Claim]]) -> list[Row]:
+def _under_both_rules(judge: Callable[[BoosterPair], Iterable[Claim]]) -> list[Row]:
     by_rule = ([_row(claim, rule.name) for claim in judge(rule)] for rule in MATCHED)
     pairs = zip(*by_rule, strict=True)
     return [row for first, second in pairs for row in (first, ["", "", *second[2:]])]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from adacost_bench.paper import losses
-from adacost_bench.paper.alpha_rules import AlphaRule
+from adacost_bench.paper.alpha_rules import BoosterPair
 from adacost_bench.paper.claims import on_most_points
 from adacost_bench.paper.losses import span
 from adacost_bench.paper.verdicts import Claim, by_cases, by_size
@@ -22,7 +22,7 @@ ON_THE_PRIVATE_DATA = Claim(
 )
 
 
-def on_fraud(fraud: Findings, rule: AlphaRule) -> Iterator[Claim]:
+def on_fraud(fraud: Findings, rule: BoosterPair) -> Iterator[Claim]:
     rounds = rule.of(losses.by_round(fraud.run)).droplevel("dataset")
     lead = (rounds["adaboost"] - rounds["adacost"]).unstack("round")  # A row for each overhead.
     final, later = lead.iloc[:, -1], lead.iloc[:, 1:]
@@ -52,7 +52,7 @@ def on_fraud(fraud: Findings, rule: AlphaRule) -> Iterator[Claim]:
     )
 
 
-def on_uniform_start(audit: Run, rule: AlphaRule) -> Iterator[Claim]:
+def on_uniform_start(audit: Run, rule: BoosterPair) -> Iterator[Claim]:
     errors = _cut(audit, f"{rule.adaboost}-uniform", "pct_errors")
     blind = _cut(audit, f"{rule.adaboost}-uniform", "pct_loss")
     aware = _cut(audit, f"{rule.adacost}-uniform", "pct_loss")

@@ -2,7 +2,7 @@
 
 from adacost_bench.formatting.text import fixed, listed
 from adacost_bench.paper import audit, claims, losses, real_costs
-from adacost_bench.paper.alpha_rules import DEFAULTS, MATCHED, AlphaRule
+from adacost_bench.paper.alpha_rules import DEFAULTS, MATCHED, BoosterPair
 from adacost_bench.paper.wins import LEGEND, Wins
 from adacost_bench.report import statistics, wording
 from adacost_bench.report.findings import Findings
@@ -71,7 +71,7 @@ def by_alpha_rule(table2: Findings, fraud: Findings, real: Run) -> Table:
     return Table("AdaCost against AdaBoost", header, [rows], notes, left=range(len(header)))
 
 
-def _under(rule: AlphaRule, table2: Findings, fraud: Findings, real: Run) -> dict[str, str]:
+def _under(rule: BoosterPair, table2: Findings, fraud: Findings, real: Run) -> dict[str, str]:
     pair, first = (rule.adacost, rule.adaboost), fraud.cells[0]
     means = losses.by_dataset(rule.of(losses.by_cell(table2.run)))
     seconds = rule.of(claims.cpu_seconds([table2.run, fraud.run])).sum()
@@ -90,7 +90,7 @@ def _under(rule: AlphaRule, table2: Findings, fraud: Findings, real: Run) -> dic
     }
 
 
-def _wins_while_skipping(table2: Findings, rule: AlphaRule) -> str:
+def _wins_while_skipping(table2: Findings, rule: BoosterPair) -> str:
     skipped = losses.skipped(table2.run)[rule.adacost]
     mostly = skipped[skipped > MOST_ROUNDS]
     if mostly.empty:

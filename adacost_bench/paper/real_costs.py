@@ -7,7 +7,7 @@ import pandas as pd
 from adacost_bench.config import Experiment
 from adacost_bench.formatting.text import fixed, listed
 from adacost_bench.paper import bahnsen, losses
-from adacost_bench.paper.alpha_rules import MATCHED, AlphaRule
+from adacost_bench.paper.alpha_rules import MATCHED, BoosterPair
 from adacost_bench.paper.verdicts import Claim, by_cases
 from adacost_bench.paper.wins import LEGEND, Wins
 from adacost_bench.report import statistics, wording
@@ -67,7 +67,7 @@ def wins(found: pd.DataFrame) -> Wins:
     return Wins.count(found.itertuples(index=False))
 
 
-def claims(run: Run, rule: AlphaRule) -> Iterator[Claim]:
+def claims(run: Run, rule: BoosterPair) -> Iterator[Claim]:
     for name, rival in _rivals(rule).items():
         found = leads(run, rule.adacost, rival)
         yield Claim(
@@ -78,7 +78,7 @@ def claims(run: Run, rule: AlphaRule) -> Iterator[Claim]:
         )
 
 
-def _rivals(rule: AlphaRule) -> dict[str, str]:
+def _rivals(rule: BoosterPair) -> dict[str, str]:
     return {
         "AdaBoost": rule.adaboost,
         "the bagging control": "bagging",
@@ -120,7 +120,7 @@ def _savings_table(run: Run) -> Table:
 
 
 def _leads_table(run: Run) -> Table:
-    def row(rule: AlphaRule, name: str, rival: str) -> Row:
+    def row(rule: BoosterPair, name: str, rival: str) -> Row:
         found = leads(run, rule.adacost, rival)
         cells = (
             f"{lead:+z.1f}{'†' if clear else ''}" for lead, clear in found.itertuples(index=False)

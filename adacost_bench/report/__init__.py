@@ -77,10 +77,10 @@ def terminal(run: Run, bold: bool) -> str:
     if findings.cells and not findings.reproduces_paper:
         tables = leaderboards(findings, each_case=few or findings.ranking is None)
     paragraphs = [answer.headline(findings)] if findings.cells else []
-    for verdict in answer.verdicts(findings):
-        told = [verdict.winner, *verdict.details] if few else []
-        if told or verdict.warnings:
-            paragraphs.append(f"{verdict.where}: {' '.join([*told, *verdict.warnings])}")
+    for conclusion in answer.conclusions(findings):
+        told = [conclusion.winner, *conclusion.details] if few else []
+        if told or conclusion.warnings:
+            paragraphs.append(f"{conclusion.where}: {' '.join([*told, *conclusion.warnings])}")
     if few and not findings.reproduces_paper:
         paragraphs += [
             f"{wording.case_name(it.case)}: {' '.join(it.sentences())}"

@@ -21,7 +21,7 @@ from adacost_bench.report.wording import decides
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Conclusion:
     where: str
     winner: str
     details: list[str]
@@ -29,7 +29,7 @@ class Verdict:
 
 
 def headline(findings: Findings) -> str:
-    """The whole run in a sentence or two. Empty where the only verdict says it all."""
+    """The whole run in a sentence or two. Empty where the only conclusion says it all."""
     cases = findings.leading
     if not cases:
         return "There are no results."
@@ -50,9 +50,9 @@ def headline(findings: Findings) -> str:
     return f"{listed(parts)}{ties}.{ranks}"
 
 
-def verdicts(findings: Findings) -> list[Verdict]:
+def conclusions(findings: Findings) -> list[Conclusion]:
     return [
-        Verdict(
+        Conclusion(
             where=wording.case_name(case),
             winner=_winner(findings, case),
             details=[*_saving(findings, case), *_gap(findings, case)],

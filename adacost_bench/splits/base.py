@@ -62,6 +62,15 @@ def labelled_rows(rows: Rows) -> Indices:
     return np.arange(len(rows)) if rows.labelled is None else np.flatnonzero(rows.labelled)
 
 
+def shuffled_splitting(
+    kind: str, splits: list[Split], name: str, dataset: Rows, repeats: int
+) -> Splitting:
+    """Described by its `name`, and then by any groups and repeats."""
+    grouped = "" if dataset.groups is None else " by group"
+    repeated = f", repeated {repeats} times" if repeats > 1 else ""
+    return Splitting(kind, tuple(splits), f"{name}{grouped}{repeated}", repeats)
+
+
 def check_size(splits: int, row_numbers: int = 0) -> None:
     """Refuse splits that would fill the memory. `row_numbers` is the sum of their sizes."""
     if splits > MOST_SPLITS:

@@ -10,7 +10,14 @@ from pydantic import Field
 from adacost_bench.base.arrays import Indices
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.splits.base import Scheme, Split, Splitting, check_size, labelled_rows
+from adacost_bench.splits.base import (
+    Scheme,
+    Split,
+    Splitting,
+    check_size,
+    labelled_rows,
+    shuffled_splitting,
+)
 from adacost_bench.splits.groups import Groups
 
 logger = logging.getLogger(__name__)
@@ -42,10 +49,8 @@ class CrossValidation(Scheme):
             for fold in range(self.folds):
                 tested = fold_of_row == fold
                 splits.append(Split(f"{prefix}fold {fold + 1}", rows[~tested], rows[tested]))
-        grouped = "" if groups is None else " by group"
-        repeated = f", repeated {self.repeats} times" if self.repeats > 1 else ""
-        description = f"{self.folds}-fold cross-validation{grouped}{repeated}"
-        return Splitting(self.kind, tuple(splits), description, self.repeats)
+        name = f"{self.folds}-fold cross-validation"
+        return shuffled_splitting(self.kind, splits, name, dataset, self.repeats)
 
 
 def _deal(y: np.ndarray, folds: int, rng: np.random.Generator) -> Indices:

@@ -9,7 +9,14 @@ from pydantic import Field
 from adacost_bench.base.arrays import BoolArray
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.splits.base import Scheme, Split, Splitting, check_size, labelled_rows
+from adacost_bench.splits.base import (
+    Scheme,
+    Split,
+    Splitting,
+    check_size,
+    labelled_rows,
+    shuffled_splitting,
+)
 from adacost_bench.splits.groups import Groups
 
 logger = logging.getLogger(__name__)
@@ -40,10 +47,8 @@ class Holdout(Scheme):
             splits.append(Split(name, rows[~tested], rows[tested]))
         if np.count_nonzero(groups.positives) == 1:
             logger.warning("Only one %s is positive, so no positive is tested.", unit)
-        grouped = "" if dataset.groups is None else " by group"
-        repeated = f", repeated {self.repeats} times" if self.repeats > 1 else ""
-        description = f"a hold-out of {100 * self.test:.4g}% of the rows{grouped}{repeated}"
-        return Splitting(self.kind, tuple(splits), description, self.repeats)
+        name = f"a hold-out of {100 * self.test:.4g}% of the rows"
+        return shuffled_splitting(self.kind, splits, name, dataset, self.repeats)
 
 
 def _draw(groups: Groups, share: float, rng: np.random.Generator) -> BoolArray:

@@ -3,7 +3,7 @@ from metrics.given_scores import payments, scored
 from report.made_up_runs import info, result, run_of
 
 from adacost_bench.costs import MatrixCost
-from adacost_bench.report.answer import headline, verdicts
+from adacost_bench.report.answer import conclusions, headline
 from adacost_bench.report.findings import Findings
 
 
@@ -13,7 +13,7 @@ def verdict(losses, cost_model="fraud", setting=60, **changes):
         ("cards", label, [result(excess, setting, **changes) for excess in by_split])
         for label, by_split in losses.items()
     ]
-    (only,) = verdicts(Findings(run_of(cells, cost_model)))
+    (only,) = conclusions(Findings(run_of(cells, cost_model)))
     return only
 
 
@@ -46,7 +46,9 @@ def test_month_pairs_get_the_test_for_serial_data():
         ("a", label, [result(excess, 60) for excess in losses])
         for label, losses in (("x", [0, 0, 0]), ("y", [4, 5, 7]))
     ]
-    text = told(*verdicts(Findings(run_of(cells, "fraud", [info("a", split_kind="month-pairs")]))))
+    text = told(
+        *conclusions(Findings(run_of(cells, "fraud", [info("a", split_kind="month-pairs")])))
+    )
     assert "(Diebold-Mariano test, adjusted p = 0.026; x was ahead in 3 of 3 month pairs)" in text
 
 
@@ -56,12 +58,12 @@ def test_flagging_all_is_not_said_to_lose_nothing_without_the_reason():
     assert (
         "(flagging all loses 0). Flagging all leaves out the rows where a flag cannot pay. With"
         " those flags too, it would lose 64."
-    ) in told(*verdicts(Findings(run_of([("a", "x", [fit])], "matrix"))))
+    ) in told(*conclusions(Findings(run_of([("a", "x", [fit])], "matrix"))))
 
 
 def test_under_a_budget_flagging_all_is_no_rival():
     run = run_of([("a", "x", [result(70, 60, loss_flag_all=50, totals={"budgeted": 1})])], "fraud")
-    text = told(*verdicts(Findings(run)))
+    text = told(*conclusions(Findings(run)))
     assert "That saves 30, or 27.3%, against flagging none, which loses 110." in text
     assert "flagging all" not in text
     assert Findings(run).splits["savings"].item() == 1 - 80 / 110
@@ -87,7 +89,7 @@ def test_a_model_worse_than_none_is_called_that():
 
 def test_a_mean_does_not_hide_a_bad_setting():
     cells = [("a", "x", [result(loss, ratio)]) for ratio, loss in ((2, 1), (8, 110), (9, 120))]
-    (one,) = verdicts(Findings(run_of(cells)))
+    (one,) = conclusions(Findings(run_of(cells)))
     assert one.where == "a, mean over R"
     assert one.warnings == ["x is worse than flagging none at R = 8 and 9."]
 
@@ -118,7 +120,7 @@ def test_the_headline_counts_data_sets():
     assert headline(findings).startswith(
         "x lost least in 2 of 4 data sets and y in 1; 1 was a tie."
     )
-    assert verdicts(findings)[1].where == "b (synthetic), R = 2"
+    assert conclusions(findings)[1].where == "b (synthetic), R = 2"
 
 
 def test_a_tiny_gap_is_not_shown_as_zero():
@@ -127,4 +129,4 @@ def test_a_tiny_gap_is_not_shown_as_zero():
         for ratio in (2, 3)
         for label, excess in (("x", 20), ("y", 20.001))
     ]
-    assert "y, which lost under 0.01 points more" in told(*verdicts(Findings(run_of(cells))))
+    assert "y, which lost under 0.01 points more" in told(*conclusions(Findings(run_of(cells))))

@@ -29,7 +29,7 @@ class Component:
 Components = dict[tuple[int, ...], Component]  # By the columns that they read.
 
 
-class Booster:
+class AdditiveBooster:
     """Rows of weight zero are scored and not learned from, which is how a fold holds them out."""
 
     def __init__(self, y: Floats, weights: Floats) -> None:

@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.additive.effects import calibrated
 from adacost_bench.learners.additive.folds import MOST_PAIRS, fit_folds
+from adacost_bench.learners.arguments import check_folds, check_numbers
 from adacost_bench.learners.calibration import calibration
-from adacost_bench.learners.componentwise.arguments import check_folds, check_numbers
 from adacost_bench.learners.inner_folds import Folds, held_out_rows, inner_folds, rarer_count
 from adacost_bench.learners.rules import next_seed
 from adacost_bench.learners.steps.binning import MAX_BINS

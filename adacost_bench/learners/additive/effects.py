@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from adacost_bench.base.arrays import Floats
-from adacost_bench.learners.additive.booster import Booster, Component
+from adacost_bench.learners.additive.booster import AdditiveBooster, Component
 from adacost_bench.learners.calibration import Sigmoid
 from adacost_bench.learners.steps.pairs import PairSearch
 from adacost_bench.scorers.additive import POINTS_A_LOG_ODDS, AdditiveScorer, Effect
@@ -15,7 +15,9 @@ from adacost_bench.tables.features import Columns
 _CENTRING_ROUNDS = 30
 
 
-def scorer_of(booster: Booster, columns: Columns, search: PairSearch) -> AdditiveScorer:
+def centred_scorer(
+    booster: AdditiveBooster, columns: Columns, search: PairSearch
+) -> AdditiveScorer:
     """The same log-odds, with every effect averaging zero and no curve hidden in a pair."""
     effects = {key: _effect(it, booster.weights) for key, it in booster.components.items()}
     for key, effect in effects.items():

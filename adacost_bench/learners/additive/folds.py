@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.learners.additive.booster import Booster, Components
-from adacost_bench.learners.additive.effects import scorer_of, spread
+from adacost_bench.learners.additive.booster import AdditiveBooster, Components
+from adacost_bench.learners.additive.effects import centred_scorer, spread
 from adacost_bench.learners.inner_folds import Folds, held_out_rows
 from adacost_bench.learners.steps.binning import MAX_BINS, binned_columns
 from adacost_bench.learners.steps.learners import column_learner
@@ -49,14 +49,14 @@ def fit_folds(
     boosting.descend()
     search = PairSearch(binned, weights, directions)
     boosting.add_pairs(search, pairs)
-    scorers = [scorer_of(booster, features.columns, search) for booster in boosting.boosters]
+    scorers = [centred_scorer(booster, features.columns, search) for booster in boosting.boosters]
     return scorers, boosting.held_out_log_odds()
 
 
 class FoldBoosting:
     def __init__(self, y: Floats, weights: Floats, folds: Folds) -> None:
         self.boosters = [
-            Booster(y, weights * np.bincount(fit, minlength=len(y))) for fit, _ in folds
+            AdditiveBooster(y, weights * np.bincount(fit, minlength=len(y))) for fit, _ in folds
         ]
         self._folds, rows = folds, held_out_rows(folds)
         self._y, self._weights = y[rows], weights[rows]
@@ -112,7 +112,7 @@ class FoldBoosting:
             booster.restore(components)
 
 
-def _add_best_pairs(booster: Booster, search: PairSearch, count: int) -> int:
+def _add_best_pairs(booster: AdditiveBooster, search: PairSearch, count: int) -> int:
     """Return how many there were to add."""
     spreads = {
         columns[0]: spread(component, booster.weights)

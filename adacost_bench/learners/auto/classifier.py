@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_consistent_length, check_random_state
 
 from adacost_bench.base.arrays import Floats
-from adacost_bench.base.errors import InputError
 from adacost_bench.costs import Costs
+from adacost_bench.learners.arguments import check_choices
 from adacost_bench.learners.auto.efforts import EFFORTS
 from adacost_bench.learners.auto.members import members
-from adacost_bench.learners.auto.sample import Sample
+from adacost_bench.learners.auto.sample import TrainingSample
 from adacost_bench.learners.auto.search import CandidateSearch
 from adacost_bench.learners.facts import FitFacts
 from adacost_bench.learners.rules import next_seed
@@ -89,8 +89,7 @@ class AutoClassifier(DecidesByCosts):
         progress: Progress | None = None,
     ) -> Iterator[Self]:
         """As `fit` for each of several costs, sharing the work that does not depend on them."""
-        if self.effort not in list(EFFORTS):
-            raise InputError(f"effort={self.effort!r} is not known.", f"Use one of {[*EFFORTS]}.")
+        check_choices(self, effort=EFFORTS)
         effort, settings, frame = EFFORTS[self.effort], list(settings), self._frame(X, fitting=True)
         is_class_1 = self._learn_classes(y, len(frame))
         check_consistent_length(frame, dates, groups)
@@ -105,7 +104,9 @@ class AutoClassifier(DecidesByCosts):
             given.factors(positive)  # Refuses costs of the wrong length before any work is done.
         weights = row_weights(sample_weight, len(frame))
         seed = next_seed(check_random_state(self.random_state))
-        sample = Sample.draw(frame, positive, weights, effort, seed, dates, groups, label_delay)
+        sample = TrainingSample.draw(
+            frame, positive, weights, effort, seed, dates, groups, label_delay
+        )
         tried = members(sample, effort, self.n_estimators)
         search = CandidateSearch(sample, tried, progress or (lambda step: None))
         self.columns_ = sample.features.columns

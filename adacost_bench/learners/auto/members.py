@@ -11,13 +11,13 @@ from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.learners import standard
 from adacost_bench.learners.additive import fit_folds
 from adacost_bench.learners.auto.efforts import Effort
-from adacost_bench.learners.auto.sample import Sample
+from adacost_bench.learners.auto.sample import TrainingSample
 from adacost_bench.learners.boosting import AdaBoostClassifier
 from adacost_bench.learners.preparation import MOST_INDICATORS
 from adacost_bench.learners.prepared_learner import PreparedLearner
 from adacost_bench.learners.trees.boosting import TreeBooster, TreeBoosting, stop_early
 from adacost_bench.learners.trees.forest import grow_forest
-from adacost_bench.learners.trees.table import BinnedTable
+from adacost_bench.learners.trees.table import BinnedRows
 from adacost_bench.scorers.base import Scorer
 
 _MOST_ROUNDS = 1000  # At the default effort's learning rates.
@@ -34,10 +34,10 @@ class Trial:
     fit_on_all_rows: Callable[[], Scorer]
 
 
-Member = Callable[[Sample], Trial]
+Member = Callable[[TrainingSample], Trial]
 
 
-def members(sample: Sample, effort: Effort, rule_rounds: int) -> dict[str, Member]:
+def members(sample: TrainingSample, effort: Effort, rule_rounds: int) -> dict[str, Member]:
     """Those of the effort's members that suit the table."""
     known: dict[str, Member] = {
         "shallow-trees": partial(_boosted_trees, _SHALLOW, effort.pace),
@@ -54,7 +54,7 @@ def members(sample: Sample, effort: Effort, rule_rounds: int) -> dict[str, Membe
     return {name: known[name] for name in effort.members if name in known}
 
 
-def _boosted_trees(settings: TreeBoosting, pace: float, sample: Sample) -> Trial:
+def _boosted_trees(settings: TreeBoosting, pace: float, sample: TrainingSample) -> Trial:
     settings, most = replace(settings, rate=pace * settings.rate), round(_MOST_ROUNDS / pace)
     boosters = [
         TreeBooster(settings, _binned(sample, *fold), sample.seed + index)
@@ -72,7 +72,7 @@ def _boosted_trees(settings: TreeBoosting, pace: float, sample: Sample) -> Trial
     return Trial(scores, fit_on_all_rows)
 
 
-def _additive(sample: Sample) -> Trial:
+def _additive(sample: TrainingSample) -> Trial:
     """Without pairs, which the trees supply. The fit on all rows stops when the folds do."""
     folds = [*sample.folds, (sample.everything, sample.everything[:0])]
     scorers, scores = fit_folds(
@@ -81,7 +81,7 @@ def _additive(sample: Sample) -> Trial:
     return Trial(scores, lambda: scorers[-1])
 
 
-def _forest(sample: Sample) -> Trial:
+def _forest(sample: TrainingSample) -> Trial:
     def fit(rows: Indices, trees: int) -> Scorer:
         return grow_forest(_binned(sample, rows), trees, sample.seed)
 
@@ -92,7 +92,7 @@ def _forest(sample: Sample) -> Trial:
     return Trial(np.concatenate(scores), partial(fit, sample.everything, _FOREST_TREES))
 
 
-def _estimator(learner: BaseEstimator, sample: Sample) -> Trial:
+def _estimator(learner: BaseEstimator, sample: TrainingSample) -> Trial:
     prepared = PreparedLearner(
         learner, sample.frame, sample.positive, sample.fit_weights, sample.seed
     )
@@ -100,6 +100,6 @@ def _estimator(learner: BaseEstimator, sample: Sample) -> Trial:
     return Trial(scores, partial(prepared.scorer, sample.everything))
 
 
-def _binned(sample: Sample, fit: Indices, held_out: Indices | None = None) -> BinnedTable:
+def _binned(sample: TrainingSample, fit: Indices, held_out: Indices | None = None) -> BinnedRows:
     held_out = fit[:0] if held_out is None else held_out
-    return BinnedTable.of(sample.features, sample.positive, sample.fit_weights, fit, held_out)
+    return BinnedRows.of(sample.features, sample.positive, sample.fit_weights, fit, held_out)

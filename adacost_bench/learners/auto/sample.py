@@ -10,14 +10,19 @@ from numpy.typing import ArrayLike
 from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.learners.auto.efforts import Effort
 from adacost_bench.learners.calibration import log_loss
-from adacost_bench.learners.inner_folds import Folds, held_out_rows, inner_folds, rarer_count
+from adacost_bench.learners.inner_folds import (
+    Folds,
+    first_folds,
+    held_out_rows,
+    inner_folds,
+)
 from adacost_bench.tables.features import Columns, Features
 
 _COMMON_FOR_EACH_RARE = 10  # Thinning leaves at least this many rows of the common class.
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class TrainingSample:
     rows: Indices  # Of the whole table. All else counts rows of the sample.
     frame: pd.DataFrame
     features: Features
@@ -45,8 +50,7 @@ class Sample:
         frame, positive = frame.take(rows), positive[rows]
         dates, groups = (None if it is None else pd.Index(it)[rows] for it in (dates, groups))
         folds = inner_folds(positive, effort.folds, seed, dates, groups, label_delay)
-        while rarer_count(positive[held_out_rows(folds[:-1])]) >= effort.enough_held_out:
-            folds.pop()
+        folds = first_folds(folds, positive, effort.enough_held_out)
         class_means = np.bincount(positive, weights) / np.maximum(np.bincount(positive), 1)
         fit_weights = weights / class_means[positive.astype(np.intp)]
         features = Features(*Columns.learn_and_encode(frame))

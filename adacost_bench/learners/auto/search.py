@@ -10,7 +10,7 @@ from adacost_bench.base.arrays import Floats
 from adacost_bench.costs import Costs
 from adacost_bench.learners.auto.blend import Blend
 from adacost_bench.learners.auto.members import Member, Trial
-from adacost_bench.learners.auto.sample import Sample
+from adacost_bench.learners.auto.sample import TrainingSample
 from adacost_bench.learners.calibration import Sigmoid, log_loss
 from adacost_bench.learners.facts import FitFacts
 from adacost_bench.learners.inner_folds import rarer_count
@@ -32,7 +32,7 @@ class CandidateSearch:
     """The members are tried once. Only their shares and the choice depend on the costs."""
 
     def __init__(
-        self, sample: Sample, members: Mapping[str, Member], progress: Callable[[str], None]
+        self, sample: TrainingSample, members: Mapping[str, Member], progress: Callable[[str], None]
     ) -> None:
         self.sample, self.progress = sample, progress
         # A class of one row cannot be split. That leaves the constants, which any rows can judge.

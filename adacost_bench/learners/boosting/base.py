@@ -7,18 +7,12 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.learners.arguments import check_choices
 from adacost_bench.learners.boosting.alpha import ALPHA_RULES
 from adacost_bench.learners.boosting.ensemble import Ensemble
 from adacost_bench.learners.boosting.loop import WeakLearner, boost
 from adacost_bench.learners.boosting.updates import AdaBoost, AdaCost, Beta, Examples
 from adacost_bench.learners.estimator import TableEstimator
-
-_CHOICES = {
-    "alpha": tuple(ALPHA_RULES),
-    "negative_alpha": ("skip", "reverse"),
-    "start": ("costs", "uniform"),
-}
 
 
 class BoostingEstimator(TableEstimator):
@@ -84,9 +78,9 @@ class BoostingEstimator(TableEstimator):
 
     def _check_arguments(self) -> None:
         check_scalar(self.n_estimators, "n_estimators", (int, np.integer), min_val=1)
-        for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in choices:
-                raise InputError(f"{name}={value!r} is not known.", suggest(str(value), choices))
+        check_choices(
+            self, alpha=ALPHA_RULES, negative_alpha=("skip", "reverse"), start=("costs", "uniform")
+        )
 
 
 class BoosterWithBeta(BoostingEstimator):

@@ -5,16 +5,21 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
-from sklearn import config_context
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.dummy import DummyClassifier
-from sklearn.utils.validation import has_fit_parameter
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.learners.boosting.loop import Hypothesis
 from adacost_bench.learners.freezing import voter_of
-from adacost_bench.learners.preparation import Preparation, last_step, seeded, take
+from adacost_bench.learners.preparation import (
+    Preparation,
+    fit_weighted,
+    last_step,
+    seeded,
+    take,
+    takes_weights,
+)
 from adacost_bench.learners.ripper import RipperClassifier
 from adacost_bench.learners.rules import RuleClassifier, laplace, resample
 from adacost_bench.scorers.base import Scorer
@@ -115,16 +120,12 @@ class EstimatorTrainer:
         repeated = np.allclose(weights, self.previous, rtol=1e-12, atol=0)
         self.previous = weights
         model, rows, labels = seeded(self.learner, seed), self.rows, self.labels
-        prefix, classifier = last_step(model)
-        options = {f"{prefix}sample_weight": weights}
-        if repeated or not has_fit_parameter(classifier, "sample_weight"):
+        if resampled := repeated or not takes_weights(model):
             drawn = resample(weights, seed)
-            rows, labels, options = take(rows, drawn), labels[drawn], {}
+            rows, labels = take(rows, drawn), labels[drawn]
         if (labels == labels[0]).all():
             return DummyClassifier().fit(rows, labels)
-        with config_context(enable_metadata_routing=False):  # Routing would refuse the prefix.
-            model.fit(rows, labels, **options)
-        return model
+        return fit_weighted(model, rows, labels, None if resampled else weights)
 
     def _leaf_votes(self, model: BaseEstimator, weights: Floats) -> Floats:
         of_first, of_second = last_step(model)[1].tree_.value[:, 0].T

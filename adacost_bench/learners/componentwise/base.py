@@ -13,8 +13,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from adacost_bench.base.arrays import Floats
-from adacost_bench.base.errors import InputError, suggest
-from adacost_bench.learners.componentwise.arguments import check_folds, check_numbers
+from adacost_bench.base.errors import InputError
+from adacost_bench.learners.arguments import check_choices, check_folds, check_numbers
 from adacost_bench.learners.componentwise.boosting import BoostingLoop
 from adacost_bench.learners.componentwise.design import Design
 from adacost_bench.learners.componentwise.losses import Loss
@@ -137,10 +137,7 @@ class ComponentwiseBoosting(TableEstimator):
 
     def check_arguments(self) -> None:
         """Raise InputError for an argument that `fit` cannot use."""
-        for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in choices:
-                known = [choice for choice in choices if choice]
-                raise InputError(f"{name} cannot be {value!r}.", suggest(str(value), known))
+        check_choices(self, **_CHOICES)
         # Past these rates a step can raise the risk.
         fastest = 1 if self.step == "newton" else 1 / self._loss.curvature
         check_numbers(

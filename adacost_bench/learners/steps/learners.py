@@ -18,7 +18,7 @@ _CORNER_RIDGE = 0.5
 _EVIDENCE_FOR_CODES = 3.0  # Odds of 20 to 1. A jagged curve is hard to read, and seldom true.
 
 
-class Fit(NamedTuple):
+class StepFit(NamedTuple):
     change: Floats  # For each cell of the flattened table.
     evidence: float  # The log of the Bayes factor against no change.
 
@@ -36,7 +36,7 @@ class StepLearner:
     def size(self) -> int:
         return int(np.prod(self.shape))
 
-    def fit(self, g: Floats, h: Floats, table: Floats) -> Fit:
+    def fit(self, g: Floats, h: Floats, table: Floats) -> StepFit:
         raise NotImplementedError
 
 
@@ -46,7 +46,7 @@ class LevelLearner(StepLearner):
 
     axes: tuple[Bins, ...]
 
-    def fit(self, g: Floats, h: Floats, table: Floats) -> Fit:
+    def fit(self, g: Floats, h: Floats, table: Floats) -> StepFit:
         return _levels(g, h, _LEVEL_RIDGES)
 
 
@@ -57,13 +57,13 @@ class CurveLearner(StepLearner):
     axes: tuple[Bins, ...]
     direction: int = 0  # 1 if the curve may never fall, and -1 if it may never rise.
 
-    def fit(self, g: Floats, h: Floats, table: Floats) -> Fit:
+    def fit(self, g: Floats, h: Floats, table: Floats) -> StepFit:
         sign, change = self.direction or 1, np.empty(self.size)
         # A constrained curve may take back a jump that it has made, and no more.
         least = -sign * np.diff(table[1:]) if self.direction else np.full(self.size - 2, -np.inf)
         evidence = kernels.levels(sign * g[:1], h[:1], _LEVEL_RIDGES, change[:1])
         evidence += kernels.stumps(sign * g[1:], h[1:], _JUMP_RIDGES, least, change[1:])
-        stumps = Fit(sign * change, evidence)
+        stumps = StepFit(sign * change, evidence)
         if self.direction:
             return stumps
         # Numbers may be codes, such as those of shops, whose neighbours have nothing in common.
@@ -77,16 +77,16 @@ class PairLearner(StepLearner):
 
     axes: tuple[Bins, ...]
 
-    def fit(self, g: Floats, h: Floats, table: Floats) -> Fit:
+    def fit(self, g: Floats, h: Floats, table: Floats) -> StepFit:
         fits = self.fit_corners(g, h), _levels(g, h, _CELL_RIDGES)
         return max(fits, key=lambda fit: fit.evidence)
 
-    def fit_corners(self, g: Floats, h: Floats) -> Fit:
+    def fit_corners(self, g: Floats, h: Floats) -> StepFit:
         first, second = self._cuts
         g_inside, h_inside = (first @ sums.reshape(self.shape) @ second.T for sums in (g, h))
         inside = np.zeros(g_inside.shape)
         evidence = kernels.corners(g_inside, h_inside, _CORNER_RIDGE, inside)
-        return Fit((first.T @ inside @ second).ravel(), evidence)
+        return StepFit((first.T @ inside @ second).ravel(), evidence)
 
     @cached_property
     def _cuts(self) -> tuple[Floats, ...]:
@@ -104,9 +104,9 @@ def for_ranking(merit: float) -> float:
     return float(np.float32(merit))
 
 
-def _levels(g: Floats, h: Floats, ridges: Floats) -> Fit:
+def _levels(g: Floats, h: Floats, ridges: Floats) -> StepFit:
     change = np.empty(len(g))
-    return Fit(change, kernels.levels(g, h, ridges, change))
+    return StepFit(change, kernels.levels(g, h, ridges, change))
 
 
 def _cuts(bins: Bins) -> Floats:

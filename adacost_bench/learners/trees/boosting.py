@@ -9,7 +9,7 @@ from scipy.special import logit
 from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.trees.draws import random_state, sample_by_residual
 from adacost_bench.learners.trees.kernels import Growth, add_tree, grow
-from adacost_bench.learners.trees.table import BinnedTable, Tree
+from adacost_bench.learners.trees.table import BinnedRows, Tree
 from adacost_bench.scorers.base import Scorer
 
 _COLUMN_SHARE = 0.5  # For each tree.
@@ -34,7 +34,7 @@ class TreeBoosting:
 class TreeBooster:
     """One fit, which can be carried on for more rounds."""
 
-    def __init__(self, settings: TreeBoosting, table: BinnedTable, seed: int) -> None:
+    def __init__(self, settings: TreeBoosting, table: BinnedRows, seed: int) -> None:
         self.settings, self.table = settings, table
         self.random = np.random.default_rng(seed)
         self.offset = float(logit(table.rate))

@@ -7,7 +7,7 @@ from scipy.special import logit
 
 from adacost_bench.learners.trees.draws import random_state
 from adacost_bench.learners.trees.kernels import Growth, grow
-from adacost_bench.learners.trees.table import BinnedTable
+from adacost_bench.learners.trees.table import BinnedRows
 from adacost_bench.scorers.base import Scorer
 
 _DEPTH, _PENALTY = 24, 0.5
@@ -15,7 +15,7 @@ _MOST_LEAVES = 3000
 _LEAST_RATE = 0.01  # Or the log-odds of one pure leaf would outweigh all other trees.
 
 
-def grow_forest(table: BinnedTable, count: int, seed: int) -> Scorer:
+def grow_forest(table: BinnedRows, count: int, seed: int) -> Scorer:
     starts, width, fitted = table.starts, table.bins.shape[1], len(table.weights)
     least_rows = max(1.0, fitted / _MOST_LEAVES) - 0.5  # The half allows for rounding.
     growth = Growth(_DEPTH, _PENALTY, least_rows, math.ceil(width / 2), random_cuts=True)

@@ -24,7 +24,7 @@ _APART = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class BinnedTable:
+class BinnedRows:
     """The rows of one fit, and any rows held out from it, which teach it nothing."""
 
     columns: Columns

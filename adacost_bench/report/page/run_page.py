@@ -56,16 +56,16 @@ def render_page(
 
 def _answer(findings: Findings) -> list[Markup]:
     run = findings.run
-    verdicts = (
+    conclusions = (
         page.card(
-            verdict.where,
-            verdict.winner,
+            conclusion.where,
+            conclusion.winner,
             [
-                paragraph(" ".join(verdict.details)),
-                paragraph(" ".join(verdict.warnings), "warning"),
+                paragraph(" ".join(conclusion.details)),
+                paragraph(" ".join(conclusion.warnings), "warning"),
             ],
         )
-        for verdict in answer.verdicts(findings)
+        for conclusion in answer.conclusions(findings)
     )
     synthetic = [
         f"{note} Results on made-up rows need not carry over to real ones."
@@ -77,7 +77,7 @@ def _answer(findings: Findings) -> list[Markup]:
     )
     return [
         paragraph(answer.headline(findings), "headline"),
-        page.cards(verdicts),
+        page.cards(conclusions),
         *(paragraph(text, "warning") for text in [*wording.cost_blind_note(run), *synthetic]),
         *(paragraph(text, "note") for text in [meaning, *wording.caveats(run)]),
     ]

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 from adacost_bench.learners.calibration import log_loss
 from adacost_bench.learners.trees.boosting import TreeBooster, TreeBoosting, stop_early
 from adacost_bench.learners.trees.forest import grow_forest
-from adacost_bench.learners.trees.table import BinnedTable, bin_edges
+from adacost_bench.learners.trees.table import BinnedRows, bin_edges
 from adacost_bench.tables.features import Columns, Features
 
 SETTINGS = TreeBoosting(depth=3, rate=0.2, penalty=1.0, random_cuts=False)
@@ -19,7 +19,7 @@ def halves(X, y):
     """The first half to fit on, and the second half's features and labels."""
     fit, held_out = np.split(np.arange(len(y)), 2)
     features = Features(*Columns.learn_and_encode(X))
-    table = BinnedTable.of(features, y, np.ones(len(y)), fit, held_out)
+    table = BinnedRows.of(features, y, np.ones(len(y)), fit, held_out)
     return table, Features.of(X.iloc[held_out]), y[held_out]
 
 

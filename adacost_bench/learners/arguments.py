@@ -1,15 +1,22 @@
-"""Checks of the arguments that the component-wise estimators have in common."""
+"""Checks of an estimator's arguments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import InputError, suggest
 
 # An argument's name, its type, a test of its value, and that test in words.
 Limit = tuple[str, Any, Callable[[Any], bool], str]
+
+
+def check_choices(estimator: object, **choices: Collection[str | None]) -> None:
+    for name, allowed in choices.items():
+        if (value := getattr(estimator, name)) not in list(allowed):  # It may not be hashable.
+            known = [choice for choice in allowed if choice]
+            raise InputError(f"{name} cannot be {value!r}.", suggest(str(value), known))
 
 
 def check_numbers(estimator: object, *limits: Limit) -> None:
