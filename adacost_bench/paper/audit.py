@@ -9,8 +9,8 @@ from adacost_bench.formatting.text import fixed, listed
 from adacost_bench.paper import losses, published, tables
 from adacost_bench.paper.alpha_rules import MATCHED
 from adacost_bench.paper.losses import span
-from adacost_bench.paper.wins import LEGEND, Wins
 from adacost_bench.report import wording
+from adacost_bench.report.analysis.wins import LEGEND
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import summarise
 from adacost_bench.report.table import Row, Table, to_markdown
@@ -82,7 +82,7 @@ def _question(findings: Findings, title: str, labels: list[str]) -> Table:
         [
             label,
             *(tables.loss_cell(findings, case, label, first, labels, 1) for case in cases),
-            "" if label == first else Wins.of(findings, findings.cells, label, first).brief,
+            "" if label == first else findings.record(findings.cells, label, first).brief,
         ]
         for label in labels
     ]
@@ -159,7 +159,7 @@ def _seeds(seeds: Sequence[Run]) -> Table:
 def _seed_wins(seeds: Sequence[Run]) -> Table:
     def row(findings: Findings, ours: str, adaboost: str) -> Row:
         cells = [case for case in findings.cells if case.dataset.name in published.TABLE_1]
-        return [Wins.of(findings, cells, ours, it).brief for it in ("cripper", adaboost, "bagging")]
+        return [findings.record(cells, ours, it).brief for it in ("cripper", adaboost, "bagging")]
 
     by_seed = {str(run.config["seed"]): Findings(run) for run in seeds}
     groups = [
@@ -176,7 +176,7 @@ def _fraud(fraud: Run) -> Table:
     rows = []
     for label, loss in case.scores["pct_loss"].items():
         test = None if label == "adacost" else findings.comparison(case, label, "adacost").test
-        rows.append([label, fixed(loss), losses.interval(test) if test else ""])
+        rows.append([label, fixed(loss), losses.with_interval(test) if test else ""])
     title = f"Synthetic fraud at overhead {case.setting}"
     notes = [
         "Intervals are Diebold and Mariano's, over the month pairs, without Holm's correction."

@@ -9,7 +9,6 @@ from adacost_bench.paper import example, losses, published, tables
 from adacost_bench.paper.alpha_rules import BoosterPair
 from adacost_bench.paper.losses import span
 from adacost_bench.paper.verdicts import Claim, by_cases, by_size
-from adacost_bench.paper.wins import Wins
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import never_voted, summarise_splits
 from adacost_bench.store.results import Run
@@ -22,7 +21,7 @@ _BASELINES = {"adaboost": "AdaBoost", "cripper": "cRIPPER"}
 def on_six_sets(table2: Findings, seeds: Sequence[Run], rule: BoosterPair) -> Iterator[Claim]:
     ours, theirs = rule.of(losses.by_cell(table2.run)), published.table_2()
     reseeded = [rule.of(losses.of_the_paper(losses.by_cell(run))) for run in seeds]
-    significant = Wins.of(table2, table2.cells, rule.adacost, rule.adaboost).significant_wins
+    significant = table2.record(table2.cells, rule.adacost, rule.adaboost).significant_wins
     significantly_lowest = sum(
         case.standings[rule.adacost] < case.standings[["cripper", rule.adaboost]].min()
         and table2.comparison(case, rule.adacost, rule.adaboost).significant

@@ -6,8 +6,7 @@ from adacost_bench.paper import losses
 from adacost_bench.paper.alpha_rules import BoosterPair
 from adacost_bench.paper.claims import on_most_points
 from adacost_bench.paper.losses import span
-from adacost_bench.paper.verdicts import Claim, by_cases, by_size
-from adacost_bench.paper.wins import Wins
+from adacost_bench.paper.verdicts import Claim, by_cases, by_experiment, by_size
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.statistics import PairedTest, diebold_mariano
 from adacost_bench.store.results import Run
@@ -35,7 +34,7 @@ def on_fraud(fraud: Findings, rule: BoosterPair) -> Iterator[Claim]:
     )
     points = rule.of(losses.by_split_and_round(fraud.run))
     yield on_most_points("Figure 4 (synthetic)", points, "setting", "overheads")
-    wins = Wins.of(fraud, fraud.cells, rule.adacost, rule.adaboost)
+    wins = fraud.record(fraud.cells, rule.adacost, rule.adaboost)
     yield Claim(
         "AdaCost's lead is over 3 points (synthetic)",
         "3",
@@ -71,7 +70,7 @@ def on_uniform_start(audit: Run, rule: BoosterPair) -> Iterator[Claim]:
             paper,
             f"By {cut.mean:z.1f} points from round 1 to the last; 95% interval {cut.low:z.1f} to"
             f" {cut.high:z.1f}",
-            by_cases([true], "experiments"),
+            by_experiment(true),
         )
 
 

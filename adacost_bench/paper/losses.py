@@ -59,7 +59,7 @@ def spread(mean: float, deviation: float) -> str:
     return f"{fixed(mean)} ± {fixed(deviation)}"
 
 
-def interval(test: PairedTest) -> str:
+def with_interval(test: PairedTest) -> str:
     """A difference and its interval, such as "+1.6 (+0.7 to +2.4)"."""
     return f"{test.mean:+z.1f} ({test.low:+z.1f} to {test.high:+z.1f})"
 

@@ -9,8 +9,9 @@ from adacost_bench.formatting.text import fixed, listed
 from adacost_bench.paper import bahnsen, losses
 from adacost_bench.paper.alpha_rules import MATCHED, BoosterPair
 from adacost_bench.paper.verdicts import Claim, by_cases
-from adacost_bench.paper.wins import LEGEND, Wins
 from adacost_bench.report import statistics, wording
+from adacost_bench.report.analysis.wins import LEGEND, Wins
+from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import summarise_splits
 from adacost_bench.report.table import Bold, Row, Table, to_markdown
 from adacost_bench.store.results import Run
@@ -29,8 +30,9 @@ _INTRODUCTION = """\
 algorithm gets the same splits: {split}.
 
 Figures are savings in percent, as Bahnsen defines them: the share saved of the cost of flagging \
-no row or every row, whichever is cheaper. [The full report](real-costs/) has other metrics, and \
-[the claims page](claims.md) has the verdicts.
+no row or every row, whichever is cheaper. [The full report](real-costs/) calls them \
+`savings_bahnsen`. Its own savings can be lower, as they are on bank, because its baseline leaves \
+out the flags that cannot pay. [The claims page](claims.md) has the verdicts.
 """
 
 
@@ -73,7 +75,7 @@ def claims(run: Run, rule: BoosterPair) -> Iterator[Claim]:
         yield Claim(
             f"AdaCost saves significantly more than {name}",
             "Not claimed",
-            f"It {wins(found)}; its lead is {losses.span(found['lead'])} points of savings",
+            f"It {wins(found)}; its lead is {losses.span(found['lead'], 2)} points of savings",
             by_cases((found["lead"] > 0) & found["significant"], "data sets"),
         )
 
@@ -90,7 +92,8 @@ def _rivals(rule: BoosterPair) -> dict[str, str]:
 def _savings_table(run: Run) -> Table:
     by_set = savings(run).groupby("dataset", sort=False)
     means, deviations = by_set.mean(), by_set.std()
-    ranking = statistics.rank(-means)
+    ranking = Findings(run).ranking
+    assert ranking is not None
 
     def cell(name: str, label: str) -> str:
         text = losses.spread(means.loc[name, label], deviations.loc[name, label])
@@ -107,6 +110,8 @@ def _savings_table(run: Run) -> Table:
     ]
     notes = [
         "± is the standard deviation over the splits.",
+        "Ranks go by the total loss over a data set's splits, as in the full report. The mean of"
+        " the splits' savings can put two close algorithms the other way round.",
         f"Over the ranks, Friedman's test gives {wording.p_clause(ranking.p)}, and Nemenyi's"
         f" critical difference is {ranking.critical_difference:.1f}.",
         "min-risk is histogram gradient boosting, calibrated, with the least-cost decision. bagging"
@@ -123,7 +128,7 @@ def _leads_table(run: Run) -> Table:
     def row(rule: BoosterPair, name: str, rival: str) -> Row:
         found = leads(run, rule.adacost, rival)
         cells = (
-            f"{lead:+z.1f}{'†' if clear else ''}" for lead, clear in found.itertuples(index=False)
+            f"{lead:+.1f}{'†' if clear else ''}" for lead, clear in found.itertuples(index=False)
         )
         return [rule.name, f"{name} ({rival})", *cells, wins(found).brief]
 

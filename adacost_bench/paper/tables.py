@@ -7,7 +7,6 @@ import pandas as pd
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.formatting.text import fixed
 from adacost_bench.paper import losses, published
-from adacost_bench.paper.wins import Wins
 from adacost_bench.report import wording
 from adacost_bench.report.analysis.cases import Case
 from adacost_bench.report.findings import Findings
@@ -115,7 +114,7 @@ def rivals(findings: Findings) -> Table:
         for case in overall
     ]
     records = [
-        f"Against adacost, {label} {Wins.of(findings, overall, label, 'adacost')}. It is below the"
+        f"Against adacost, {label} {findings.record(overall, label, 'adacost')}. It is below the"
         f" paper's best on {(means[label] < best).sum()} of the {len(means)} sets."
         for label in means.columns.drop("adacost")
     ]

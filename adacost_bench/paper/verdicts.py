@@ -35,6 +35,11 @@ def by_size(ours: float, paper: float, no_effect: float) -> Verdict:
     return Verdict(word, f"{reached:z.0%} of the way from {no_effect:g}")
 
 
+def by_experiment(true: bool) -> Verdict:
+    """`by_cases`, where there is one case."""
+    return Verdict(HOLDS if true else FAILS, f"{'true' if true else 'false'} in our one experiment")
+
+
 def by_cases(outcomes: Iterable[bool], cases: str) -> Verdict:
     found = list(outcomes)
     if not found:

@@ -1,9 +1,10 @@
 """What a run shows, worked out once for all of the report's files."""
 
+from collections.abc import Iterable
+from dataclasses import astuple
 from functools import cached_property
 from itertools import combinations
 
-import numpy as np
 import pandas as pd
 
 from adacost_bench.costs import COST_MODELS
@@ -13,6 +14,7 @@ from adacost_bench.report.analysis.comparisons import TESTS, Difference, Pair, c
 from adacost_bench.report.analysis.curves import Curves, curves_of
 from adacost_bench.report.analysis.days import Days, days_of
 from adacost_bench.report.analysis.roles import TRIVIAL, reproduces_paper, roles
+from adacost_bench.report.analysis.wins import Wins
 from adacost_bench.report.statistics import Ranking
 from adacost_bench.report.summary import summarise_rounds, summarise_splits
 from adacost_bench.store.results import Run
@@ -61,6 +63,16 @@ class Findings:
         known = self._comparisons[case]
         return known.get((algorithm, against)) or known[against, algorithm].reversed()
 
+    def record(self, cases: Iterable[Case], algorithm: str, against: str) -> Wins:
+        """The cases that the algorithm won, tied and lost."""
+        return Wins.count(
+            (
+                case.standings[against] - case.standings[algorithm],
+                self.comparison(case, algorithm, against).significant,
+            )
+            for case in cases
+        )
+
     @cached_property
     def ranking(self) -> Ranking | None:
         """Over the data sets on which every algorithm has a %loss, if there are two or more."""
@@ -105,10 +117,7 @@ class Findings:
         rows = []
         for pair in pairs or self.pairs:
             cases = [case for case in self.cells if set(pair) <= case.by_split.keys()]
-            gaps = [case.standings[pair[0]] - case.standings[pair[1]] for case in cases]
-            clear = [self.comparison(case, *pair).significant for case in cases]
-            clear_wins, _, clear_losses = statistics.win_tie_loss(np.multiply(gaps, clear))
-            counts = (*statistics.win_tie_loss(gaps), clear_wins, clear_losses)
+            counts = astuple(self.record(cases, *pair))
             rows.append((*pair, *counts, any(case.dataset.synthetic for case in cases)))
         columns = ["algorithm", "against", "wins", "ties", "losses"]
         columns += ["significant_wins", "significant_losses", "synthetic"]

@@ -2,12 +2,10 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from adacost_bench import report
 from adacost_bench.base.files import write_text
+from adacost_bench.report.config_text import config_text
 from adacost_bench.store import Folder, open_run
 from adacost_bench.store.results import Run
 
@@ -47,18 +45,3 @@ def _edition(run: Run) -> str:
     sources = sorted(path for path in _PACKAGE.rglob("*") if path.suffix in _SOURCE_SUFFIXES)
     code = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     return repr([code, run.missing])
-
-
-def config_text(config: dict[str, Any]) -> str:
-    text = yaml.dump(config, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
-    return f"# The config with every default. It runs as it is.\n{text}"
-
-
-class _Dumper(yaml.SafeDumper):
-    def text(self, value: str) -> Any:
-        # PyYAML would leave `1e3` bare, which YAML 1.2 reads as a number.
-        style = None if value[:1].isalpha() and value.isprintable() else '"'
-        return self.represent_scalar("tag:yaml.org,2002:str", value, style)
-
-
-_Dumper.add_representer(str, _Dumper.text)

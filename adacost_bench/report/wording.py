@@ -115,6 +115,17 @@ def cost_blind_note(run: Run) -> list[str]:
     return [f"Cost-blind, that is, fitted and used without the costs: {listed(labels)}."]
 
 
+def unmatched_alpha_note(run: Run, first: str, second: str) -> list[str]:
+    """For two boosters that are set side by side, if they choose α in different ways."""
+    rules = {entry.get("label"): entry.get("alpha") for entry in run.config.get("algorithms", ())}
+    if {rules.get(first), rules.get(second)} != {"estimate", "search"}:
+        return []
+    return [
+        f"This is not like for like: {first} finds α by {rules[first]} and {second} by"
+        f" {rules[second]}, and that alone changes the gap."
+    ]
+
+
 def data_notes(run: Run) -> list[str]:
     """What a reader of any one table has to know."""
     return [

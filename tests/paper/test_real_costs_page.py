@@ -10,7 +10,7 @@ from adacost_bench.datasets.builtin import BUILTIN
 from adacost_bench.paper import bahnsen, real_costs
 from adacost_bench.paper.alpha_rules import ESTIMATE
 from adacost_bench.paper.verdicts import Verdict
-from adacost_bench.paper.wins import Wins
+from adacost_bench.report.analysis.wins import Wins
 
 LABELS = [spec.label for spec in load("real-costs").algorithms]
 
@@ -27,10 +27,11 @@ def run_saving(**by_set):
     )
 
 
-def saving(percent):
-    sums = {"loss": 100 - percent, "flag_none": 100, "flag_every_row": 200}
+def saving(percent, stake=100):
+    loss = stake - stake * percent / 100
+    sums = {"loss": loss, "flag_none": stake, "flag_every_row": 2 * stake}
     totals = {f"savings_bahnsen.{name}": total for name, total in sums.items()}
-    return result(90 - percent, None, loss_flag_none=100.0, totals=totals)
+    return result(loss - 10, None, loss_flag_none=float(stake), totals=totals)
 
 
 def test_wins_come_with_their_significance():
@@ -46,6 +47,20 @@ def test_wins_come_with_their_significance():
     for claim in real_costs.claims(run, ESTIMATE):
         assert claim.ours.startswith("It wins 2 of 4 (1 significant) and loses 1 (1 significant)")
         assert claim.verdict == Verdict("partly", "true in 1 of 4 data sets")
+
+
+def test_the_ranks_are_those_of_the_full_report():
+    # auto saves 60% of 100 and 45% of 1,000: 52.5% on average, but less money than 50% of each.
+    def splits(percents):
+        return [saving(it, stake) for it, stake in zip(percents, (100, 1000), strict=True)]
+
+    cells = [
+        (name, label, splits([60, 45] if label == "auto" else [50, 50]))
+        for name in ("german", "other")
+        for label in LABELS
+    ]
+    page = real_costs.write_up(run_of(cells, "matrix"), None)
+    assert f"| 52.5 | {len(LABELS)}.0 |" in " ".join(page.split())
 
 
 def test_savings_near_bahnsens_need_no_explanation():

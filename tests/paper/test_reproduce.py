@@ -9,6 +9,7 @@ from adacost_bench.datasets.builtin import BUILTIN
 from adacost_bench.datasets.download import DataUnavailable
 from adacost_bench.paper import example
 from adacost_bench.paper import reproduce as paper
+from adacost_bench.report import figures
 
 shipped = paper._shipped
 
@@ -51,6 +52,8 @@ def reproduce(monkeypatch, tmp_path):
 
     republish = paper.republish
     left_out = ["life-expectancy", *paper.CHECKS[1:], *paper.SEEDS[2:]]
+    copied = [source.partition("/")[2] for source in paper.FIGURES.values()]
+    monkeypatch.setattr(figures, "PAINTERS", {name: figures.PAINTERS[name] for name in copied})
     monkeypatch.setattr(paper, "_shipped", small)
     monkeypatch.setattr(paper, "republish", figures_only)
     monkeypatch.setattr(paper, "PARTS", [it for it in paper.PARTS if it not in left_out])

@@ -9,6 +9,7 @@ from adacost_bench.formatting.style import look, plain, save, styled
 from adacost_bench.report import FILES
 from adacost_bench.report.figures import PAINTERS, boosters, curves, days, scatter
 from adacost_bench.report.findings import Findings
+from adacost_bench.report.tables.scores import pct_loss_table
 
 MONTHLY = info("a", split_kind="month-pairs", synthetic=True)
 ROUND_BY_ROUND = ["loss-ratio", "loss-by-round", "loss-ratio-by-month", "training-bound"]
@@ -31,6 +32,27 @@ def test_figure_2_has_a_point_for_each_round_that_both_have():
     assert 0 < np.abs(rounds - np.array([1, 2])).max() <= 0.45
     assert list(left.lines[1].get_ydata()) == [1, 1]
     assert right.lines[0].get_xydata().tolist() == [[10, 20], [5, 20]]
+
+
+@pytest.mark.parametrize(("adacost", "said"), [("estimate", True), ("search", False)])
+def test_figures_2_and_4_and_the_table_say_if_the_rules_for_alpha_differ(adacost, said):
+    entries = [{"label": "adaboost", "alpha": "search"}, {"label": "adacost", "alpha": adacost}]
+    findings = Findings(run_of(TWO_BOOSTERS, infos=[MONTHLY], config={"algorithms": entries}))
+    texts = [pct_loss_table(findings).notes]
+    for paint in scatter.loss_ratio, scatter.loss_ratio_by_split:
+        texts.append([text.get_text() for text in paint(findings).figure.texts])
+    note = "adacost finds α by estimate and adaboost by search"
+    assert [note in " ".join(" ".join(it).split()) for it in texts] == [said] * 3
+
+
+@pytest.mark.parametrize(("least", "scale"), [(2, "log"), (20, "linear"), (0, "linear")])
+def test_losses_far_apart_get_a_log_scale_unless_one_is_0(least, scale):
+    cells = [("a", "adaboost", [result([40, 180])]), ("a", "adacost", [result([40, least])])]
+    findings = Findings(run_of(cells))
+    for paint in scatter.loss_ratio, boosters.loss_by_round:
+        panel = paint(findings).figure.axes[-1]
+        assert panel.get_yscale() == scale
+        assert ("log scale" in panel.get_ylabel()) == (scale == "log")
 
 
 def test_figure_4_has_a_point_for_each_month_pair():

@@ -72,6 +72,10 @@ def test_every_file_says_what_it_rests_on(folder):
             assert note in path.read_text(encoding="utf-8"), path.name
 
 
+def test_the_page_does_not_repeat_a_caveat_under_every_table(folder):
+    assert (folder / "report.html").read_text(encoding="utf-8").count("Dates are invented.") == 2
+
+
 def test_the_page_is_offline_escaped_and_opens_with_the_leaderboard(folder):
     page = (folder / "report.html").read_text(encoding="utf-8")
     assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', page))

@@ -19,9 +19,12 @@ from adacost_bench.report.figures.panels import (
     panel_height,
 )
 from adacost_bench.report.figures.sheet import (
+    LOG_SCALE,
     Sheet,
     count_rounds,
+    needs_log_scale,
     shorten_numbers,
+    tick_log_scale,
 )
 from adacost_bench.report.findings import Findings
 
@@ -41,7 +44,7 @@ def loss_by_round(findings: Findings) -> Drawing | None:
             loss = curves[label]["pct_loss"].to_numpy()
             _line(findings, panel, label, np.repeat(loss, last) if len(loss) == 1 else loss)
         name_panel(sheet, panel, case)
-    sheet.label("Round", "%loss")
+    sheet.label("Round", "%loss" + _scale_losses(sheet.panels))
     caption = "%loss on the test rows by round, as in the paper's Figure 3."
     return Drawing(sheet.figure, f"{caption} An algorithm without rounds is a level line.")
 
@@ -77,6 +80,17 @@ def training_bound(findings: Findings) -> Drawing | None:
         " (broad, pale lines), both summed over the splits. A bound that keeps growing leaves its"
         " panel.",
     )
+
+
+def _scale_losses(panels: list[Axes]) -> str:
+    """One booster that diverges would flatten all others. Returns what the axis's name gains."""
+    ranges = [panel.dataLim.intervaly for panel in panels]
+    if not (any(map(needs_log_scale, ranges)) and np.min(ranges) > 0):
+        return ""
+    for panel, losses in zip(panels, ranges, strict=True):
+        panel.set_yscale("log")
+        tick_log_scale(panel.yaxis, losses)
+    return LOG_SCALE
 
 
 def _curves(findings: Findings, case: Case, columns: list[str]) -> dict[str, pd.DataFrame]:

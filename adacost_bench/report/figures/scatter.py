@@ -13,7 +13,14 @@ from adacost_bench.report import wording
 from adacost_bench.report.analysis.cases import setting_text
 from adacost_bench.report.analysis.roles import roles
 from adacost_bench.report.figures.panels import Drawing, data_footnote
-from adacost_bench.report.figures.sheet import LONGEST_LABEL, Sheet, count_rounds
+from adacost_bench.report.figures.sheet import (
+    LOG_SCALE,
+    LONGEST_LABEL,
+    Sheet,
+    count_rounds,
+    needs_log_scale,
+    tick_log_scale,
+)
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.statistics import win_tie_loss
 from adacost_bench.report.summary import pct_loss
@@ -76,7 +83,8 @@ def _draw(
         )
     infos = [findings.run.datasets[name] for name in points["dataset"].unique()]
     title = f"{ours} against {theirs}" + (f", by {each}" if "split" in keys else "")
-    note = f"{tally} {data_footnote(findings.run, infos)}"
+    unmatched = wording.unmatched_alpha_note(findings.run, *pair)
+    note = " ".join([tally, *unmatched, data_footnote(findings.run, infos)])
     sheet = Sheet(title, 2, 2.6, legend, note, between=0.75)
     left, right = sheet.panels
     size = 2 if len(points) > 500 else 3.5
@@ -85,9 +93,11 @@ def _draw(
         left.plot(part["x"], part["ratio"], rasterized=len(points) > 500, **dots)
         right.plot(part["ours"], part["theirs"], rasterized=len(points) > 500, **dots)
     _finish_ratios(left, points["ratio"])
-    _finish_losses(right, points[["ours", "theirs"]].to_numpy())
+    losses = points[["ours", "theirs"]].to_numpy()
+    _finish_losses(right, losses)
     left.set(xlabel="Round", ylabel="Ratio of %loss", title=f"Below 1, {ours} lost less")
-    right.set(xlabel=f"%loss of {ours}", ylabel=f"%loss of {theirs}")
+    scale = LOG_SCALE if needs_log_scale(losses) else ""
+    right.set(xlabel=f"%loss of {ours}{scale}", ylabel=f"%loss of {theirs}{scale}")
     right.set_title(f"Above y = x, {ours} lost less")
     return Drawing(
         sheet.figure,
@@ -129,5 +139,10 @@ def _finish_ratios(panel: Axes, ratios: pd.Series) -> None:
 def _finish_losses(panel: Axes, losses: np.ndarray) -> None:
     margin = 0.04 * np.ptp(losses) or 1
     limits = (losses.min() - margin, losses.max() + margin)
+    if needs_log_scale(losses):
+        limits = (losses.min() / 1.15, losses.max() * 1.15)
+        panel.set(xscale="log", yscale="log")
+        for axis in panel.xaxis, panel.yaxis:
+            tick_log_scale(axis, losses)
     panel.plot(limits, limits, color=INK, linewidth=0.8)
     panel.set(xlim=limits, ylim=limits)

@@ -8,20 +8,25 @@ import math
 import textwrap
 from collections.abc import Sequence
 
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, MaxNLocator
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
 
+from adacost_bench.base.arrays import Floats
 from adacost_bench.formatting.style import PAGE_WIDTH, plain
 from adacost_bench.formatting.text import text_width
 
 _LETTER_WIDTH = 0.062  # Of an average letter, with some to spare.
 LONGEST_LABEL = 36
+LOG_SCALE = " (log scale)"
+_WIDEST_LINEAR_SPAN = 15  # The largest value over the least.
 
 _MARGIN = 0.12
 _LINE = 0.17
-_TITLE, _PANEL_TITLE, _TICKS, _AXIS_LABEL = 0.32, 0.24, 0.26, 0.2
+_TITLE, _PANEL_TITLE, _TICKS, _AXIS_LABEL = 0.28, 0.3, 0.26, 0.2
 _LEGEND_HANDLE = 0.6
 _FOOTNOTE_LETTERS = 120
 
@@ -48,7 +53,7 @@ class Sheet:
         rows = math.ceil(panels / self.columns)
         legend_columns = _legend_columns(legend)
         footnote_lines = [plain(line) for line in textwrap.wrap(footnote, _FOOTNOTE_LETTERS)]
-        below_legend = _MARGIN / 2 + _LINE * len(footnote_lines)
+        below_legend = (_MARGIN if footnote_lines else _MARGIN / 2) + _LINE * len(footnote_lines)
         below = below_legend + _LINE * math.ceil(len(legend) / legend_columns) + _MARGIN / 2
         ticks, axis_label = (_TICKS, _AXIS_LABEL) if scales else (_MARGIN, 0)
         step = _PANEL_TITLE + panel_height + ticks
@@ -103,6 +108,20 @@ def count_rounds(panel: Axes) -> None:
     panel.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=True))
 
 
+def needs_log_scale(values: Floats) -> bool:
+    """Whether the largest values would squeeze the others into a corner."""
+    return bool(0 < _WIDEST_LINEAR_SPAN * np.nanmin(values) < np.nanmax(values))
+
+
+def tick_log_scale(axis: Axis, values: Floats) -> None:
+    """With plain numbers, in place of powers of ten."""
+    span = np.nanmax(values) / np.nanmin(values)
+    steps = LogLocator(subs=(1, 2, 5) if span < 200 else (1,))
+    axis.set_major_locator(steps if span > 5 else _few_ticks(4))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(NullLocator())
+
+
 def shorten_numbers(panel: Axes) -> None:
     """Such as 80k, since longer numbers would run into the axis's name."""
     if max(map(abs, panel.get_ylim())) > 1000:
@@ -124,5 +143,9 @@ def _panel(
     panel.xaxis.set_label_coords(0.5, -_TICKS / height)
     panel.yaxis.set_label_coords(-0.42 / width, 0.5)
     for axis, inches in ((panel.xaxis, width), (panel.yaxis, height)):
-        axis.set_major_locator(MaxNLocator(4 if inches < 2 else 6, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(_few_ticks(4 if inches < 2 else 6))
     return panel
+
+
+def _few_ticks(intervals: int) -> MaxNLocator:
+    return MaxNLocator(intervals, steps=[1, 2, 5, 10], min_n_ticks=3)

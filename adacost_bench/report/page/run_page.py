@@ -1,19 +1,20 @@
 """report.html for a run."""
 
-import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import yaml
 from markupsafe import Markup
 
 from adacost_bench.report import answer, page, wording
+from adacost_bench.report.config_text import config_text
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.page import Section, paragraph
 from adacost_bench.report.table import Table
 from adacost_bench.report.tables import setup
 from adacost_bench.report.tables.capacity import capacities
 from adacost_bench.report.tables.leaderboard import leaderboards
+from adacost_bench.store.results import Run
 
 _DATED_FIGURES = ("savings-by-flags", "over-time")
 
@@ -30,7 +31,7 @@ def render_page(
     dated = [pictures.pop(name) for name in _DATED_FIGURES if name in pictures]
 
     def shown(*names: str) -> list[Markup]:
-        return [page.table(tables.get(name)) for name in names]
+        return [_table(run, tables.get(name)) for name in names]
 
     boards = [] if findings.reproduces_paper else leaderboards(findings)
     warnings = [
@@ -39,7 +40,9 @@ def render_page(
     ]
     sections = [
         Section(
-            "leaderboard", "Leaderboard", [*warnings, *map(page.table, boards)] if boards else []
+            "leaderboard",
+            "Leaderboard",
+            [*warnings, *(_table(run, it) for it in boards)] if boards else [],
         ),
         Section("answer", "The answer", [*([] if boards else warnings), *_answer(findings)]),
         Section("reviewers", "What is one more reviewer worth?", _reviewers(findings, dated[:1])),
@@ -47,11 +50,19 @@ def render_page(
         Section("tables", "Tables", shown("table", "loss", "savings", "spread/savings")),
         Section("figures", "Figures", list(pictures.values())),
         Section("flagged", "Flags and metrics", shown("flagged", "metrics")),
-        Section("statistics", "Statistics", list(map(page.table, statistics))),
-        Section("choices", "What was chosen", [page.table(setup.choices_table(findings))]),
+        Section("statistics", "Statistics", [_table(run, it) for it in statistics]),
+        Section("choices", "What was chosen", [_table(run, setup.choices_table(findings))]),
         Section("run", "What was run", _what_was_run(findings)),
     ]
     return page.render(run.name, sections)
+
+
+def _table(run: Run, table: Table | None) -> Markup:
+    """Without the data sets' caveats, which the page gives under the answer and the data sets."""
+    if table is None:
+        return Markup()
+    caveats = wording.caveats(run)
+    return page.table(replace(table, notes=[it for it in table.notes if it not in caveats]))
 
 
 def _answer(findings: Findings) -> list[Markup]:
@@ -90,16 +101,18 @@ def _reviewers(findings: Findings, pictures: list[Markup]) -> list[Markup]:
     for capacity in found:
         lead, *rest = capacity.sentences()
         cards.append(page.card(wording.case_name(capacity.case), lead, map(paragraph, rest)))
-    return [page.cards(cards), *pictures, *(page.table(it.table(findings)) for it in found)]
+    return [
+        page.cards(cards),
+        *pictures,
+        *(_table(findings.run, it.table(findings)) for it in found),
+    ]
 
 
 def _what_was_run(findings: Findings) -> list[Markup]:
     run = findings.run
-    config = json.loads(json.dumps(run.config, default=str))  # Only types that YAML can write.
-    text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None)
     return [
         page.table(setup.datasets_table(run)),
         page.table(setup.algorithms_table(findings)),
-        page.folded_code("The config, with every default", text) if config else Markup(),
+        page.folded_code("The config", config_text(run.config)) if run.config else Markup(),
         paragraph(", ".join(f"{name} {it}" for name, it in run.versions.items()), "note"),
     ]

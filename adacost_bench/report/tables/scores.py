@@ -40,6 +40,7 @@ def pct_loss_table(findings: Findings) -> Table:
             f"{legend}. {names[0]} is the difference in points and, in brackets, as a percentage"
             f" of {letters[baselines[0]]}."
         )
+        notes += wording.unmatched_alpha_note(run, subject, baselines[0])
     notes += _undefined(findings, "pct_loss", "No %loss", "its denominator is 0 or less")
     title = f"Percentage cumulative loss (%loss): {run.name}"
     return _by_case(findings, "pct_loss", title, [*run.algorithms, *names], cells, notes)

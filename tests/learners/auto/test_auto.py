@@ -12,7 +12,7 @@ from adacost_bench import AutoClassifier, Costs, InputError, runner
 from adacost_bench.config import load
 from adacost_bench.learners.auto.blend import best_shares
 from adacost_bench.learners.auto.efforts import EFFORTS
-from adacost_bench.learners.auto.sample import Sample, thinned
+from adacost_bench.learners.auto.sample import TrainingSample, thinned
 from adacost_bench.learners.auto.search import BASE_RATE
 from adacost_bench.report.summary import summarise
 from adacost_bench.tables.features import Features
@@ -162,7 +162,7 @@ def test_an_unknown_effort_or_costs_of_another_length_are_refused():
 
 def test_a_large_table_needs_fewer_inner_splits():
     X, y = pd.DataFrame({"x": range(30_000)}), np.arange(30_000) % 10 == 0
-    sample = Sample.draw(X, y, np.ones(30_000), EFFORTS["default"], 0, None, None, None)
+    sample = TrainingSample.draw(X, y, np.ones(30_000), EFFORTS["default"], 0, None, None, None)
     assert len(sample.folds) == 2
 
 

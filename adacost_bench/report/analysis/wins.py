@@ -4,9 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from adacost_bench.report.analysis.cases import Case
-from adacost_bench.report.findings import Findings
-
 
 @dataclass(frozen=True)
 class Wins:
@@ -23,17 +20,6 @@ class Wins:
         won = [significant for lead, significant in found if lead > 0]
         lost = [significant for lead, significant in found if lead < 0]
         return cls(len(won), len(found) - len(won) - len(lost), len(lost), sum(won), sum(lost))
-
-    @classmethod
-    def of(cls, findings: Findings, cases: Iterable[Case], ours: str, rival: str) -> Self:
-        """With the tests of the run's own report."""
-        return cls.count(
-            (
-                case.standings[rival] - case.standings[ours],
-                findings.comparison(case, ours, rival).significant,
-            )
-            for case in cases
-        )
 
     @property
     def cases(self) -> int:
