@@ -12,7 +12,7 @@ from adacost_bench.base.arrays import Floats
 from adacost_bench.base.durations import length_in_words
 from adacost_bench.history.log import Log
 from adacost_bench.history.trail import Trail
-from adacost_bench.history.windows import Counts, Means, largest, last
+from adacost_bench.history.windows import Means, Sums, largest, last_marked
 
 Named = Iterator[tuple[str, np.ndarray]]
 
@@ -70,14 +70,14 @@ class Spending:
 def outcomes(trail: Trail, log: Log, windows: Sequence[int], delay: int) -> Named:
     """From the labels that have come in: these windows end a label delay before the row."""
     is_labelled, is_positive = log.labelled[trail.rows], log.positive[trail.rows]
-    labelled, positives = Counts(is_labelled), Counts(is_positive)
+    labelled, positives = Sums(is_labelled), Sums(is_positive)
     for seconds in windows:
         window = trail.window(seconds, delay)
         found = positives.within(window)
         yield f"known positives {_over(seconds)}", found
         yield f"positive rate {_over(seconds)}", _ratio(found, labelled.within(window))
-    last_positive = last(is_positive, window)
-    last_negative = last(is_labelled & ~is_positive, window)
+    last_positive = last_marked(is_positive, window)
+    last_negative = last_marked(is_labelled & ~is_positive, window)
     yield "days since last known positive", trail.days_since(last_positive, delay + seconds)
     yield "days since last known negative", trail.days_since(last_negative, delay + seconds)
     yield "known positives in a row", positives.within(trail.after(last_negative, window))

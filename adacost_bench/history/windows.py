@@ -1,4 +1,4 @@
-"""Counts, means and maxima over many ranges of one array at once."""
+"""Sums, means and maxima over many ranges of one array at once."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ class Window:
         return self.stop - self.start
 
 
-class Counts:
+class Sums:
     """The sum of any window's booleans or whole numbers."""
 
     def __init__(self, values: np.ndarray) -> None:
@@ -41,14 +41,14 @@ class Means:
     """
 
     def __init__(self, values: Floats) -> None:
-        self._counts = Counts(~np.isnan(values))
+        self._counts = Sums(~np.isnan(values))
         self._digits = []
         rest = np.fmax(values, 0)
         for unit in _DIGIT ** np.arange(1, -3, -1):
             if rest.max(initial=0) >= unit:
                 digits = (rest / unit).astype(np.int64)
                 rest -= digits * unit
-                self._digits.append((unit, Counts(digits)))
+                self._digits.append((unit, Sums(digits)))
 
     def within(self, window: Window) -> Floats:
         total = np.zeros(len(window.start))
@@ -69,7 +69,7 @@ def largest(values: Floats, window: Window) -> Floats:
     return most
 
 
-def last(marked: BoolArray, window: Window) -> Indices:
+def last_marked(marked: BoolArray, window: Window) -> Indices:
     """The place of each window's last marked row, or -1."""
     places = np.concatenate([[-1], np.where(marked, np.arange(len(marked)), -1)])
     latest = np.maximum.accumulate(places)[window.stop]

@@ -1,6 +1,6 @@
 """A model's answers for a table, batch by batch. The command and Python both get them here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -12,10 +12,11 @@ from adacost_bench.costs import Costs
 from adacost_bench.costs.outcomes import OUTCOMES
 from adacost_bench.formatting.text import counted
 from adacost_bench.model.feed_check import flag_rate_warning
-from adacost_bench.model.reading import Reader, end_to_end, schema_for_answers
+from adacost_bench.model.reading import BatchReader, end_to_end, schema_for_answers
 from adacost_bench.policies import Policy, ScoredRows
 from adacost_bench.tables.chunk import Table
 from adacost_bench.tables.stream import Batch
+from adacost_bench.tables.text import fold
 
 if TYPE_CHECKING:
     from adacost_bench.model.model import Model
@@ -25,7 +26,7 @@ AnswerColumns = dict[str, np.ndarray]
 _TYPES = {"flag": np.int64, "reason": object}
 
 
-class Answers:
+class AnswerStream:
     """Iterate once, and then ask for the counts and the findings."""
 
     def __init__(
@@ -45,7 +46,7 @@ class Answers:
         flag_columns = ["score", "flag", *["reason"] * reasons, *["expected_saving"] * saving]
         self.names = ["prediction"] if model.regression else flag_columns
         self.rows = self.flagged = self._worth_a_flag = self._refunds = 0
-        self.reader = Reader(model, schema_for_answers(model), table, past)
+        self.reader = BatchReader(model, schema_for_answers(model), table, past)
         self._model = model
 
     def __iter__(self) -> Iterator[tuple[Batch, AnswerColumns]]:
@@ -107,6 +108,14 @@ class Answers:
         if "expected_saving" in self.names:
             columns["expected_saving"] = scored.expected_savings + 0.0  # No "-0.0" for a refund.
         return columns
+
+
+def free_name(answer: str, columns: Iterable[str]) -> str:
+    """The name of an answer's column, beside a table that may have one of that name already."""
+    taken = set(map(fold, columns))
+    while answer in taken:
+        answer = f"model_{answer}"
+    return answer
 
 
 def _joined(parts: list[ScoredRows]) -> ScoredRows:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from adacost_bench.model.profile import ColumnProfile, Profile
 from adacost_bench.tables.features import OTHER, Features
@@ -16,6 +17,8 @@ FALSE_ALARM = 1e-6  # For each check, if the rows were drawn like training's.
 ODDS_FACTOR = 5  # How far the odds of a blank or a flag must move, since days differ.
 LEAST_RISE = 0.1  # In the share of blank rows.
 OUTSIDE_SHARE = 0.25  # Of the rows, far outside the usual range.
+STUCK_SHARE = 0.9  # A value that filled more of the training rows may well fill a table.
+VARIED_SHARE = 0.01  # Of the training rows, with a number that no other row had.
 
 _MISSING_TO_PANDAS = ("None", "NA", "N/A", "n/a", "NULL", "null")
 
@@ -31,6 +34,7 @@ class ColumnCheck:
         self._rows = 0
         self._blank = np.zeros(len(self._columns), np.intp)
         self._below, self._above = self._blank.copy(), self._blank.copy()
+        self._least, self._greatest = np.full((2, len(self._columns)), np.nan)
         self._unseen: Counter[int] = Counter()
         self._examples: dict[int, str] = {}
         self._lookalikes = dict(_gap_lookalikes(schema, self._profiles))
@@ -39,6 +43,8 @@ class ColumnCheck:
         self._rows += len(features)
         matrix = features.matrix[:, : len(self._columns)]
         self._blank += np.isnan(matrix).sum(axis=0)
+        self._least = np.fmin(self._least, np.fmin.reduce(matrix))
+        self._greatest = np.fmax(self._greatest, np.fmax.reduce(matrix))
         self._lookalikes = {
             index: text
             for index, text in self._lookalikes.items()
@@ -66,6 +72,31 @@ class ColumnCheck:
             )
             if OTHER not in column.categories:
                 yield column.name, clause, expected
+
+    def stuck_columns(self) -> Iterator[tuple[str, str, bool]]:
+        """A column, a clause about it, and whether a whole table may rightly share its value.
+
+        That holds for a branch, a weekday or a day's exchange rate, whose values repeat.
+        """
+        for index, profile in enumerate(self._profiles):
+            column, filled = self._columns[index], self._rows - int(self._blank[index])
+            if filled < FEWEST_ROWS or (value := self._least[index]) != self._greatest[index]:
+                continue
+            if self._below[index] or self._above[index]:
+                continue  # `broken_columns` tells of it.
+            shown, varied = f"{value:z.12g}", profile.novelty >= VARIED_SHARE
+            if isinstance(column, TextColumn):
+                if value >= len(column.categories) or column.categories[int(value)] == OTHER:
+                    continue  # These may be different texts.
+                value, varied = column.categories[int(value)], False
+                shown = quoted([value])
+            # The share of the value's bin is the most that the value itself can have had.
+            share = float(profile.shares_of(pd.Series([value])) @ profile.shares)
+            if share < STUCK_SHARE * (1 - profile.blank) and _sure(
+                filled, filled, max(share / (1 - profile.blank), FALSE_ALARM)
+            ):
+                clause = f"is {shown} in {self._of(filled)}, and varied in training. Is it stuck?"
+                yield column.name, clause, not varied
 
     def broken_columns(self) -> Iterator[tuple[str, str]]:
         """A column, and a clause about it."""

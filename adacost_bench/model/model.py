@@ -16,9 +16,9 @@ from adacost_bench.base.errors import DataWarning, InputError
 from adacost_bench.costs import CostModel, Costs
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.history import History
-from adacost_bench.model.answers import AnswerColumns, Answers
+from adacost_bench.model.answers import AnswerColumns, AnswerStream
 from adacost_bench.model.profile import Profile
-from adacost_bench.model.reading import Reader
+from adacost_bench.model.reading import BatchReader
 from adacost_bench.model.records import Evidence, Origin
 from adacost_bench.policies import Policy, ScoredRows
 from adacost_bench.scorers.base import Scorer
@@ -66,7 +66,7 @@ class Model:
         """`baseline` and a column for each term. A row sums to the log-odds, vote or prediction."""
         table, past = self._tables(frame, history)
         with _advice_for_frames():
-            reader = Reader(self, Schema(self.schema.features), table, past)
+            reader = BatchReader(self, Schema(self.schema.features), table, past)
             batches = list(reader)  # A frame is one batch, or none.
         columns: dict[str, Any] = {"baseline": np.empty(0)}
         for batch in batches:
@@ -116,7 +116,7 @@ class Model:
 
     def _all(self, table: FrameTable, past: FrameTable | None, **added: bool) -> AnswerColumns:
         with _advice_for_frames():
-            answers = Answers(self, table, past, **added)
+            answers = AnswerStream(self, table, past, **added)
             parts = [columns for _, columns in answers]  # A frame is one batch, or none.
         _tell(*answers.findings(), depth=4)
         return parts[0] if parts else answers.empty

@@ -33,19 +33,19 @@ class ColumnProfile:
     edges: tuple[float, ...] = ()  # A number at an edge lies in the bin below it.
     categories: tuple[str, ...] | None = None  # None for a column of numbers.
     usual: tuple[float, float] | None = None  # Percentiles 1 and 99, or the ends of few values.
-    novelty: float = 0.0  # The share of later rows that can be expected to bring a new category.
+    novelty: float = 0.0  # The share of later rows that can be expected to bring a new value.
 
     @classmethod
     def of(cls, name: str, values: pd.Series, weights: Floats) -> Self:
+        counts = values.value_counts()
+        # Good and Turing's estimate: as many are new as were seen just once.
+        novelty = float((counts == 1).sum() / len(values))
         if values.dtype.kind not in "iuf":
-            counts = values.value_counts()
             leading = counts[counts >= _FEWEST_NAMED].index[:LEADING_CATEGORIES]
-            # Good and Turing's estimate: as many are new as were seen just once.
-            novelty = float((counts == 1).sum() / len(values))
             bins = cls(name, (), categories=tuple(map(str, leading)), novelty=novelty)
         else:
             edges, usual = _quantiles(values.to_numpy(np.float64), weights)
-            bins = cls(name, (), edges, usual=usual)
+            bins = cls(name, (), edges, usual=usual, novelty=novelty)
         return replace(bins, shares=tuple(bins.shares_of(values, weights).tolist()))
 
     @property

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from adacost_bench.model.model import Model
 
 
-class Reader:
+class BatchReader:
     """The batches of a table. `schema` is the part of the model's that is wanted."""
 
     def __init__(self, model: "Model", schema: Schema, table: Table, past: Table | None) -> None:
@@ -63,6 +63,7 @@ class Reader:
         assumed = (it for stream in (*self._log_streams, self.stream) for it in stream.warnings())
         for name, clause, expected in (
             *self._check.unseen_categories(),
+            *self._check.stuck_columns(),
             *((*it, False) for it in (*dict.fromkeys(assumed), *self._check.broken_columns())),
         ):
             if name not in self._model.unused_features:
@@ -112,7 +113,9 @@ def read_rows(model: "Model", table: Table, past: Table | None = None) -> tuple[
     """
     schema, needed = model.schema, schema_for_answers(model)
     date = schema.date if schema.date and table.matches(schema.date.name) else needed.date
-    reader = Reader(model, replace(schema, costs=needed.costs, date=date, entities=()), table, past)
+    reader = BatchReader(
+        model, replace(schema, costs=needed.costs, date=date, entities=()), table, past
+    )
     batches = []
     for batch in reader:
         if model.policy is not None:

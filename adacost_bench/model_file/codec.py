@@ -25,7 +25,7 @@ _NUMBER_TYPES = {
 }
 
 
-class Writer:
+class Encoder:
     def __init__(self) -> None:
         self.embedded: list[Any] = []  # What is not ours. Its place here stands for it.
         self._names = {kind: name for name, kind in stored_types().items()}
@@ -71,8 +71,8 @@ class Writer:
         return node | {"zlib": base64.b64encode(zlib.compress(data, 3)).decode()}
 
 
-class Reader:
-    """The inverse of `Writer`. JSON of any other shape raises an ordinary exception."""
+class Decoder:
+    """The inverse of `Encoder`. JSON of any other shape raises an ordinary exception."""
 
     def __init__(self, embedded: Sequence[Any] = ()) -> None:
         self._embedded = embedded

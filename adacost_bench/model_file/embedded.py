@@ -15,6 +15,9 @@ from adacost_bench.model_file.embedded_trees import check_trees
 # What scikit-learn's classifiers hold, beyond the estimators that skops trusts already. They are
 # named in full, because a name that only starts with "sklearn." can lead to anything it imports.
 INTERNALS = (
+    "adacost_bench.model_file.format_1.stand_ins.Calibration",
+    "adacost_bench.model_file.format_1.stand_ins.DecisionTreeClassifier",
+    "adacost_bench.model_file.format_1.stand_ins.Nodes",
     "functools.partial",  # skops checks the function inside it too.
     "numpy.dtype",
     "sklearn.calibration._CalibratedClassifier",

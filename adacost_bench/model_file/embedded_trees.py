@@ -23,11 +23,11 @@ def check_trees(part: Any, width: int = 2**31, seen: set[tuple[int, int]] | None
     elif class_name(part) == "TreePredictor":
         nodes = part.nodes
         _check(nodes["is_leaf"] != 0, nodes["left"], nodes["right"], nodes["feature_idx"], width)
-    for inner in _inside(part):
+    for inner in inside(part):
         check_trees(inner, width, seen)
 
 
-def _inside(part: Any) -> Iterable[Any]:
+def inside(part: Any) -> Iterable[Any]:
     if isinstance(part, np.ndarray):
         return part.flat if part.dtype == object else ()
     if isinstance(part, dict):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from adacost_bench.base.files import atomic
 from adacost_bench.base.stored import require
 from adacost_bench.model.model import Model
 from adacost_bench.model_file import embedded, format_1, format_2
-from adacost_bench.model_file.codec import MOST_BYTES, Reader
+from adacost_bench.model_file.codec import MOST_BYTES, Decoder
 from adacost_bench.model_file.trial import trial_scores
 
 logger = logging.getLogger(__name__)
@@ -141,9 +142,11 @@ def _version_advice(content: dict[str, Any]) -> str:
 def _check_answers(model: Model, content: dict[str, Any]) -> None:
     """A library does not promise that its objects mean the same in another version."""
     if (stored := content["embedded"].get("trial_scores")) is None:
+        with suppress(ValueError):  # A class may refuse made-up rows, but must not lack a part.
+            trial_scores(model)
         logger.warning("The model's answers may have changed. %s", _version_advice(content))
         return
-    same = np.allclose(trial_scores(model), Reader().decode(stored), 1e-6, 1e-12, equal_nan=True)
+    same = np.allclose(trial_scores(model), Decoder().decode(stored), 1e-6, 1e-12, equal_nan=True)
     require(same, "it no longer gives the scores that it gave when it was saved")
     logger.warning(
         "The model's scores for made-up rows are unchanged. %s", _version_advice(content)

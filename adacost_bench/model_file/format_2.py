@@ -8,7 +8,7 @@ from typing import Any
 from adacost_bench.model.model import Model
 from adacost_bench.model.records import Evidence, Origin
 from adacost_bench.model_file import embedded
-from adacost_bench.model_file.codec import Reader, Writer
+from adacost_bench.model_file.codec import Decoder, Encoder
 from adacost_bench.model_file.trial import trial_scores
 from adacost_bench.model_file.types import built
 
@@ -16,17 +16,17 @@ _PARTS = [field.name for field in fields(Model) if field.name not in ("origin", 
 
 
 def content_of(model: Model) -> dict[str, Any]:
-    writer = Writer()
+    encoder = Encoder()
     content: dict[str, Any] = {
         "trained_on": model.origin and model.origin.model_dump(mode="json"),
         "evidence": model.evidence.model_dump(mode="json"),
-        **{name: writer.encode(getattr(model, name)) for name in _PARTS},
+        **{name: encoder.encode(getattr(model, name)) for name in _PARTS},
         "embedded": None,
     }
-    if writer.embedded:
-        content["embedded"] = packed = embedded.pack(writer.embedded)
+    if encoder.embedded:
+        content["embedded"] = packed = embedded.pack(encoder.embedded)
         with suppress(Exception):  # A user's class may refuse made-up rows, in any way.
-            packed["trial_scores"] = Writer().encode(trial_scores(model))
+            packed["trial_scores"] = Encoder().encode(trial_scores(model))
     return content
 
 
@@ -34,9 +34,9 @@ def read(content: dict[str, Any], trust: bool) -> Model:
     parts = []
     if packed := content["embedded"]:
         parts = embedded.unpack(base64.b64decode(packed["archive"]), packed["skops"], trust)
-    reader = Reader(parts)
+    decoder = Decoder(parts)
     # In the file's order, since a part may refer to an earlier one.
-    state = {name: reader.decode(node) for name, node in content.items() if name in _PARTS}
+    state = {name: decoder.decode(node) for name, node in content.items() if name in _PARTS}
     state["origin"] = content["trained_on"] and Origin.model_validate(content["trained_on"])
     state["evidence"] = Evidence.model_validate(content["evidence"])
     model: Model = built(Model, state)

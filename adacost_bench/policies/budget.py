@@ -19,7 +19,7 @@ from adacost_bench.policies.periods import Period, period_numbers
 # The flags for the periods that a split tests only in part, as (period number, flags).
 Allowances = tuple[tuple[int, int], ...]
 
-_ROUNDING = 1 + 1e-12  # 0.29 × 100 is just under 29, and sums of weights are as inexact.
+ROUNDING = 1 + 1e-12  # 0.29 × 100 is just under 29, and sums of weights are as inexact.
 
 
 @stored("policy.budget")
@@ -42,7 +42,7 @@ class Budget(Policy):
         # light rows, and in a thinned file those are the positives.
         spent = pd.Series(weights[queue]).groupby(periods[queue]).cumsum().to_numpy()
         flags = np.zeros(len(savings), bool)
-        flags[queue] = spent <= self._limits(periods, weights)[queue] * _ROUNDING
+        flags[queue] = spent <= self._limits(periods, weights)[queue] * ROUNDING
         return flags
 
     def describe(self) -> str:
@@ -71,7 +71,7 @@ class Budget(Policy):
         """The flags that each row's period may have."""
         period_of_row, numbers = pd.factorize(periods)
         if self.share is not None:
-            limits = np.floor(self.share * np.bincount(period_of_row, weights) * _ROUNDING)
+            limits = np.floor(self.share * np.bincount(period_of_row, weights) * ROUNDING)
         else:
             partial = dict(self.allowances)
             limits = np.array([partial.get(it, self.most_flags) for it in numbers.tolist()], float)

@@ -33,14 +33,21 @@ def converted(fitted: Any) -> Scorer | None:
     return convert(fitted) if convert else None
 
 
-def tree_with_values(fitted: Any, leaf_values: Floats) -> Scorer | None:
+def tree_with_values(fitted: Any, leaf_values: Floats) -> TreeSum | None:
     """A decision tree that gives these values, of which there is one for each node."""
-    if class_name(fitted) not in TREES:
+    if class_name(fitted) not in TREES or _splits_categories(fitted):
         return None
     return TreeSum(_joined([_decision_tree(fitted, leaf_values)]))
 
 
-def _forest(members: list[Any]) -> Scorer:
+def _splits_categories(fitted: Any) -> bool:
+    """Such a split has no threshold. Decision trees can have them from scikit-learn 1.10 on."""
+    return getattr(fitted, "is_categorical_", None) is not None
+
+
+def _forest(members: list[Any]) -> Scorer | None:
+    if any(map(_splits_categories, members)):
+        return None
     trees = []
     for member in members:
         weights = member.tree_.__getstate__()["values"][:, 0]
@@ -68,7 +75,7 @@ def _before_rounding(threshold: Floats) -> Floats:
 
 
 def _histogram_boosting(fitted: Any) -> Scorer | None:
-    if fitted.is_categorical_ is not None:
+    if _splits_categories(fitted):
         return None
     names = "num_threshold", "missing_go_to_left", "left", "right", "value", "count"
     trees = [

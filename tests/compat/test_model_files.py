@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import sklearn
 import yaml
 from click.testing import CliRunner
 
 from adacost_bench import cli, model_file
+from adacost_bench.model_file.format_1 import renaming
 from adacost_bench.model_file.types import annotations, stored_types
 
 # The rows are made up to be awkward, so they draw warnings.
@@ -62,22 +62,18 @@ def test_it_is_explained(sample):
     assert "trained on" in command("explain", sample)
 
 
-@pytest.mark.parametrize("name", ["bagged-ripper", "calibrated-cwb", "mh"])
-def test_our_classes_inside_an_embedded_one_give_the_stored_answers(name, tmp_path):
-    sample = FOLDER / f"format-1-trusted/min-risk-{name}.json"
-    command("predict", sample, rows_for(sample), "--out", tmp_path / "out.csv", "--trust")
+@pytest.mark.parametrize("same_version", [True, False])
+@pytest.mark.parametrize("sample", sorted(FOLDER.glob("format-1-*/*.json")), ids=lambda it: it.stem)
+def test_what_an_embedded_class_holds_gives_the_stored_answers(
+    sample, same_version, tmp_path, monkeypatch
+):
+    """The samples are from scikit-learn 1.9.1. Under any other, some parts get a stand-in."""
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    if not same_version:
+        monkeypatch.setattr(renaming, "version", lambda _: "2.0.0")
+    trust = ["--trust"] * sample.parent.name.endswith("trusted")
+    command("predict", sample, rows_for(sample), "--out", tmp_path / "out.csv", *trust)
     assert_same_answers(pd.read_csv(tmp_path / "out.csv"), sample)
-
-
-def test_embedded_trees_give_the_stored_answers_or_name_the_version_that_opens_them(tmp_path):
-    sample = FOLDER / "format-1-trusted/min-risk-mh-trees.json"
-    words = "predict", sample, rows_for(sample), "--out", tmp_path / "out.csv", "--trust"
-    result = CliRunner().invoke(cli.main, list(map(str, words)), catch_exceptions=False)
-    # scikit-learn 1.10 cannot restore the decision trees that 1.9 saved.
-    if result.exit_code and not sklearn.__version__.startswith(("1.8.", "1.9.")):
-        assert "pip install scikit-learn==1.9.1" in result.output
-    else:
-        assert_same_answers(pd.read_csv(tmp_path / "out.csv"), sample)
 
 
 def test_auto_of_format_1_keeps_what_it_tried_and_chose():

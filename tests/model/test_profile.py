@@ -78,14 +78,31 @@ def test_one_odd_row_raises_no_alarm(model):
         ({"amount": lambda it: it.amount * 100}, "'amount' lies far above"),
         ({"amount": lambda it: it.amount / 100}, "'amount' lies far below"),
         ({"shop": "S-1"}, "'shop' has categories .* 'S-1', in 1,000 of 1,000"),
-        ({"km": 99}, r"flag rate .* \(100.00%\)"),
-        ({"km": 50}, r"flag rate .* \(0.00%\)"),
+        ({"km": lambda it: 98 + it.km / 50}, r"flag rate .* \(100.00%\)"),
+        ({"km": lambda it: it.km * 0.9}, r"flag rate .* \(0.00%\)"),
+        ({"amount": 19.99}, "'amount' is 19.99 in 1,000 of 1,000 rows, and varied"),
+        ({"amount": 0}, "'amount' lies far below"),
+        ({"age": lambda it: it.age * 0 + 40}, r"'age' is 40 in \d{3} of 1,000 rows"),
     ],
 )
 def test_a_broken_feed_is_warned_of_once(model, broken, said):
     with pytest.warns(DataWarning, match=said) as caught:
         model.predict(day(1_000, 1).assign(**broken))
     assert len(caught) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_value_that_a_whole_day_may_share_gets_only_a_note(caplog):
+    rates = np.random.default_rng(0).uniform(1, 2, 100).repeat(20)
+    X = day(2_000, 0).assign(rate=rates)
+    bare = Model(Schema.of(X, X[[]]).trained_on(X), FarFromHome(), Vote(), RatioCost(1))
+    model = replace(bare, profile=Profile.of(bare, Rows(X=X, y=X.km > 97, cost_columns=X[[]])))
+    with caplog.at_level("INFO", "adacost_bench"):
+        model.predict(day(200, 1).assign(rate=1.5, shop="s2", holiday=0))
+    assert [it.partition(" in 200 of 200 rows")[0] for it in caplog.messages] == [
+        "Column 'shop' is 's2'",
+        "Column 'rate' is 1.5",
+    ]
 
 
 def test_a_category_that_pandas_took_for_a_gap_is_warned_of():

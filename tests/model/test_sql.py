@@ -32,7 +32,7 @@ from adacost_bench.policies.budget import Budget
 from adacost_bench.scorers.encoding import Encoded, Recoding
 from adacost_bench.scorers.rules import EQUAL, RuleList
 from adacost_bench.tables.features import OTHER
-from adacost_bench.tables.schema import DateColumn, Schema, TextColumn
+from adacost_bench.tables.schema import DateColumn, NumberColumn, Schema, TextColumn
 
 pytestmark = pytest.mark.filterwarnings("ignore::adacost_bench.base.errors.DataWarning")
 
@@ -63,6 +63,8 @@ LEARNERS = {
     "adacost": AdaCostClassifier(n_estimators=55, random_state=0),
     "shares": MinimumRiskBoostingClassifier(n_estimators=4, random_state=0),
     "min-risk": MinimumRiskClassifier(RipperClassifier(), cv=2),
+    "min-risk-shares": MinimumRiskClassifier(MinimumRiskBoostingClassifier(n_estimators=2), cv=2),
+    "min-risk-twice": MinimumRiskClassifier(MinimumRiskClassifier(RipperClassifier(), cv=2), cv=2),
     "lines": ComponentwiseClassifier(60, 0.5, categorical="binary", intercept="separate"),
     "splines": ComponentwiseClassifier(30, numeric="spline", extrapolation="linear", step="newton"),
     "flat": ComponentwiseClassifier(30, numeric="spline", extrapolation="flat", step="newton"),
@@ -152,6 +154,20 @@ def test_a_budget(name, budget):
     limited = replace(model, schema=schema, policy=Budget(model.policy, **budget))
     assert 0 < limited.predict(X).flag.sum() < model.predict(X).flag.sum()
     assert_agrees(limited, X)
+
+
+@pytest.mark.parametrize("budget", [{"most_flags": 40}, {"share": 0.05}], ids=str)
+def test_a_budget_counts_weights_where_the_table_has_them(budget):
+    model, (X, _) = model_of("ripper"), training_rows()
+    schema = replace(model.schema, weight=NumberColumn("stands for"))
+    limited = replace(model, schema=schema, policy=Budget(model.policy, "table", **budget))
+    weighted = X.assign(**{"stands for": np.resize([1, 0.5, 7, 0, 2.1], len(X))})
+    assert not limited.predict(weighted).flag.equals(limited.predict(X).flag)
+    for rows in X, weighted, weighted.astype({"stands for": str}):
+        assert_agrees(limited, rows)
+    weighted.loc[:1, "stands for"] = np.nan, -1
+    for found in answers_of(to_sql(limited), weighted):
+        assert found.flag.isna().tolist() == [True, True] + [False] * (len(X) - 2)
 
 
 def rule_on(column, code):

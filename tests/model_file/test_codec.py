@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from adacost_bench.base.arrays import Floats, Indices
-from adacost_bench.model_file.codec import Reader, Writer
+from adacost_bench.model_file.codec import Decoder, Encoder
 from adacost_bench.model_file.types import fits
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.scorers.constant import Constant
@@ -21,7 +21,7 @@ values = st.recursive(
 
 
 def through_json(value):
-    return Reader().decode(json.loads(json.dumps(Writer().encode(value), allow_nan=False)))
+    return Decoder().decode(json.loads(json.dumps(Encoder().encode(value), allow_nan=False)))
 
 
 @given(values | st.just({"$": "constant"}))
@@ -61,11 +61,11 @@ def test_an_object_held_twice_is_written_once():
 )
 def test_a_file_holds_only_declared_types_and_fields(node, said):
     with pytest.raises(ValueError, match=said):
-        Reader().decode(node)
+        Decoder().decode(node)
 
 
 def test_a_field_that_a_file_lacks_takes_its_default():
-    assert Reader().decode({"$": "constant", "score": 1}).is_probability is False
+    assert Decoder().decode({"$": "constant", "score": 1}).is_probability is False
 
 
 @pytest.mark.parametrize(

@@ -228,13 +228,13 @@ def test_a_large_files_lines_pass_through_as_a_small_ones_cells(predict, monkeyp
 KILLED_WHILE_WRITING = """
 import os, sys
 from adacost_bench import cli
-from adacost_bench.model.answers import Answers
+from adacost_bench.model.answers import AnswerStream
 
 def findings(self):
     print(sorted({"sklearn", "scipy", "numba", "matplotlib"} & set(sys.modules)), flush=True)
     os._exit(9)
 
-Answers.findings = findings
+AnswerStream.findings = findings
 cli.main("predict model.json cards.csv --out out.csv".split())
 """
 

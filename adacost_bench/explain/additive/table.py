@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import Floats
+from adacost_bench.model.reasons.conditions import with_every_digit
 from adacost_bench.scorers.additive import POINTS_A_LOG_ODDS, AdditiveScorer, Effect
 from adacost_bench.scorers.bins import Bins, CategoryBins, NumberBins
 from adacost_bench.tables.features import Columns
@@ -63,12 +64,8 @@ def number_bands(bins: NumberBins, starts: np.ndarray) -> Iterator[Band]:
     limits = [np.nan, *bins.edges.tolist(), np.nan]
     for start, stop in pairwise([1, *starts.tolist(), bins.size]):
         ends = {"above": limits[start - 1], "up to": limits[stop - 1]}
-        words = [f"{word} {_exact(limit)}" for word, limit in ends.items() if np.isfinite(limit)]
+        words = [f"{word} {with_every_digit(it)}" for word, it in ends.items() if np.isfinite(it)]
         yield Band(slice(start, stop), ", ".join(words) or "any number", *ends.values())
-
-
-def _exact(number: float) -> str:
-    return repr(number + 0.0).removesuffix(".0")
 
 
 def _lines(scorer: AdditiveScorer, effect: Effect) -> Iterator[dict]:

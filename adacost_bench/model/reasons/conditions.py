@@ -53,7 +53,7 @@ class Rule:
 def range_in_words(columns: Columns, column: int, low: float, high: float) -> str:
     name, categories = columns.names[column], columns.categories[column]
     if low == high:
-        return f"{name} = {_number(low) if categories is None else categories[int(low)]}"
+        return f"{name} = {with_every_digit(low) if categories is None else categories[int(low)]}"
     if low == -inf:
         return f"{name} {' '.join(_limit(high, '<', inf))}"
     if high == inf:
@@ -67,10 +67,10 @@ def _limit(value: float, sign: str, outwards: float) -> tuple[str, str]:
     """ "Above 5" is stored as "at least the next number after 5"."""
     beyond = nextafter(value, outwards)
     if len(repr(beyond)) + 2 < len(repr(value)):
-        return sign, _number(beyond)
-    return f"{sign}=", _number(value)
+        return sign, with_every_digit(beyond)
+    return f"{sign}=", with_every_digit(value)
 
 
-def _number(value: float) -> str:
-    """With every digit, since a rounded limit would pick other rows."""
+def with_every_digit(value: float) -> str:
+    """A rounded limit would pick other rows."""
     return repr(value + 0.0).removesuffix(".0")

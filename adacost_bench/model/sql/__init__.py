@@ -7,15 +7,15 @@ its score into a flag.
 from collections.abc import Iterator
 
 from adacost_bench.costs.outcomes import OUTCOMES
+from adacost_bench.model.answers import free_name
 from adacost_bench.model.model import Model
+from adacost_bench.model.reading import schema_for_answers
 from adacost_bench.model.sql import syntax
 from adacost_bench.model.sql.costs import cost
 from adacost_bench.model.sql.decisions import flag
-from adacost_bench.model.sql.inputs import Inputs
+from adacost_bench.model.sql.inputs import Inputs, with_default_weight
 from adacost_bench.model.sql.scores import score
-from adacost_bench.policies.budget import Budget
 from adacost_bench.tables.schema import NumberColumn
-from adacost_bench.tables.text import fold
 
 DEFAULT_TABLE = "input_rows"
 
@@ -27,18 +27,22 @@ def to_sql(model: Model, table: str = DEFAULT_TABLE) -> str:
     """Each row's number, the table's own columns and the answers, in the table's order."""
     inputs, policy = Inputs(model.schema, _ROWS, reserved=[_ROW]), model.policy
     scored = {"score": score(model.scorer, inputs)}
-    answers = {"prediction": "score"}
+    answers, rows = {"prediction": "score"}, _ROWS
     if policy is not None:
         costs = model.cost_model.expressions()
         scored |= {outcome: cost(costs.get(outcome, 0.0), inputs) for outcome in OUTCOMES}
-        if isinstance(policy, Budget) and policy.needs_dates:
-            assert model.schema.date is not None
-            scored["row_date"] = inputs.date(model.schema.date.name)
-        answers = {"score": "score", "flag": flag(policy, model.scorer.gives_probabilities, _ROW)}
+        needed = schema_for_answers(model)
+        if needed.date:
+            scored["row_date"] = inputs.date(needed.date.name)
+        if needed.weight:
+            scored["row_weight"] = inputs.weight(needed.weight.name)
+            rows = with_default_weight(_ROWS, _ROW, needed.weight.name)
+        decision = flag(policy, model.scorer.gives_probabilities, _ROW, bool(needed.weight))
+        answers = {"score": "score", "flag": decision}
     source = ".".join(map(syntax.name, table.split(".")))
     steps = {
         _ROWS: _select([f"ROW_NUMBER() OVER () - 1 AS {_ROW}", "given.*"], f"{source} AS given"),
-        _INPUTS: _select([_ROW, *inputs.selected], _ROWS),
+        _INPUTS: _select([_ROW, *inputs.selected], rows),
         _SCORES: _select([_ROW, *(f"{sql} AS {name}" for name, sql in scored.items())], _INPUTS),
         "model_answers": _select(
             [_ROW, *(f"{it} AS {name}" for name, it in answers.items())], _SCORES
@@ -48,8 +52,9 @@ def to_sql(model: Model, table: str = DEFAULT_TABLE) -> str:
     common = (
         f"{name} AS MATERIALIZED (\n{syntax.indented([sql])}\n)" for name, sql in steps.items()
     )
+    own = [column.name for column in (*model.schema.features, *model.schema.costs)]
     last = _select(
-        [f"{_ROWS}.*", *(f"model_answers.{name} AS {_free(name, model)}" for name in answers)],
+        [f"{_ROWS}.*", *(f"model_answers.{name} AS {free_name(name, own)}" for name in answers)],
         f"{_ROWS} JOIN model_answers USING ({_ROW})",
     )
     notes = map(syntax.comment, _notes(model, inputs))
@@ -66,14 +71,6 @@ def history_columns(model: Model) -> list[str]:
 
 def _select(columns: list[str], source: str) -> str:
     return f"SELECT\n{syntax.indented(columns, ',')}\nFROM {source}"
-
-
-def _free(answer: str, model: Model) -> str:
-    """As `predict` names an answer when the table has a column of that name."""
-    taken = {fold(column.name) for column in (*model.schema.features, *model.schema.costs)}
-    while answer in taken:
-        answer = f"model_{answer}"
-    return answer
 
 
 def _notes(model: Model, inputs: Inputs) -> Iterator[str]:

@@ -1,23 +1,26 @@
-"""A policy as a condition on the columns score, fn, fp, tp and tn, and row_date for a budget."""
+"""A policy as a condition on the columns score, fn, fp, tp and tn.
+
+A budget also reads row_date, and row_weight if the model was trained with a weight column.
+"""
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.model.sql import syntax
 from adacost_bench.model.sql.scores import probability
 from adacost_bench.policies import ExpectedCost, Policy, Vote
-from adacost_bench.policies.budget import Budget
+from adacost_bench.policies.budget import ROUNDING, Budget
 from adacost_bench.policies.periods import Period
 
 _CAN_PAY = "(fn > tp OR fp < tn)"
-_ROUNDING = 1 + 1e-12  # As the budget has it.
 
 
-def flag(policy: Policy, are_probabilities: bool, row: str) -> str:
-    """1 or 0, and NULL for a row that `predict` would refuse for its cost or date."""
+def flag(policy: Policy, are_probabilities: bool, row: str, weighted: bool) -> str:
+    """1 or 0, and NULL for a row that `predict` would refuse for its cost, date or weight."""
     condition, unknown = _condition(policy.without_budget), "fn + fp + tp + tn IS NULL"
     if isinstance(policy, Budget):
         chance = "score" if are_probabilities else probability("score")
-        condition = _within_budget(policy, condition, chance, row)
+        condition = _within_budget(policy, condition, chance, row, weighted)
         unknown += " OR row_date IS NULL" * policy.needs_dates
+        unknown += " OR row_weight IS NULL OR row_weight < 0" * weighted
     return syntax.case([(unknown, "NULL"), (condition, "1")], "0")
 
 
@@ -30,18 +33,19 @@ def _condition(policy: Policy) -> str:
     raise InputError(f"This way of deciding cannot be exported as SQL. {policy.describe()}")
 
 
-def _within_budget(budget: Budget, condition: str, chance: str, row: str) -> str:
+def _within_budget(budget: Budget, condition: str, chance: str, row: str, weighted: bool) -> str:
     saving = f"{chance} * (fn - tp) - (1 - {chance}) * (fp - tn)"
     eligible = f"{condition} AND {saving} > 0"
     period = [f"PARTITION BY {_period(budget.per)}"] if budget.per != "table" else []
     keys = [f"CASE WHEN {eligible} THEN 0 ELSE 1 END", f"{saving} DESC", "score DESC", "fn DESC"]
     keys += ["row_date"] * budget.needs_dates + [row]
-    window = syntax.indented([*period, "ORDER BY", syntax.indented(keys, ",")])
+    queue = [*period, "ORDER BY", syntax.indented(keys, ","), "ROWS UNBOUNDED PRECEDING"]
+    total, rounding = "SUM(row_weight)" if weighted else "COUNT(*)", syntax.number(ROUNDING)
     limit = str(budget.most_flags)
     if budget.share is not None:
-        rows = f"COUNT(*) OVER ({''.join(period)})"
-        limit = f"{syntax.number(budget.share)} * {rows} * {syntax.number(_ROUNDING)}"
-    return f"{eligible}\n  AND ROW_NUMBER() OVER (\n{window}\n) <= {limit}"
+        rows = f"{total} OVER ({''.join(period)})"
+        limit = f"FLOOR({syntax.number(budget.share)} * {rows} * {rounding})"
+    return f"{eligible}\n  AND {total} OVER (\n{syntax.indented(queue)}\n) <= {limit} * {rounding}"
 
 
 def _period(per: Period) -> str:

@@ -32,20 +32,27 @@ class Inputs:
         return self._text(self._texts[name]) if name in self._texts else self.number(name)
 
     def number(self, name: str) -> str:
-        gaps = {*missing_words(self._missing, among_numbers=True), "nan"}
-        gaps |= {f"{gap}.0" for gap in gaps if gap.lstrip("-").isdigit()}
-        # SQLite would read a blank text as 0, and DuckDB takes NaN for the greatest number.
-        is_known = f"LOWER({self._trimmed(name)}) NOT IN {syntax.texts(sorted(gaps))}"
-        value = f"CAST({self._column(name)} AS DOUBLE PRECISION)"
-        return self._alias(name, syntax.case([(is_known, value)]))
+        return self._alias(name, self._as_number(self._column(name)))
+
+    def weight(self, name: str) -> str:
+        """Without the table's name, since `with_default_weight` may be the one to supply it."""
+        return self._alias(name, self._as_number(syntax.name(name)))
 
     def date(self, name: str) -> str:
         """As text that starts with the year, month and day. NULL for any other form."""
-        value = self._trimmed(name)
+        value = _trimmed(self._column(name))
         return self._alias(name, syntax.case([(f"{value} LIKE '____-__-__%'", value)]))
 
+    def _as_number(self, column: str) -> str:
+        gaps = {*missing_words(self._missing, among_numbers=True), "nan"}
+        gaps |= {f"{gap}.0" for gap in gaps if gap.lstrip("-").isdigit()}
+        # SQLite would read a blank text as 0, and DuckDB takes NaN for the greatest number.
+        is_known = f"LOWER({_trimmed(column)}) NOT IN {syntax.texts(sorted(gaps))}"
+        return syntax.case([(is_known, f"CAST({column} AS DOUBLE PRECISION)")])
+
     def _text(self, column: TextColumn) -> str:
-        value, gaps = self._trimmed(column.name), missing_words(self._missing, among_numbers=False)
+        value = _trimmed(self._column(column.name))
+        gaps = missing_words(self._missing, among_numbers=False)
         others = _other_spellings(column)
         respelt = syntax.case(
             [(syntax.text(key), syntax.text(known)) for key, known in sorted(others.items())],
@@ -61,9 +68,6 @@ class Inputs:
         # Without the table's name, SQLite would take an absent column for a text.
         return f"{self._source}.{syntax.name(name)}"
 
-    def _trimmed(self, name: str) -> str:
-        return f"TRIM(CAST({self._column(name)} AS VARCHAR))"
-
     def _alias(self, name: str, expression: str) -> str:
         if expression not in self._aliases:
             self.names.add(name)
@@ -72,6 +76,16 @@ class Inputs:
             self._taken.add(name.lower())
             self._aliases[expression] = syntax.name(name)
         return self._aliases[expression]
+
+
+def with_default_weight(source: str, row: str, name: str) -> str:
+    """A natural join keeps the table's own column of that name, and adds one of ones if none."""
+    ones = f"SELECT {row}, 1e0 AS {syntax.name(name)} FROM {source}"
+    return f"{source} NATURAL LEFT JOIN ({ones}) AS model_ones"
+
+
+def _trimmed(column: str) -> str:
+    return f"TRIM(CAST({column} AS VARCHAR))"
 
 
 def _other_spellings(column: TextColumn) -> dict[str, str]:

@@ -10,6 +10,7 @@ from adacost_bench.scorers.calibrated import Calibrated
 from adacost_bench.scorers.componentwise import ComponentwiseScorer
 from adacost_bench.scorers.constant import Constant
 from adacost_bench.scorers.encoding import Encoded
+from adacost_bench.scorers.links import LogOdds, Margin
 from adacost_bench.scorers.rule_lists import rule_lists
 from adacost_bench.scorers.rules import RuleList
 from adacost_bench.scorers.votes import WeightedVote
@@ -23,6 +24,11 @@ def score(scorer: Scorer, inputs: Inputs) -> str:
             pairs = zip(slopes, members, strict=True)
             terms = [f"{syntax.number(slope)} * {score(it, inputs)}" for slope, it in pairs]
             return probability(syntax.total([syntax.number(intercept), *terms]))
+        case Margin(inner):
+            return f"(2 * {score(inner, inputs)} - 1)"
+        case LogOdds(inner, least):
+            chance, floor = score(inner, inputs), syntax.number(least)
+            return f"(LN({chance} + {floor}) - LN(1 - {chance} + {floor}))"
         case Encoded(encoding, RuleList() as only):
             return rules.rule_list(only, ScorerColumns(inputs, encoding.columns))
         case Encoded(_, WeightedVote() as vote) if found := rule_lists(scorer):

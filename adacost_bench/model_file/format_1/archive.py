@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from adacost_bench.model_file import embedded
-from adacost_bench.model_file.format_1.moved import with_todays_names
+from adacost_bench.model_file.format_1.renaming import with_todays_names
 
 _TREE = "schema.json"
 
@@ -38,17 +38,23 @@ class Archive:
     @cached_property
     def _instances(self) -> list[Any]:
         """Without our own encoders, which another scikit-learn might refuse and nothing needs."""
+        from adacost_bench.model_file.format_1.nested import upgrade  # It needs scikit-learn.
+
         nothing = {"__class__": "str", "__module__": "builtins", "__loader__": "JsonNode"}
         nothing |= {"content": "null", "is_json": "true"}
         parts = self._tree["content"]
         parts = [nothing if it["__class__"] == "ColumnTransformer" else it for it in parts]
+        saved_with = self._packed["scikit-learn"]
+        parts = with_todays_names(parts, saved_with)
         with ZipFile(buffer := io.BytesIO(), "w") as copy:
-            copy.writestr(_TREE, json.dumps(with_todays_names(self._tree | {"content": parts})))
+            copy.writestr(_TREE, json.dumps(self._tree | {"content": parts}))
             for name in set(self._zip.namelist()) - {_TREE}:
                 copy.writestr(name, self._zip.read(name))
         # From here on the model depends on a version, which it then states as format 2 does.
-        self._packed["libraries"] = {"scikit-learn": self._packed["scikit-learn"]}
-        return embedded.unpack(buffer.getvalue(), self._packed["skops"], self._trust)
+        self._packed["libraries"] = {"scikit-learn": saved_with}
+        instances = embedded.unpack(buffer.getvalue(), self._packed["skops"], self._trust)
+        upgrade(instances, set())
+        return instances
 
     def _decode(self, node: dict[str, Any]) -> Any:
         content: Any = node.get("content")

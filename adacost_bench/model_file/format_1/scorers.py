@@ -4,23 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.model_file.format_1.archive import Archive
+from adacost_bench.model_file.format_1.encoders import Input, input_of
 from adacost_bench.model_file.format_1.records import Record
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.scorers.calibrated import Calibrated
 from adacost_bench.scorers.componentwise import BoostingPath, ComponentwiseScorer
 from adacost_bench.scorers.constant import Constant
-from adacost_bench.scorers.encoding import NO_INDICATOR, Encoded, Indicators, Recoding
+from adacost_bench.scorers.encoding import Encoded, Recoding
 from adacost_bench.scorers.fitted import FittedClassifier, as_raw_score
 from adacost_bench.scorers.foreign import ForeignScorer
-from adacost_bench.scorers.from_sklearn import class_name
 from adacost_bench.scorers.links import Sign
 from adacost_bench.scorers.votes import VoteShare, WeightedVote
-
-Input = tuple[Recoding, Floats]  # As `FittedClassifier` takes them.
 
 
 @dataclass(frozen=True)
@@ -48,7 +43,7 @@ class Migration:
             case "auto":
                 return self.scorer(it.chosen_)
             case "blend":
-                return self._blend(it)
+                return blended(it, self._raw_scorer)
         raise ValueError(f"it names the unknown type {it.kind!r}")
 
     def _booster(self, it: Record, kind: type[WeightedVote]) -> Scorer:
@@ -60,16 +55,6 @@ class Migration:
         vote = kind(members, ensemble.weights, ensemble.closing_weights, it.tie_)
         vote = vote.negated() if _only_positives(it) else vote
         return vote.encoded_once() if preparation else Encoded(Recoding(it.input_.columns), vote)
-
-    def _blend(self, it: Record) -> Scorer:
-        """Each member had a calibration of its own, and their average another. All are linear."""
-        members, slopes, intercept = [], [], it.sigmoid.intercept
-        for name, share in it.shares.items():
-            member = it.members[name]
-            members.append(self._raw_scorer(member.model, member.preparation))
-            slopes.append(it.sigmoid.slope * share * member.sigmoid.slope)
-            intercept += it.sigmoid.slope * share * member.sigmoid.intercept
-        return Calibrated(tuple(members), tuple(slopes), intercept)
 
     def _raw_scorer(self, model: Record, preparation: Record) -> Scorer:
         if model.kind != "embedded":
@@ -91,29 +76,19 @@ class Migration:
         return scorer
 
     def _input(self, preparation: Record) -> Input:
-        """Format 1 kept no typical row. A missing value stands in where one can be taken."""
-        columns = preparation.columns
-        if preparation.transformer is None:
-            return Recoding(columns), np.zeros(len(columns.names))
-        steps = self.archive.record(preparation.transformer.index).transformers_
-        (_, imputer, numbers), (_, one_hot, texts) = steps[:2]
-        fill, marked = np.full(len(numbers), np.nan), numbers[:0]
-        if len(numbers) and class_name(imputer) == "SimpleImputer":
-            fill, marked = imputer.statistics_, numbers[imputer.indicator_.features_]
-        tables = tuple(
-            _indicator_table(one_hot, at, len(columns.categories[column]))
-            for at, column in enumerate(texts)
-        )
-        encoding = Indicators(columns, fill, np.ones(len(numbers)), marked, tables)
-        return encoding, np.full(len(columns.names), np.nan)
+        embedded = preparation.transformer
+        return input_of(preparation.columns, embedded and self.archive.record(embedded.index))
 
 
-def _indicator_table(one_hot: Any, at: int, categories: int) -> Indices:
-    codes = np.nan_to_num(one_hot.categories_[at], nan=categories).astype(np.intp)
-    grouped = one_hot._default_to_infrequent_mappings[at]
-    table = np.full(categories + 1, NO_INDICATOR)
-    table[codes] = np.arange(len(codes)) if grouped is None else grouped
-    return table
+def blended(blend: Any, raw_scorer: Callable[[Any, Any], Scorer]) -> Scorer:
+    """Each member had a calibration of its own, and their average another. All are linear."""
+    members, slopes, intercept = [], [], blend.sigmoid.intercept
+    for name, share in blend.shares.items():
+        member = blend.members[name]
+        members.append(raw_scorer(member.model, member.preparation))
+        slopes.append(blend.sigmoid.slope * share * member.sigmoid.slope)
+        intercept += blend.sigmoid.slope * share * member.sigmoid.intercept
+    return Calibrated(tuple(members), tuple(slopes), intercept)
 
 
 def _componentwise(it: Record) -> Scorer:

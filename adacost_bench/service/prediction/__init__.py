@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from adacost_bench.model.answers import AnswerColumns, Answers
+from adacost_bench.model.answers import AnswerColumns, AnswerStream, free_name
 from adacost_bench.model.model import Model
 from adacost_bench.service.destination import refuse_model_file
 from adacost_bench.service.prediction.as_csv import write_csv
 from adacost_bench.service.prediction.inputs import in_command_line_terms, open_tables
 from adacost_bench.tables.output import check_table_destination, is_parquet
 from adacost_bench.tables.stream import Batch
-from adacost_bench.tables.text import fold
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +43,7 @@ def predict(
     refuse_model_file(out)
     with in_command_line_terms():
         source, past = open_tables(model, table, history, reading or {})
-        answers = Answers(model, source, past, reasons=reasons, saving=saving)
+        answers = AnswerStream(model, source, past, reasons=reasons, saving=saving)
         added = list(_free_names(answers.names, source.header))
         if is_parquet(out):
             from adacost_bench.service.prediction.as_parquet import write_parquet
@@ -56,7 +55,7 @@ def predict(
     return Counts(answers.rows, answers.flagged)
 
 
-def _checked(answers: Answers, strict: bool) -> Iterator[tuple[Batch, AnswerColumns]]:
+def _checked(answers: AnswerStream, strict: bool) -> Iterator[tuple[Batch, AnswerColumns]]:
     """The batches, and then the findings, which come before the output is kept."""
     yield from answers
     warnings, notes = answers.findings()
@@ -69,11 +68,8 @@ def _checked(answers: Answers, strict: bool) -> Iterator[tuple[Batch, AnswerColu
 
 
 def _free_names(names: list[str], header: Sequence[str]) -> Iterator[str]:
-    taken = set(map(fold, header))
     for name in names:
-        free = name
-        while free in taken:
-            free = f"model_{free}"
+        free = free_name(name, header)
         if free != name:
             logger.warning("The table has a column '%s', so the model's is '%s'.", name, free)
         yield free

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from adacost_bench.model.answers import AnswerColumns, Answers
+from adacost_bench.model.answers import AnswerColumns, AnswerStream
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.formats.arrow import ArrowReader
 from adacost_bench.tables.output import parquet_file
@@ -20,7 +20,7 @@ def write_parquet(
     source: TableFile,
     added: Sequence[str],
     batches: Iterable[tuple[Batch, AnswerColumns]],
-    answers: Answers,
+    answers: AnswerStream,
 ) -> None:
     read = _ReadRows(answers.reader.stream)
     rows = (
