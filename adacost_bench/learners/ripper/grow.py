@@ -3,14 +3,13 @@
 import numpy as np
 
 from adacost_bench.base.compiled import kernel
-from adacost_bench.learners.ripper.histograms import histogram, less
+from adacost_bench.learners.ripper.histograms import narrowed
 from adacost_bench.learners.ripper.rowsets import (
     NEGATIVE,
     POSITIVE,
     STEP,
     Rows,
     Sample,
-    count,
     weigh,
     without,
 )
@@ -29,11 +28,7 @@ def grow(table: BinnedTable, sample: Sample, rule: Rule, rows: Rows, cells: Ints
             return rule
         rule = _extended(rule, test)
         kept = passing(table, test, rows)
-        if 3 * count(kept) > 2 * count(rows):
-            cells = less(table, sample, cells, without(rows, kept))
-        else:
-            cells = histogram(table, sample, kept)
-        rows = kept
+        rows, cells = kept, narrowed(table, sample, cells, rows, kept)
 
 
 @kernel

@@ -10,7 +10,9 @@ from adacost_bench.learners.ripper.rowsets import (
     WORD,
     Rows,
     Sample,
+    count,
     lowest,
+    without,
 )
 from adacost_bench.learners.ripper.table import PACK_CELLS, BinnedTable
 from adacost_bench.scorers.rules import Ints
@@ -19,37 +21,49 @@ from adacost_bench.scorers.rules import Ints
 @kernel
 def histogram(table: BinnedTable, sample: Sample, rows: Rows) -> Ints:
     """A line for each class, with the cells that `BinnedTable.first_cell` lays out."""
-    weights, codes = sample.weights, table.pack_codes
     cells = np.zeros((2, table.first_cell[-1]), np.int64)
-    joint = np.zeros((2, PACK_CELLS), np.int64)
     for side in (POSITIVE, NEGATIVE):
-        start, stop = np.uint64(sample.spans[side, 0]), np.uint64(sample.spans[side, 1])
-        # Most of a fit is spent here. Two packs share each walk over the bits.
-        for pack in range(0, len(codes), 2):
-            one = _counters(table, pack, cells[side], joint[0])
-            two = _counters(table, pack + 1, cells[side], joint[1])
-            codes_one, codes_two = codes[pack], codes[pack + 1]
-            for index in range(start, stop):
-                word, first = rows[index], index * np.uint64(WORD)
-                while word:
-                    row = first + lowest(word)
-                    weight = weights[row]
-                    one[codes_one[row]] += weight
-                    two[codes_two[row]] += weight
-                    word &= word - ONE
-            _unpack(table, pack, cells[side], joint[0])
-            _unpack(table, pack + 1, cells[side], joint[1])
+        _add(table, sample.weights, rows, sample.spans[side], cells[side])
     return cells
 
 
 @kernel
-def less(table: BinnedTable, sample: Sample, cells: Ints, rows: Rows) -> Ints:
-    """A histogram without some of its rows."""
-    rest = histogram(table, sample, rows)
+def narrowed(table: BinnedTable, sample: Sample, cells: Ints, rows: Rows, kept: Rows) -> Ints:
+    """The histogram of `kept`, from `cells`, which is that of all the `rows`.
+
+    A good test keeps most positives and drops most negatives. So each class is counted on its
+    own, by its kept rows or by its dropped ones, whichever are fewer.
+    """
+    result, dropped = np.zeros_like(cells), without(rows, kept)
     for side in (POSITIVE, NEGATIVE):
-        for cell in range(cells.shape[1]):
-            rest[side, cell] = cells[side, cell] - rest[side, cell]
-    return rest
+        span, line, whole = sample.spans[side], result[side], cells[side]
+        if count(kept[span[0] : span[1]]) <= count(dropped[span[0] : span[1]]):
+            _add(table, sample.weights, kept, span, line)
+        else:
+            _add(table, sample.weights, dropped, span, line)
+            for cell in range(len(line)):
+                line[cell] = whole[cell] - line[cell]
+    return result
+
+
+@kernel
+def _add(table: BinnedTable, weights: Ints, rows: Rows, span: Ints, line: Ints) -> None:
+    """Count one class's rows into an empty line. Most of a fit is spent here."""
+    codes, joint = table.pack_codes, np.empty((2, PACK_CELLS), np.int64)
+    for pack in range(0, len(codes), 2):  # Two packs share each walk over the bits.
+        one = _counters(table, pack, line, joint[0])
+        two = _counters(table, pack + 1, line, joint[1])
+        codes_one, codes_two = codes[pack], codes[pack + 1]
+        for index in range(np.uint64(span[0]), np.uint64(span[1])):
+            word, first = rows[index], index * np.uint64(WORD)
+            while word:
+                row = first + lowest(word)
+                weight = weights[row]
+                one[codes_one[row]] += weight
+                two[codes_two[row]] += weight
+                word &= word - ONE
+        _unpack(table, pack, line, joint[0])
+        _unpack(table, pack + 1, line, joint[1])
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 
 from adacost_bench.base.compiled import kernel
 from adacost_bench.learners.ripper.grow import grow, prune
-from adacost_bench.learners.ripper.histograms import histogram, less
+from adacost_bench.learners.ripper.histograms import histogram, narrowed
 from adacost_bench.learners.ripper.length import exception_bits, rule_bits
 from adacost_bench.learners.ripper.rowsets import (
     ONE,
@@ -63,7 +63,8 @@ def build(table: BinnedTable, sample: Sample, rules: list[Rule], left: Rows) -> 
             return
         rules.append(rule)
         shortest = min(shortest, length)
-        left, left_cells = without(left, caught), less(table, sample, left_cells, caught)
+        rest = without(left, caught)
+        left, left_cells = rest, narrowed(table, sample, left_cells, left, rest)
 
 
 @kernel
@@ -92,8 +93,8 @@ def revise(table: BinnedTable, sample: Sample, rules: list[Rule]) -> Rows:
                 if length < shortest:
                     rules[index], cover, shortest = rival, rival_cover, length
 
-        caught = covered(table, rules[index], left)
-        left, left_cells = without(left, caught), less(table, sample, left_cells, caught)
+        rest = without(left, covered(table, rules[index], left))
+        left, left_cells = rest, narrowed(table, sample, left_cells, left, rest)
     return left
 
 
@@ -126,8 +127,9 @@ def _length(table: BinnedTable, rule: Rule, cover: Weights, total: Weights) -> f
 def _grow_from_nothing(
     table: BinnedTable, sample: Sample, left: Rows, left_cells: Ints, held_out: Rows
 ) -> Rule:
-    cells = less(table, sample, left_cells, held_out)  # A third of the rows, not two.
-    return grow(table, sample, np.empty((0, 3), np.int64), without(left, held_out), cells)
+    rows = without(left, held_out)
+    cells = narrowed(table, sample, left_cells, left, rows)
+    return grow(table, sample, np.empty((0, 3), np.int64), rows, cells)
 
 
 @kernel

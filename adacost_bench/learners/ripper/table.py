@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from adacost_bench.base.arrays import BoolArray, Floats
@@ -46,31 +47,20 @@ class BinnedTable(NamedTuple):
 
 
 def number_attribute(values: Floats) -> Attribute:
-    ordered = np.sort(values)
-    ordered = ordered[: ordered.searchsorted(np.nan)]
-    lowest = highest = distinct = _distinct(ordered)
-    if len(values) > EXACT_UP_TO_ROWS and len(distinct) > MOST_BINS:
-        highest = _distinct(ordered[np.arange(1, MOST_BINS + 1) * len(ordered) // MOST_BINS - 1])
-        lowest = distinct[np.r_[0, distinct.searchsorted(highest[:-1], "right")]]
-    codes = _levels(np.ascontiguousarray(values), highest)
-    return Attribute(codes, lowest, highest, 2 * len(distinct))
-
-
-def _distinct(ordered: Floats) -> Floats:
-    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] > ordered[:-1]]])
-
-
-@kernel
-def _levels(values: Floats, highest: Floats) -> NDArray[Code]:
-    """`highest.searchsorted(values)`, with all rows in step so that no branch is mispredicted."""
-    codes = np.zeros(len(values), Code)
-    size = len(highest) + 1  # How many levels a row may still have. NaN ends at the last.
-    while size > 1:
-        half = size // 2
-        for row in range(len(values)):
-            codes[row] += half * (not values[row] <= highest[np.uint64(codes[row] + half - 1)])
-        size -= half
-    return codes
+    # Most columns repeat their values, so it is quicker to sort only the distinct ones.
+    found, distinct = pd.factorize(values)
+    order = distinct.argsort()
+    lowest = highest = ordered = distinct[order]
+    levels = np.arange(len(order))
+    if len(values) > EXACT_UP_TO_ROWS and len(order) > MOST_BINS:
+        rows_up_to = np.bincount(found + 1)[1:][order].cumsum()
+        quantiles = np.arange(1, MOST_BINS + 1) * rows_up_to[-1] // MOST_BINS
+        last = np.unique(rows_up_to.searchsorted(quantiles))
+        lowest, highest = ordered[np.r_[0, last[:-1] + 1]], ordered[last]
+        levels = last.searchsorted(levels)
+    code = np.full(len(order) + 1, len(highest), Code)  # A missing value was found at -1.
+    code[order] = levels
+    return Attribute(code.take(found), lowest, highest, 2 * len(order))
 
 
 def category_attribute(values: Floats, categories: int) -> Attribute:
@@ -162,7 +152,11 @@ def passing(table: BinnedTable, test: Ints, rows: Rows) -> Rows:
     attribute, low, high = test[0], test[1], test[2]
     planes = table.planes[table.first_plane[attribute] : table.first_plane[attribute + 1]]
     if low < high:
-        return without(both(rows, _at_least(planes, low)), _at_least(planes, high + 1))
+        if low > 0:
+            rows = both(rows, _at_least(planes, low))
+        if high + 1 < table.radix[attribute]:  # Otherwise no row has a higher code.
+            rows = without(rows, _at_least(planes, high + 1))
+        return rows
     kept = rows.copy()
     for bit in range(len(planes)):
         plane, flip = planes[bit], NONE if (low >> bit) & 1 else ALL

@@ -14,7 +14,7 @@ from scipy.stats import chisquare
 
 from adacost_bench.learners.ripper import rowsets
 from adacost_bench.learners.ripper.grow import grow, prune
-from adacost_bench.learners.ripper.histograms import histogram, less
+from adacost_bench.learners.ripper.histograms import histogram, narrowed
 from adacost_bench.learners.ripper.length import exception_bits, rule_bits
 from adacost_bench.learners.ripper.table import category_attribute, number_attribute, passing
 from adacost_bench.scorers.rules import AT_LEAST, AT_MOST, EQUAL, RuleList
@@ -138,7 +138,7 @@ def test_histograms(pair):
         for column, values in enumerate(pair.matrix.T):
             expected[:, first_cell[column + 1] - 1] = pair.twin.weigh(mask & np.isnan(values))
         counted = histogram(pair.table, pair.sample, pair.bits(mask))
-        subtracted = less(pair.table, pair.sample, whole, pair.bits(~mask))
+        subtracted = narrowed(pair.table, pair.sample, whole, pair.table.rows, pair.bits(mask))
         assert (counted * rowsets.STEP == expected).all()
         assert (subtracted == counted).all()
 
