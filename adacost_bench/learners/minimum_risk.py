@@ -78,8 +78,8 @@ class MinimumRiskClassifier(DecidesByCosts):
         return self.scorer_
 
     def predict_proba(self, X: Any) -> Floats:
-        frame, columns = self._frame(X), self.preparation_.columns
-        return self._probabilities(self.scorer_.scores(Features(columns, columns.encode(frame))))
+        features = Features.of(self._frame(X))
+        return self._probabilities(self.scorer_.scores(features))
 
     def _calibrated(self) -> Scorer:
         if self.estimator_ is None:  # The training rows were of one class.

@@ -14,7 +14,7 @@ from adacost_bench.formatting.text import counted
 from adacost_bench.model.feed_check import flag_rate_warning
 from adacost_bench.model.reading import BatchReader, end_to_end, schema_for_answers
 from adacost_bench.policies import Policy, ScoredRows
-from adacost_bench.tables.chunk import Table
+from adacost_bench.tables.chunk import ChunkSource
 from adacost_bench.tables.stream import Batch
 from adacost_bench.tables.text import fold
 
@@ -32,8 +32,8 @@ class AnswerStream:
     def __init__(
         self,
         model: "Model",
-        table: Table,
-        past: Table | None = None,
+        table: ChunkSource,
+        past: ChunkSource | None = None,
         *,
         reasons: bool = False,
         saving: bool = False,

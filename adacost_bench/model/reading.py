@@ -14,7 +14,7 @@ from adacost_bench.datasets.rows import Rows
 from adacost_bench.history import Log, Past
 from adacost_bench.model.feed_check import ColumnCheck
 from adacost_bench.policies import Budget
-from adacost_bench.tables.chunk import Table
+from adacost_bench.tables.chunk import ChunkSource
 from adacost_bench.tables.features import Columns, Features
 from adacost_bench.tables.schema import LabelColumn, NumberColumn, Schema
 from adacost_bench.tables.stream import Batch, TableStream
@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 class BatchReader:
     """The batches of a table. `schema` is the part of the model's that is wanted."""
 
-    def __init__(self, model: "Model", schema: Schema, table: Table, past: Table | None) -> None:
+    def __init__(
+        self, model: "Model", schema: Schema, table: ChunkSource, past: ChunkSource | None
+    ) -> None:
         if past is not None and model.history is None:
             raise InputError(
                 "This model has no history features, so it has no use for earlier rows.",
@@ -72,7 +74,7 @@ class BatchReader:
                 notes.append(f"Column '{name}', which the model does not use, {clause}")
         return warnings, notes
 
-    def _read_past(self, table: Table, earlier: Table | None) -> Past | None:
+    def _read_past(self, table: ChunkSource, earlier: ChunkSource | None) -> Past | None:
         history, schema = self._model.history, self._model.schema
         assert history is not None
         logged = replace(
@@ -105,7 +107,9 @@ def schema_for_answers(model: "Model") -> Schema:
     )
 
 
-def read_rows(model: "Model", table: Table, past: Table | None = None) -> tuple[Rows, list[str]]:
+def read_rows(
+    model: "Model", table: ChunkSource, past: ChunkSource | None = None
+) -> tuple[Rows, list[str]]:
     """A whole table with its labels, dates and weights where it has them, and any warnings.
 
     `labelled` is false in every row of a table without the target. The weights are the weight

@@ -42,7 +42,7 @@ class Chunk:
         return None
 
 
-class Table(Protocol):
+class ChunkSource(Protocol):
     """A file or a data frame."""
 
     options: ReadOptions

@@ -9,7 +9,7 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
-from adacost_bench.tables.chunk import Chunk, Table
+from adacost_bench.tables.chunk import Chunk, ChunkSource
 from adacost_bench.tables.formats import StoredNumber, StoredPercent
 from adacost_bench.tables.number_text import MARKS, has_code, is_number, mark_shown, parse, unit_of
 from adacost_bench.tables.schema import SHOWN_AS_PERCENT, NumberColumn
@@ -23,7 +23,7 @@ class NotANumber(InputError):
 class NumberReader:
     """Reads a table's columns as numbers, and holds each to one decimal mark from top to bottom."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: ChunkSource) -> None:
         self._table = table
         self._missing = missing_words(table.options.missing, among_numbers=True)
         self._missing_numbers = [

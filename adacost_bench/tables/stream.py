@@ -11,7 +11,7 @@ import pandas as pd
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.formatting.text import counted
-from adacost_bench.tables.chunk import Chunk, Table
+from adacost_bench.tables.chunk import Chunk, ChunkSource
 from adacost_bench.tables.dates import at_times, read_dates, read_times
 from adacost_bench.tables.features import Columns, Features
 from adacost_bench.tables.ids import read_ids
@@ -50,7 +50,7 @@ class TableStream:
     absent or cannot be read, it is missing. All other absent columns are named in one error.
     """
 
-    def __init__(self, table: Table, schema: Schema, unused: Collection[str] = ()) -> None:
+    def __init__(self, table: ChunkSource, schema: Schema, unused: Collection[str] = ()) -> None:
         self.table, self._schema = table, schema
         if table.options.header is False:  # One absent column would shift all that follow it.
             unused = ()

@@ -7,7 +7,7 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
-from adacost_bench.tables.chunk import Chunk, Table
+from adacost_bench.tables.chunk import Chunk, ChunkSource
 from adacost_bench.tables.formats import StoredNumber, StoredPercent
 from adacost_bench.tables.number_text import MARKS, mark_shown, parse, unit_of
 from adacost_bench.tables.numbers import NotANumber, NumberReader
@@ -19,7 +19,7 @@ from adacost_bench.tables.text import fold, tidy
 class TrainedNumberReader(NumberReader):
     """A cell's value depends on no other cell. Other cells can only get the table refused."""
 
-    def __init__(self, table: Table, columns: Mapping[int, NumberColumn]) -> None:
+    def __init__(self, table: ChunkSource, columns: Mapping[int, NumberColumn]) -> None:
         super().__init__(table)
         self.columns = columns
         shown = {column.decimal for column in columns.values() if column.decimal}

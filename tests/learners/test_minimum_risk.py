@@ -3,9 +3,12 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.compose import make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -132,6 +135,15 @@ def test_every_named_learner_takes_text_gaps_and_unseen_categories(name):
     model = MinimumRiskClassifier(make_learner(name), cv=2).fit(X, kind == "web")
     assert np.array_equal(model.predict(X), kind == "web")
     assert np.isfinite(model.predict_proba(X.replace({"atm": "phone"}))).all()
+
+
+def test_a_pipeline_that_reads_text_sees_new_texts_as_they_are():
+    length = FunctionTransformer(lambda it: it.astype(object).map(lambda text: len(str(text))))
+    pipeline = make_pipeline(make_column_transformer((length, ["name"])), LogisticRegression())
+    X = pd.DataFrame({"name": np.tile(["ab", "abcdefgh"], 40)})
+    model = MinimumRiskClassifier(pipeline, cv=2).fit(X, X.name != "ab")
+    new = pd.DataFrame({"name": ["xy", "stuvwxyz"]})
+    assert np.array_equal(model.predict_proba(new), model.predict_proba(X[:2]))
 
 
 @pytest.mark.parametrize("positives", [0, 1, 2, 30])

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.tables.chunk import Chunk, Table
+from adacost_bench.tables.chunk import Chunk, ChunkSource
 from adacost_bench.tables.dates.clock import split_days
 from adacost_bench.tables.dates.formats import FIX, parse_exactly, readings_of, spelled
 from adacost_bench.tables.dates.recognition import numeric_date_format
@@ -100,7 +100,7 @@ def _misfit(days: list[str], code: int, given: str | None, none_fits: bool) -> t
     return f"'{day}' is in no known date format.", fix
 
 
-def read_dates(chunk: Chunk, place: int, date_format: str | None, table: Table) -> np.ndarray:
+def read_dates(chunk: Chunk, place: int, date_format: str | None, table: ChunkSource) -> np.ndarray:
     """One chunk's dates under the format that training found, whatever the other chunks hold."""
     dates = Dates(date_format)
     dates.add(chunk, place)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.tables.chunk import Chunk, Table
+from adacost_bench.tables.chunk import Chunk, ChunkSource
 from adacost_bench.tables.dates.clock import split_days
 from adacost_bench.tables.distinct import Distinct
 from adacost_bench.tables.text import quoted
@@ -25,7 +25,7 @@ def times_of(column: Distinct, at: Callable[[int], str]) -> np.ndarray:
     return np.array(microseconds, "timedelta64[us]")[column.codes]
 
 
-def read_times(chunk: Chunk, place: int, table: Table) -> np.ndarray:
+def read_times(chunk: Chunk, place: int, table: ChunkSource) -> np.ndarray:
     column = Distinct()
     column.add_column(chunk, place)
     return times_of(column, lambda row: table.at(chunk.lines[row], table.names[place]))

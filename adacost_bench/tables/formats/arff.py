@@ -12,7 +12,12 @@ from itertools import chain
 from adacost_bench.base.errors import InputError
 from adacost_bench.formatting.text import counted
 from adacost_bench.tables import limits
-from adacost_bench.tables.formats.arff_attribute import QUOTED, Attribute, split_values, unquoted
+from adacost_bench.tables.formats.arff_attribute import (
+    QUOTED,
+    ArffAttribute,
+    split_values,
+    unquoted,
+)
 from adacost_bench.tables.formats.base import Declared, FormatReader, Items, Shortcut
 from adacost_bench.tables.formats.compression import lines_of, text_pieces
 from adacost_bench.tables.text import fold, tidy
@@ -25,7 +30,7 @@ class ArffReader(FormatReader):
     unit = "line"
 
     def _inspect(self) -> None:
-        self._attributes: list[Attribute] = []
+        self._attributes: list[ArffAttribute] = []
         lists: dict[str, list[str]] = {}
         self._data_line = 0
         with closing(self._lines()) as lines:
@@ -65,7 +70,7 @@ class ArffReader(FormatReader):
                     yield line, text
 
     def _add_attribute(self, text: str, line: int) -> None:
-        if not (attribute := Attribute.of(text)):
+        if not (attribute := ArffAttribute.of(text)):
             fix = "Give it a name and a type: numeric, string, date or a list of categories."
             raise self._error("This attribute cannot be read as one column.", fix, line)
         self._attributes.append(attribute)

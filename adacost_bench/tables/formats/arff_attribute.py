@@ -23,7 +23,7 @@ _JAVA_CODES |= {"mm": "%M", "ss": "%S", "SSS": "%f", "EEEE": "%A", "EEE": "%a"}
 
 
 @dataclass(frozen=True)
-class Attribute:
+class ArffAttribute:
     name: str
     is_number: bool = False
     categories: tuple[str, ...] = ()
