@@ -27,8 +27,9 @@ def export(model: Path, sql: bool, out: Path, table: str, trust: bool) -> None:
     from adacost_bench.base.destination import check_destination, whole_file
     from adacost_bench.base.errors import InputError
     from adacost_bench.formatting.text import counted
-    from adacost_bench.model.sql import history_columns, to_sql
+    from adacost_bench.model.sql import formatted_columns, history_columns, to_sql
     from adacost_bench.service.destination import refuse_model_file
+    from adacost_bench.tables.text import quoted
 
     if not sql:
         raise click.UsageError("Say what to export: add --sql.")
@@ -40,6 +41,12 @@ def export(model: Path, sql: bool, out: Path, table: str, trust: bool) -> None:
     refuse_model_file(out)
     with whole_file(out) as file:
         file.write(query.encode())
+    if names := formatted_columns(opened):
+        logger.warning(
+            "Training's file had decimal commas or units in %s. The query's table must have plain "
+            "numbers there, because a database can misread such text without an error.",
+            quoted(names),
+        )
     if names := history_columns(opened):
         logger.warning(
             "The query does not compute history features. Its table needs %s for them, which are "

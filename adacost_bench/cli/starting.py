@@ -1,6 +1,7 @@
 """The commands that give a newcomer a file to start from."""
 
 import logging
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,8 @@ def init(tables: tuple[Path, ...], out: Path | None, reading: dict[str, Any], **
         raise InputError(f"init takes one table, and was given {len(tables)}.", fix)
     with keys_as_options(*keys):
         config = write_config(tables[0], out=out, **reading, **keys)
-    logger.info("Wrote %s. Check its guesses, and then: adacost-bench run %s", config, config)
+    command = shlex.join(["adacost-bench", "run", str(config)])
+    logger.info("Wrote %s. Check its guesses, and then: %s", config, command)
 
 
 @click.command()

@@ -93,6 +93,6 @@ class FraudSettings(CostSettings):
         if amount is None:
             raise InputError(
                 "The fraud cost model needs amounts, and this data set has none.",
-                "Name a file's column with amount: COLUMN, or use the cost model ratio.",
+                "Add amount: COLUMN to the file's entry under datasets, or use the model ratio.",
             )
         return tuple(FraudCost(overhead, amount) for overhead in self.overhead)

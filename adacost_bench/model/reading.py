@@ -16,6 +16,7 @@ from adacost_bench.model.feed_check import ColumnCheck
 from adacost_bench.policies import Budget
 from adacost_bench.tables.chunk import ChunkSource
 from adacost_bench.tables.features import Columns, Features
+from adacost_bench.tables.labels import says_pending
 from adacost_bench.tables.schema import LabelColumn, NumberColumn, Schema
 from adacost_bench.tables.stream import Batch, TableStream
 from adacost_bench.tables.text import quoted
@@ -130,8 +131,7 @@ def read_rows(
     X = _stacked([batch.features for batch in batches]).frame()
     target = end_to_end([batch.target for batch in batches])
     target = np.full(len(X), np.nan) if target is None else target
-    if np.isnan(target).all():
-        _refuse_other_labels(schema, list(reader.stream.unknown_labels))
+    _refuse_other_labels(schema, target, list(reader.stream.unknown_labels))
     costs = (pd.DataFrame(batch.cost_columns, range(len(batch))) for batch in batches)
     rows = Rows(
         X=X,
@@ -151,13 +151,18 @@ def end_to_end(parts: Sequence[np.ndarray | None]) -> np.ndarray | None:
     return np.concatenate(present) if present else None
 
 
-def _refuse_other_labels(schema: Schema, unknown: list[str]) -> None:
-    """One new label may say that all rows are pending. Two are the classes, spelt another way."""
-    if isinstance(target := schema.target, LabelColumn) and len(unknown) > 1:
+def _refuse_other_labels(schema: Schema, y: np.ndarray, unknown: list[str]) -> None:
+    """New labels that stand in place of a class are probably that class, spelt another way."""
+    if not isinstance(target := schema.target, LabelColumn):
+        return
+    absent = [name for name, value in (("positive", 1), ("negative", 0)) if value not in y]
+    respelt = [label for label in unknown if not says_pending(label)]
+    if absent and len(respelt) >= len(absent):
         raise InputError(
-            f"No label in the column '{target.name}' occurs in training: {quoted(unknown)}.",
+            f"The column '{target.name}' has no {' and no '.join(absent)} label, but has labels"
+            f" that do not occur in training: {quoted(respelt)}.",
             f"Write them as training did: {quoted(target.positive)} for a positive, and"
-            f" {quoted(target.negative)} for a negative.",
+            f" {quoted(target.negative)} for a negative. Leave a label blank if it is not known.",
         )
 
 

@@ -62,17 +62,17 @@ def on_six_sets(table2: Findings, seeds: Sequence[Run], rule: BoosterPair) -> It
     yield on_most_points("Figure 2", rule.of(losses.by_round(table2.run)), "dataset", "data sets")
 
 
-def idle_fits(run: Run, label: str) -> list[str]:
+def idle_fits(run: Run, rule: BoosterPair) -> list[str]:
     """A note on the fits in which AdaCost gave no hypothesis a vote, if there are any."""
     splits = summarise_splits(run)
-    fits = splits[splits["algorithm"] == label]
+    fits = splits[splits["algorithm"] == rule.adacost]
     idle = never_voted(fits).groupby(fits["dataset"], sort=False)
     counts = [f"{it.sum()} of {len(it)} fits on {name}" for name, it in idle if it.any()]
     if not counts:
         return []
     return [
-        f"{label} skipped every round in {listed(counts)}. Such a fit is only an equal vote of"
-        " cRIPPER's hypotheses, which is the audit's control."
+        f"With α by {rule.name}, AdaCost skipped every round in {listed(counts)}. Such a fit is"
+        " only an equal vote of cRIPPER's hypotheses, which is the audit's control."
     ]
 
 

@@ -95,7 +95,7 @@ def _under_both_rules(judge: Callable[[BoosterPair], Iterable[Claim]]) -> list[R
 
 
 def _idle_fits(run: Run) -> list[str]:
-    return [note for rule in MATCHED for note in claims.idle_fits(run, rule.adacost)]
+    return [note for rule in MATCHED for note in claims.idle_fits(run, rule)]
 
 
 def _claims_table(title: str, rows: Sequence[Row], notes: Sequence[str] = ()) -> Table:

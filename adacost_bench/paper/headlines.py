@@ -97,7 +97,7 @@ def by_alpha_rule(table2: Findings, fraud: Findings, real: Run) -> Table:
             f"Over all {len(ranking.mean_ranks)} algorithms of our Table 2, Friedman's test gives"
             f" {wording.p_clause(ranking.p)}."
         )
-    header = ["Measure", "Both search for α (the paper)", "Both estimate α", "Our defaults"]
+    header = ["Measure", "Both search for α", "Both estimate α", "Our defaults"]
     return Table(
         "AdaCost against AdaBoost, by the rule for α",
         header,

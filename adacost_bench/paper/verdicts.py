@@ -32,7 +32,7 @@ class Claim:
 def by_size(ours: float, paper: float, no_effect: float) -> Verdict:
     reached = (ours - no_effect) / (paper - no_effect)
     word = HOLDS if reached >= HOLDS_FROM else PARTLY if reached >= PARTLY_FROM else FAILS
-    return Verdict(word, f"{reached:z.0%} of the way from {no_effect:g}")
+    return Verdict(word, f"{reached:z.0%} of the way from no effect ({no_effect:g})")
 
 
 def by_experiment(true: bool) -> Verdict:

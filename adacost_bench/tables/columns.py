@@ -13,7 +13,13 @@ from adacost_bench.tables import limits, totals
 from adacost_bench.tables.categories import categories_of
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.chunk import Chunk
-from adacost_bench.tables.dates import Dates, look_like_dates, look_like_times, times_of
+from adacost_bench.tables.dates import (
+    Dates,
+    look_like_dates,
+    look_like_durations,
+    look_like_times,
+    times_of,
+)
 from adacost_bench.tables.distinct import Distinct
 from adacost_bench.tables.ids import ids_of
 from adacost_bench.tables.number_text import has_code, is_number
@@ -138,7 +144,7 @@ class TypedColumns:
         self._columns = {name: _Column(kind, date_format) for name, kind in kinds.items()}
         self._readers = [NumberReader(table) for table in self._tables]
         self.date_like: list[str] = []  # Guessed columns of dates or times; they have no values.
-        self.time_like: list[str] = []  # Those of them that hold only times.
+        self.time_like: list[str] = []  # Those of them that hold times of day or durations.
         self._read(list(kinds))
         late = [
             name for name in kinds if self._columns[name].skipped and name not in self.date_like
@@ -182,10 +188,10 @@ class TypedColumns:
         if was_numbers and column.objection:
             cells = [
                 cell for cell in dict.fromkeys(chunk.column(place)) if fold(cell) not in self._gaps
-            ]
-            if look_like_times(cells[:200]):
+            ][:200]
+            if look_like_times(cells) or look_like_durations(cells):
                 self.time_like.append(name)
-            if name in self.time_like or look_like_dates(name, cells[:200]):
+            if name in self.time_like or look_like_dates(name, cells):
                 self.date_like.append(name)
                 column.skipped = True
         if len(column.texts) > limits.CATEGORIES and column.kind is not Kind.ID:

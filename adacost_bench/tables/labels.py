@@ -9,7 +9,13 @@ import pandas as pd
 from adacost_bench.tables.spellings import TRUTH_PAIRS
 from adacost_bench.tables.text import fold
 
-_PAIRS = (*TRUTH_PAIRS, ("positive", "negative"))
+_PAIRS = (
+    *TRUTH_PAIRS,
+    ("positive", "negative"),
+    *(("ja", "nein"), ("ja", "nee"), ("j", "n"), ("oui", "non"), ("sim", "não")),
+    *(("si", "no"), ("sí", "no"), ("sì", "no")),
+    *(("wahr", "falsch"), ("vrai", "faux"), ("verdadero", "falso")),  # Excel's TRUE and FALSE.
+)
 _YES, _NO = map(set, zip(*_PAIRS, strict=True))
 _OBVIOUS = (*map(set, _PAIRS), {"1", "-1"})
 _PENDING = {"pending", "unknown", "unlabelled", "unlabeled", "tbd", "open", "under review"}
@@ -39,6 +45,10 @@ def positives_among_others(counts: pd.Series) -> list[str]:
     if grades or not no.any() or counts[yes | no].sum() <= counts.sum() / 2:
         return []
     return list(counts.index[yes])
+
+
+def says_pending(label: str) -> bool:
+    return label_key(label) in _PENDING
 
 
 def pending_labels(labels: Sequence[str]) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 # Among categories, "None" or "-" is often an answer. Among numbers it can only be a gap.
 _MISSING_TEXT = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", r"\n"})
+_MISSING_TEXT |= {"#nv", "#n/d", "#n/b"}  # Excel's #N/A in other languages.
 _MISSING_NUMBER = _MISSING_TEXT | {"none", "nat", "n.a.", ".", "-", "--", "\u2013", "\u2014"}
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}

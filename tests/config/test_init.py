@@ -269,3 +269,21 @@ def test_a_class_attribute_that_is_not_last_is_marked_as_a_guess(init, tmp_path)
     init(header + "1st,no\n2nd,yes\n2nd,no\n" * 2, None)
     text = (tmp_path / "configs" / "c.yaml").read_text()
     assert "target: class  # guess: the file's class attribute. It could also be 'survived'" in text
+
+
+@pytest.mark.parametrize(("yes", "no"), [("ja", "nein"), ("Oui", "Non"), ("WAHR", "FALSCH")])
+def test_yes_in_another_language_beats_a_rarer_label(init, frame, yes, no):
+    frame["y"] = np.where(frame.y == "fraud", yes, no)
+    frame.loc[[1, 2, 3], "y"] = "offen"
+    assert init(frame).datasets[0].positive == (yes,)
+
+
+def test_late_labels_alone_do_not_shorten_the_training_period(init, frame):
+    frame.loc[470:, "y"] = None
+    split = init(frame).split
+    assert (split.kind, split.train) == ("rolling", "all")
+
+
+def test_the_next_command_can_be_pasted(invoke, frame):
+    frame.to_csv("my claims.csv", index=False)
+    assert "run 'my claims.yaml'" in invoke("init", "my claims.csv", "--target", "y").stderr

@@ -280,3 +280,13 @@ def test_history_features_are_read_as_columns(train, command, cards):
     assert used == {line[3:] for line in query.splitlines()} & used != set()
     for found in answers_of(query, cards.assign(**dict.fromkeys(used, 1.0))):
         assert found.score.notna().all()
+
+
+def test_numbers_that_were_formatted_in_training_are_pointed_out(train, command, cards):
+    train()
+    assert "Warning" not in command("export model.json --sql --out model.sql").stderr
+    formatted = cards.assign(amount=cards.amount.map("{},50 €".format), noise="0,5")
+    formatted.to_csv("cards.csv", index=False, sep=";")
+    train()
+    assert "units in 'amount'." in command("export model.json --sql --out model.sql").stderr
+    assert "% sign:\n-- amount\n" in Path("model.sql").read_text("utf-8")

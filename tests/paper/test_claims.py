@@ -114,6 +114,6 @@ def test_fits_in_which_adacost_never_voted_are_counted():
         return [result([9, 8], skipped_rounds=rounds) for rounds in skipped]
 
     sound = [("dis", "adacost", fits(0, 1)), ("dis", "adaboost", fits(2, 2))]
-    assert claims.idle_fits(run_of(sound), "adacost") == []
-    (note,) = claims.idle_fits(run_of([*sound, ("crx", "adacost", fits(2, 1, 2))]), "adacost")
+    assert claims.idle_fits(run_of(sound), ESTIMATE) == []
+    (note,) = claims.idle_fits(run_of([*sound, ("crx", "adacost", fits(2, 1, 2))]), ESTIMATE)
     assert "every round in 2 of 3 fits on crx." in note

@@ -141,4 +141,16 @@ def test_positives_alone_do_not_condemn_a_model(evaluated):
 def test_rows_of_the_training_period_are_pointed_out(evaluated):
     later = month(1, start="2025-01-21")
     (warning,) = evaluated(later).warnings
-    assert f"covers {(later.day < '2025-01-28').sum()} of the labelled rows" in warning
+    assert f"covers at least {(later.day < '2025-01-28').sum()} of the labelled rows" in warning
+
+
+@pytest.mark.parametrize(("label", "absent"), [("Yes", "positive"), ("No", "negative")])
+def test_a_class_that_is_spelt_another_way_is_an_error(evaluated, label, absent):
+    with pytest.raises(InputError, match=f"has no {absent} label.*'J'"):
+        evaluated(month(1).replace({"fraud": {label: "J"}}))
+
+
+def test_pending_labels_stop_nothing(evaluated):
+    later = month(1)
+    found = evaluated(later.replace({"fraud": {"Yes": "pending"}}))
+    assert found.unlabelled == (later.fraud == "Yes").sum()

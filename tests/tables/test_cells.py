@@ -151,7 +151,15 @@ def test_a_date_unlike_the_rest_is_named(load_column, odd):
         load_column(["13/01/2024", "14/01/2024", odd], date="x")
 
 
-@pytest.mark.parametrize("column", [["2024-01-01", "2024-01-02"], ["08:15", "09:30"]])
+@pytest.mark.parametrize(
+    "column",
+    [
+        ["2024-01-01", "2024-01-02"],
+        ["08:15", "09:30"],
+        ["3 days 04:00:00", "0 days 00:10:00"],
+        ["1 day, 0:00:00", "31:10:00"],
+    ],
+)
 def test_other_dates_are_not_categories(load_column, caplog, column):
     assert list(load_column(column).X) == ["z"]
     assert "'x' holds dates or times" in caplog.text
@@ -243,3 +251,29 @@ def test_numbers_under_a_dates_name_are_pointed_out(load, caplog, numbers, date_
 def test_sort_codes_and_versions_are_not_dates(load, name, column, is_date):
     rows = "".join(f"{cell},1,{at % 2}\n" for at, cell in enumerate(column))
     assert (name not in load(f"{name},z,y\n{rows}").X) == is_date
+
+
+def test_a_term_in_days_is_a_category(load_column):
+    assert load_column(["30 days", "60 days"]).X.x.tolist() == ["30 days", "60 days"]
+
+
+def test_a_duration_is_no_time_of_day(load):
+    text = "day,t,x,y\n2024-01-02,0 days 14:05:00,1,0\n2024-01-03,{} days 09:00:00,2,1\n"
+    dates = load(text.format(0), date="day", time_of_day="t").dates
+    assert dates.astype("datetime64[m]").astype(str).tolist() == [
+        "2024-01-02T14:05",
+        "2024-01-03T09:00",
+    ]
+    with pytest.raises(InputError, match="'2 days 09:00:00' is not a time of day"):
+        load(text.format(2), date="day", time_of_day="t")
+
+
+@pytest.mark.parametrize("gap", ["#NV", "#N/D", "#N/B"])
+def test_excels_gap_in_other_languages(load_column, gap):
+    assert load_column(["1", gap, "3"]).X.x.fillna(0).tolist() == [1, 0, 3]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp1250", "latin-1"])
+def test_a_file_marked_as_utf_8_is_not_read_as_another_encoding(load, encoding):
+    with pytest.raises(InputError, match=r"marked as UTF-8.*encoding: utf-8"):
+        load("x,y\nGebäude,0\nAuto,1\n".encode("utf-8-sig"), encoding=encoding)

@@ -21,7 +21,8 @@ _LEAST_IDS = 20  # Fewer are categories,
 _LEAST_UNNAMED_IDS = 200  # and so are these many, unless the name says otherwise.
 _MOST_PROPOSED = 3
 # Training windows and test periods, in order of preference.
-_PERIODS = (("28d", "7d"), ("all", "7d"), ("all", "28d"), ("all", "91d"), ("all", "1d"))
+_PERIODS = (("all", "7d"), ("all", "28d"), ("all", "91d"), ("all", "1d"))
+_RECENT = ("28d", "7d")  # With history features, the rows before the window still count.
 _LEAST_TO_TRAIN, _LEAST_TO_TEST = 20, 3  # Rows of each class.
 
 
@@ -51,13 +52,14 @@ def repeating_party(features: dict[str, pd.Series]) -> str | None:
     return None
 
 
-def fitting_backtest(rows: Dataset) -> Rolling | None:
+def fitting_backtest(rows: Dataset, has_history: bool) -> Rolling | None:
     """The first whose every period has enough rows of both classes."""
 
     def has(indices: np.ndarray, least: int) -> bool:
         return bool(np.bincount(rows.y[indices], minlength=2).min() >= least)
 
-    for folds, (train, test) in product((4, 2), _PERIODS):
+    periods = (_RECENT, *_PERIODS) if has_history else _PERIODS
+    for folds, (train, test) in product((4, 2), periods):
         scheme = Rolling(
             train="all" if train == "all" else Duration(train), test=Duration(test), folds=folds
         )

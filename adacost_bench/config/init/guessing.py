@@ -86,7 +86,7 @@ def _guess_history(
     nothing = pd.DataFrame(index=pd.RangeIndex(len(y)))
     rows = Dataset(name="", X=nothing, y=y, cost_columns=nothing, dates=dates, labelled=labelled)
     for delay in (pending,) if pending else _USUAL_DELAYS:
-        if backtest := entities.fitting_backtest(replace(rows, label_delay=delay.delta)):
+        if backtest := entities.fitting_backtest(replace(rows, label_delay=delay.delta), bool(ids)):
             guesses.rolling = backtest
             if not pending:
                 why = "how long a label takes to come in. Too short a delay inflates the savings."

@@ -76,6 +76,8 @@ def _single_source_lines(guesses: Guesses, folder: Path) -> Iterator[str]:
     yield from _source_lines(guesses, folder)
     if not guesses.source.drop:
         yield "    # drop: [COLUMN]  # Ids, and whatever is not known when the decision is made."
+    if not (guesses.regression or guesses.source.amount or guesses.cost_columns):
+        yield "    # amount: COLUMN  # The money at stake in a row, for the cost model fraud."
     if not guesses.regression:
         yield "    # negatives_kept: 0.05  # If the file has only this share of the real negatives."
 
@@ -133,7 +135,7 @@ def _split_lines(all_guesses: Sequence[Guesses], datasets: Sequence[Dataset]) ->
         return [
             *comment(
                 f"guess: test the last {rolling.folds} periods of {rolling.test}. Each is scored by"
-                f" a model trained on {window} whose labels had come in."
+                f" a model trained on {window} whose labels had come in. `train` does the same."
             ),
             f"split: {{kind: rolling, train: {rolling.train}, test: {rolling.test},"
             f" folds: {rolling.folds}}}",

@@ -102,7 +102,7 @@ class _Loader:
         for name in columns.date_like:
             logger.warning(
                 "Column '%s' holds dates or times, and is left out. Name it under `%s`, `drop` or"
-                " `categorical`.",
+                " `categorical`, or turn it into plain numbers.",
                 *(name, "time_of_day" if name in columns.time_like else "date"),
             )
         values = {

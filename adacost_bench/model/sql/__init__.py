@@ -15,7 +15,7 @@ from adacost_bench.model.sql.costs import cost
 from adacost_bench.model.sql.decisions import flag
 from adacost_bench.model.sql.inputs import Inputs, with_default_weight
 from adacost_bench.model.sql.scores import score
-from adacost_bench.tables.schema import NumberColumn
+from adacost_bench.tables.schema import SHOWN_AS_PERCENT, NumberColumn
 
 DEFAULT_TABLE = "input_rows"
 
@@ -69,6 +69,16 @@ def history_columns(model: Model) -> list[str]:
     return [name for name in names if used is None or name in used]
 
 
+def formatted_columns(model: Model) -> list[str]:
+    """The query's columns that had a decimal comma or a unit in training, which SQL misreads."""
+    schema = schema_for_answers(model)
+    features = (column for column in schema.features if column.name not in model.unused_features)
+    numbers = (column for column in (*features, *schema.costs) if isinstance(column, NumberColumn))
+    plain_units = None, "", SHOWN_AS_PERCENT
+    formatted = (it.name for it in numbers if it.decimal == "," or it.unit not in plain_units)
+    return list(dict.fromkeys(formatted))
+
+
 def _select(columns: list[str], source: str) -> str:
     return f"SELECT\n{syntax.indented(columns, ',')}\nFROM {source}"
 
@@ -82,6 +92,9 @@ def _notes(model: Model, inputs: Inputs) -> Iterator[str]:
     for column in model.schema.features:
         if column.name in inputs.names and isinstance(column, NumberColumn) and column.unit == "%":
             yield f"'{column.name}' was trained on percentages: give 12 for 12%."
+    if names := formatted_columns(model):
+        yield "These columns must hold plain numbers, with no decimal comma, currency or % sign:"
+        yield from names
     if names := history_columns(model):
         yield "This query does not compute history features. The table needs them as columns:"
         yield from names

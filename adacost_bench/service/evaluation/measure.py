@@ -100,8 +100,8 @@ def _reasons_to_doubt(model: Model, known: Rows, all_rows: int) -> Iterator[str]
         first, last = np.array(model.origin.period, "datetime64[D]")
         if seen := int(((known.dates >= first) & (known.dates < last)).sum()):
             yield (
-                f"The training period, {first} to {last}, covers {seen:,} of the labelled rows."
-                " Loss on the training rows is too optimistic, so give only later rows."
+                f"The training period, {first} to {last}, covers at least {seen:,} of the labelled"
+                " rows. Loss on the training rows is too optimistic, so give only later rows."
             )
 
 

@@ -3,6 +3,7 @@
 from adacost_bench.tables.dates.column import Dates, read_dates
 from adacost_bench.tables.dates.recognition import (
     look_like_dates,
+    look_like_durations,
     look_like_times,
     numeric_date_format,
 )
@@ -12,6 +13,7 @@ __all__ = [
     "Dates",
     "at_times",
     "look_like_dates",
+    "look_like_durations",
     "look_like_times",
     "numeric_date_format",
     "read_dates",

@@ -92,7 +92,7 @@ def _misfit(days: list[str], code: int, given: str | None, none_fits: bool) -> t
     """What is wrong with a day, and the fix."""
     day = tidy(days[code])[:60]
     if given:
-        return f"'{day}' does not fit `date_format` {given}.", FIX
+        return f"'{day}' does not fit the date format {given}.", FIX
     if not none_fits:
         return f"'{day}' is not a date in the format of the others.", FIX
     found = numeric_date_format(pd.Series(days))

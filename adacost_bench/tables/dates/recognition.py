@@ -13,6 +13,7 @@ from adacost_bench.tables.names import says_date, words_of
 _CODE_WORDS = {"code", "sortcode", "sort", "version", "ver", "build", "release", "firmware", "bsb"}
 _CODE_WORDS |= {"branch", "routing", "os", "sdk", "browser", "appversion", "appver"}
 _SHORT_PARTS = re.compile(r"\d\d?[-. ]\d\d?[-. ]\d\d?")
+_DURATION = re.compile(r"(-?\d+ days?,? )?[-+]?\d+:\d\d:\d\d(\.\d+)?")
 _LONGEST_SPAN = np.timedelta64(10 * 366, "D")
 _EXCEL_SERIALS = (10_000, 60_000)  # From 1927 to 2064.
 # By the number of digits.
@@ -29,6 +30,11 @@ _NUMERIC_FORMATS = {
 def look_like_times(cells: Sequence[str]) -> bool:
     """Whether some cells, none of them missing, are all times of day with no date."""
     return bool(cells) and not any(day.strip() for day in split_days(cells)[0])
+
+
+def look_like_durations(cells: Sequence[str]) -> bool:
+    """Whether some cells, none of them missing, are all lengths of time such as 3 days 04:00:00."""
+    return bool(cells) and all(_DURATION.fullmatch(cell.strip()) for cell in cells)
 
 
 def look_like_dates(name: str, cells: Sequence[str]) -> bool:

@@ -47,6 +47,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 def text_pieces(path: Path, encoding: str) -> Generator[str, None, None]:
     """The file's text, in pieces of whole lines."""
     codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    misread_mark = codecs.BOM_UTF8.decode(codec, "replace")  # Empty under UTF-8 itself.
     try:
         with open_bytes(path) as raw, io.TextIOWrapper(raw, codec, newline="") as file:
             size = 0
@@ -56,6 +57,9 @@ def text_pieces(path: Path, encoding: str) -> Generator[str, None, None]:
                 if "\0" in text:
                     problem = f"The file holds NUL characters, which {encoding} text does not."
                     raise InputError(problem, f"{_ENCODING_FIX} Or remove them.", path.name)
+                if misread_mark and text.startswith(misread_mark):
+                    problem = f"The file is marked as UTF-8, but is being read as {encoding}."
+                    raise InputError(problem, "Set `encoding: utf-8`.", path.name)
                 what, fix = "characters in a line", "Give a table with one row a line."
                 limits.check(len(rest), limits.LINE_LENGTH, what, fix, path.name)
                 limits.check(size, limits.BYTES, "bytes", "Use a sample.", path.name)

@@ -11,7 +11,12 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.tables import limits
 from adacost_bench.tables.formats.base import FormatReader, Items, Shortcut
 from adacost_bench.tables.formats.compression import lines_of, text_pieces
-from adacost_bench.tables.formats.dialect import find_separator, has_commented_header, has_row_names
+from adacost_bench.tables.formats.dialect import (
+    find_separator,
+    has_commented_header,
+    has_row_names,
+    with_csv_quotes,
+)
 
 # C4.5's files end a row with a full stop, and may add a comment: "negative.|3733".
 _C45_ENDING = re.compile(r"\.\|[^,|\r\n]*(?=[\r\n]|$)")
@@ -30,12 +35,13 @@ class DelimitedReader(FormatReader):
             "," in line and _C45_ENDING.search(line) for line in head if line.strip()
         )
         given = "," if self._is_c45 else self.options.separator
-        self.separator = given or find_separator(head, self.expected)
+        names = () if self.options.header is False else self.expected
+        self.separator = given or find_separator(head, names)
         mark = re.escape(self.separator)
         padding = re.compile(f'(^|{mark}) +"[^"{mark}]')  # Spaces before an opening quotation mark.
         self._padded = self.separator == " " or any(map(padding.search, head))
         self._header_line = None if self.options.header is False else start + 1
-        self._has_row_names = has_row_names(list(map(_with_csv_quotes, head)), self.separator)
+        self._has_row_names = has_row_names(head, self.separator)
         self._has_commented_header = has_commented_header(head, self.separator)
 
     def rows(self, shortcut: Shortcut | None = None) -> Items:
@@ -52,15 +58,10 @@ class DelimitedReader(FormatReader):
 
     def _regular(self, text: str) -> str:
         if self._has_row_names or self.separator == " ":
-            text = _with_csv_quotes(text)
+            text = with_csv_quotes(text)
         if self.separator == " ":
             return _SPACES_AT_END.sub("", text.replace("\t", " "))
         return _C45_ENDING.sub("", text) if self._is_c45 else text
-
-
-def _with_csv_quotes(text: str) -> str:
-    """R's write.table puts a backslash before a quotation mark inside a cell."""
-    return text.replace('\\"', '""')
 
 
 def _csv_rows(

@@ -69,14 +69,13 @@ def has_commented_header(lines: Sequence[str], separator: str) -> bool:
 
 def has_row_names(lines: Sequence[str], separator: str) -> bool:
     """Whether each row starts with a name that has no place in the header, as R writes them."""
-    header, *rows = _split(lines, separator) or [[]]
+    header, *rows = _split(list(map(with_csv_quotes, lines)), separator) or [[]]
     rows = [row for row in rows if row]
     if not rows or any(len(row) != len(header) + 1 for row in rows):
         return False
     names = [row[0] for row in rows]
-    ends_in_separator = not any(row[-1].strip() for row in rows) and not lines[1].rstrip().endswith(
-        '""'
-    )
+    ends_in_empty_text = lines[1].rstrip().endswith('""')
+    ends_in_separator = not (ends_in_empty_text or any(row[-1].strip() for row in rows))
     if len(set(names)) < len(names) or ends_in_separator:
         return False
     # An unquoted comma or space inside a value also makes every row one cell too long.
@@ -84,9 +83,14 @@ def has_row_names(lines: Sequence[str], separator: str) -> bool:
     return is_quoted or separator == "\t" or (separator != "," and all(map(str.isdigit, names)))
 
 
+def with_csv_quotes(text: str) -> str:
+    """R's write.table puts a backslash before a quotation mark inside a cell."""
+    return text.replace('\\"', '""')
+
+
 def _split(lines: Sequence[str], separator: str) -> list[list[str]]:
     if separator == " ":
-        lines = [line.strip().replace("\t", " ") for line in lines]
+        lines = [with_csv_quotes(line).strip().replace("\t", " ") for line in lines]
     try:
         return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error:
