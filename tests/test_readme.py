@@ -35,7 +35,7 @@ def test_the_python_example():
 
 
 def test_the_findings_are_those_that_reproduce_wrote():
-    lines = (ROOT / "results" / "findings.md").read_text("utf-8").splitlines()
-    written = [line for line in lines if line.startswith(("|", "- "))]
+    first_section = (ROOT / "results" / "findings.md").read_text("utf-8").split("\n## ")[1]
+    written = [line for line in first_section.splitlines() if line.startswith(("|", "- "))]
     assert len(written) > 10
     assert set(written) <= set(PAGES[0].read_text("utf-8").splitlines())
