@@ -10,8 +10,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.one_or_more import OneOrMore
-from adacost_bench.costs.expression import CostColumns, Expression, columns_in, evaluate
 from adacost_bench.costs.outcomes import OUTCOMES, Costs
+from adacost_bench.formulas.expression import CostColumns, Expression, columns_in, evaluate
 
 LARGEST_COST = 1e15  # Far above any sum of money, and far below where a total would overflow.
 

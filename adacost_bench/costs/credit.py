@@ -10,8 +10,8 @@ from pydantic import AfterValidator, Field, field_validator
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.stored import stored
 from adacost_bench.costs.base import CostModel, CostSettings, Wording
-from adacost_bench.costs.expression import Expression, apply, columns_in
-from adacost_bench.costs.formula import Formula, parse, quote
+from adacost_bench.formulas.expression import Expression, apply, columns_in
+from adacost_bench.formulas.formula import Formula, parse, quote
 
 MOST_INTEREST = 2  # 200% a year. A larger number was probably meant as a percentage.
 

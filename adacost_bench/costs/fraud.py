@@ -17,8 +17,8 @@ from adacost_bench.costs.base import (
     OneOrMoreSettings,
     Wording,
 )
-from adacost_bench.costs.expression import Column, CostColumns, Expression, apply
 from adacost_bench.costs.outcomes import Costs
+from adacost_bench.formulas.expression import Column, CostColumns, Expression, apply
 
 
 @stored("cost.fraud")

@@ -10,10 +10,10 @@ from pydantic import field_validator
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.stored import stored
 from adacost_bench.costs.base import LARGEST_COST, CostModel, CostSettings, Wording
-from adacost_bench.costs.expression import Column, Expression
-from adacost_bench.costs.formula import Formula
 from adacost_bench.costs.outcomes import OUTCOMES
 from adacost_bench.formatting.text import listed
+from adacost_bench.formulas.expression import Column, Expression
+from adacost_bench.formulas.formula import Formula
 
 Entry = float | str | Formula  # A text is the name of a column.
 

@@ -17,7 +17,7 @@ from adacost_bench.costs.base import (
     OneOrMoreSettings,
     Wording,
 )
-from adacost_bench.costs.expression import Expression
+from adacost_bench.formulas.expression import Expression
 
 
 @stored("cost.ratio")

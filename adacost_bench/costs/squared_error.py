@@ -9,7 +9,7 @@ import pandas as pd
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.stored import stored
 from adacost_bench.costs.base import CostModel, CostSettings, Wording
-from adacost_bench.costs.expression import Expression
+from adacost_bench.formulas.expression import Expression
 
 
 @stored("cost.squared-error")

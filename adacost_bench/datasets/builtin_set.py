@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.base.one_or_more import OneOrMore
 from adacost_bench.costs import CostSettings
-from adacost_bench.costs.formula import columns_of
 from adacost_bench.datasets import download
 from adacost_bench.datasets.dataset import Dataset
+from adacost_bench.formulas.formula import columns_of
 from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema
 
 

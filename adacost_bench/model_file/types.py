@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from adacost_bench.base.stored import STORED_TYPES, require
 
-_PACKAGES = ("costs", "history", "policies", "scorers")
+_PACKAGES = ("costs", "formulas", "history", "policies", "scorers")
 _MODULES = ("model.profile", "tables.schema")
 
 

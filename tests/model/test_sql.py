@@ -16,7 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from adacost_bench import InputError, load_model
 from adacost_bench.costs import FraudCost, RatioCost, SquaredError
-from adacost_bench.costs.expression import Column, apply, evaluate
+from adacost_bench.formulas.expression import Column, apply, evaluate
 from adacost_bench.learners.additive import AdditiveClassifier
 from adacost_bench.learners.boosting import AdaCostClassifier, MinimumRiskBoostingClassifier
 from adacost_bench.learners.componentwise import ComponentwiseClassifier, ComponentwiseRegressor

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Sequence
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.costs.formula import columns_of
 from adacost_bench.datasets.user_file.keys import FileKeys
+from adacost_bench.formulas.formula import columns_of
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.columns import Kind
 from adacost_bench.tables.formats.base import LostValue

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.costs.expression import Column, Expression, Operation
+from adacost_bench.formulas.expression import Column, Expression, Operation
 from adacost_bench.model.sql import syntax
 from adacost_bench.model.sql.inputs import Inputs
 

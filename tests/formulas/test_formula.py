@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from adacost_bench.base.errors import InputError
 from adacost_bench.costs import MatrixCost
 from adacost_bench.costs.base import RowCostError
-from adacost_bench.costs.expression import evaluate
-from adacost_bench.costs.formula import Formula, columns_of, parse, quote
+from adacost_bench.formulas.expression import evaluate
+from adacost_bench.formulas.formula import Formula, columns_of, parse, quote
 
 TABLE = pd.DataFrame({"a": [2.0, -3], "credit line": [100.0, 1000], "class": 7.0, "größe": 0.5})
 

@@ -14,8 +14,8 @@ from functools import lru_cache
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.stored import stored
-from adacost_bench.costs.expression import Column, Expression, apply, columns_in
 from adacost_bench.formatting.text import one_line
+from adacost_bench.formulas.expression import Column, Expression, apply, columns_in
 
 MOST_CHARACTERS = 1000
 MOST_OPERATIONS = 100  # This also bounds the depth of the tree.

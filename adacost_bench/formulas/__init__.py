@@ -1,0 +1,1 @@
+"""The one formula language of costs, derived columns, rules and overrides."""
