@@ -8,6 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import special, stats
 
+from adacost_bench.base.errors import InputError
+
 LEVEL = 0.05  # Of every test, so intervals are 95% intervals.
 
 _RESAMPLES = 4000
@@ -28,10 +30,10 @@ class PairedTest:
     def untested(cls, mean: float) -> "PairedTest":
         return cls(mean, math.nan, math.nan, math.nan, math.nan)
 
-    def within(self, least: float, most: float) -> "PairedTest":
+    def within(self, minimum: float, maximum: float) -> "PairedTest":
         """With its interval cut to the values that are possible. A NaN sets no limit."""
-        low = least if self.low < least <= self.mean else self.low
-        high = most if self.high > most >= self.mean else self.high
+        low = minimum if self.low < minimum <= self.mean else self.low
+        high = maximum if self.high > maximum >= self.mean else self.high
         return replace(self, low=low, high=high)
 
 
@@ -123,9 +125,24 @@ def holm(p_values: ArrayLike) -> NDArray[np.float64]:
 
 
 def win_tie_loss(differences: ArrayLike) -> tuple[int, int, int]:
-    """How many differences are below, at and above zero."""
+    """How many differences are below, at and above zero. A NaN is none of these."""
     values = np.asarray(differences, dtype=np.float64)
     return int((values < 0).sum()), int((values == 0).sum()), int((values > 0).sum())
+
+
+def wilcoxon(differences: ArrayLike) -> float:
+    """The two-sided p of Wilcoxon's signed-rank test, from a difference for each data set.
+
+    A data set whose difference is 0 or NaN is left out. Six are needed for a p below 0.05.
+
+    >>> wilcoxon([-1, -2, -3, -4, -5, -6])
+    0.03125
+    """
+    values = np.asarray(differences, dtype=np.float64)
+    values = values[~np.isnan(values)]
+    if not values.any():
+        return 1.0 if values.size else math.nan
+    return float(stats.wilcoxon(values[values != 0]).pvalue)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,8 +167,17 @@ class Ranking:
 
 
 def rank(losses: pd.DataFrame) -> Ranking:
-    """From a full table of independent data sets (rows) by two or more algorithms (columns)."""
+    """From a table of independent data sets (rows) by two or more algorithms (columns).
+
+    A data set on which some algorithm has no loss is left out. `datasets` names those that count.
+    """
+    losses = losses.dropna()
     n, k = losses.shape
+    if n < 1 or k < 2:
+        raise InputError(
+            "Ranks need two algorithms, and a data set on which every algorithm has a loss.",
+            "Leave out the algorithms whose losses are missing.",
+        )
     ranks = losses.rank(axis=1)
     centred = ranks.to_numpy() - (k + 1) / 2
     # This form allows for ties and, unlike scipy's friedmanchisquare, for two algorithms.

@@ -9,6 +9,7 @@ from metrics.given_scores import payments, scored
 from report.made_up_runs import info, random_run, result, run_of, scored_run
 from scipy import stats
 
+from adacost_bench.base.errors import InputError
 from adacost_bench.report.analysis.comparisons import savings_interval
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.statistics import (
@@ -18,6 +19,7 @@ from adacost_bench.report.statistics import (
     holm,
     paired_bootstrap,
     rank,
+    wilcoxon,
 )
 from adacost_bench.report.summary import summarise
 
@@ -216,3 +218,32 @@ def test_ratios_are_averaged_before_ranking_and_counted_apart_for_wins():
 
 def test_one_data_set_is_not_ranked_however_many_ratios_it_has():
     assert Findings(random_run(datasets=["a"], settings=range(2, 10))).ranking is None
+
+
+@pytest.mark.parametrize(
+    ("differences", "p"),
+    [
+        ([-1, -2, -3, -4, -5, -6], 2 / 64),
+        (
+            [1, -2, -3, -4, -5, -6],
+            4 / 64,
+        ),  # Two of the 64 choices of signs have a sum of 1 or less.
+        ([0, np.nan, 1, 2, 3], 2 / 8),
+        ([2, 2, 2, 2], 2 / 16),
+        ([0, 0], 1),
+        ([3], 1),
+    ],
+)
+def test_wilcoxon_by_counting_the_choices_of_signs(differences, p):
+    assert wilcoxon(differences) == pytest.approx(p)
+
+
+def test_ranks_leave_out_a_data_set_with_a_gap():
+    losses = pd.DataFrame({"a": [1, 1, 1, np.nan], "b": 2, "c": 3})
+    ranking = rank(losses)
+    assert ranking.mean_ranks.to_dict() == {"a": 1, "b": 2, "c": 3}
+    assert (ranking.datasets, ranking.chi_square) == ([0, 1, 2], 6)
+    assert ranking.p == pytest.approx(math.exp(-3))
+    for too_little in losses.tail(1), losses[["b"]]:
+        with pytest.raises(InputError, match="Ranks need two algorithms"):
+            rank(too_little)
