@@ -19,6 +19,7 @@ ALGORITHMS: dict[str, Algorithm] = {
     "adaboost": Booster("AdaBoost, started from the costs", SEARCH, boosting.AdaBoost()),
     "adacost": Booster("AdaCost, the paper's Figure 1", ESTIMATE, boosting.AdaCost()),
     "adacost-outside": Booster("β outside the exponent (§2.6)", SEARCH, boosting.AdaCostOutside()),
+    "adacost-plain-alpha": Booster("α chosen without β", SEARCH, boosting.AdaCostPlainAlpha()),
     "adauboost": Booster("Karakoulas and Shawe-Taylor's booster", UnevenOptions(alpha="search")),
     "ting-zheng-vote": Booster(
         "Plain AdaBoost, deciding by expected cost",

@@ -112,6 +112,14 @@ class AdaCost(AdaBoost):
 
 
 @dataclass(frozen=True)
+class AdaCostPlainAlpha(AdaCost):
+    """AdaBoost's α with AdaCost's update, which is what the figures of §2.4 suggest."""
+
+    def alpha(self, rule: AlphaRule, D: Floats, margin: Floats, examples: Examples) -> float:
+        return rule(D, margin)
+
+
+@dataclass(frozen=True)
 class AdaUBoost(AdaBoost):
     """Karakoulas and Shawe-Taylor: β is 1 for the costlier class and v for the other."""
 

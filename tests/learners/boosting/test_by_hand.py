@@ -48,6 +48,14 @@ def adacost():
     return a, D, b, (p, q * exp(b), n * exp(-3 * b / 8), m * exp(-3 * b / 8))
 
 
+def adacost_plain_alpha():
+    """Each α is half the log of the odds of being right, and only the update sees β."""
+    a = half_log(11)
+    p, q, n, m = D = shares(2, 2, 7 * exp(-3 * a / 8), exp(5 * a / 8))
+    b = half_log((p + n + m) / q)
+    return a, D, b, (p, q * exp(b), n * exp(-3 * b / 8), m * exp(-3 * b / 8))
+
+
 def adauboost():
     """v = ¼. With x = exp(α/4), Z' = 0 is a polynomial."""
     x = positive_root(1, 0, -7, 0, 0, -16)
@@ -75,6 +83,7 @@ WORKED = {
     "adaboost": (half_log(11), (2, 2, 7, 11), half_log(10), (2, 20, 7, 11)),
     "adacost": adacost(),
     "adacost-outside": (half_log(23), (8, 8, 7, 23), half_log(62 / 32), (32, 62, 7, 23)),
+    "adacost-plain-alpha": adacost_plain_alpha(),
     "adauboost": adauboost(),
     "ting-zheng-vote": (half_log(8), (1, 1, 14, 16), half_log(31), (1, 31, 14, 16)),
     # The weights start at (3, 3, 10.5, 1.5), which add up to 18. M's become 1 each, and Q's 4.

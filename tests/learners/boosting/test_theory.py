@@ -33,6 +33,7 @@ FACTORS = {
     "adaboost": lambda c, m, y: (1, 1),
     "adacost": lambda c, m, y: (1, np.where(m > 0, 0.5 - 0.5 * c, 0.5 + 0.5 * c)),
     "adacost-outside": lambda c, m, y: (c, 1),
+    "adacost-plain-alpha": lambda c, m, y: FACTORS["adacost"](c, m, y),
     "adauboost": lambda c, m, y: (1, np.where(y, 1, c[~y].mean() / c[y].mean())),
     "ting-zheng-vote": lambda c, m, y: (1, 1),
     "ting-zheng-weights": lambda c, m, y: (1, 1),
@@ -76,7 +77,7 @@ def test_each_alpha_and_update_follows_from_z(name, seed, rule, negative, start)
     for t, m in enumerate(margins[:-1]):
         D, weight = seen[t], model.ensemble_.weights[t]
         outside, inside = FACTORS[name](c, m, y)
-        expected = best_alpha(rule, D * outside, inside * m)
+        expected = best_alpha(rule, D * outside, m if name == "adacost-plain-alpha" else inside * m)
         assert weight == pytest.approx(
             max(expected, 0) if negative == "skip" else expected, abs=1e-5
         )
