@@ -1,12 +1,9 @@
 """The table of algorithms: from a config's name to an estimator."""
 
-from adacost_bench.algorithms.additive import Additive
-from adacost_bench.algorithms.auto import Auto
-from adacost_bench.algorithms.base import Algorithm
+from adacost_bench.algorithms.additive import Additive, Componentwise
+from adacost_bench.algorithms.base import Algorithm, FlagNoneOrAll
 from adacost_bench.algorithms.boosters import Booster, BoosterOptions, UnevenOptions, Weighted
-from adacost_bench.algorithms.componentwise import Componentwise
-from adacost_bench.algorithms.constant import FlagNoneOrAll
-from adacost_bench.algorithms.minimum_risk import MinimumRisk
+from adacost_bench.algorithms.least_cost import Auto, MinimumRisk
 from adacost_bench.algorithms.warm import warm_up
 from adacost_bench.learners import boosting
 

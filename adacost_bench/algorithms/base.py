@@ -1,7 +1,7 @@
-"""What the runner asks of any algorithm."""
+"""What the runner asks of any algorithm, and the two that need no learner."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import repeat
 from typing import Annotated, Any, ClassVar, Self
 
@@ -14,8 +14,8 @@ from adacost_bench.costs import Costs
 from adacost_bench.learners.constant import ConstantFlag
 from adacost_bench.policies import Policy, Vote
 
-MOST_ROUNDS = 100_000
-Rounds = Annotated[int, Field(ge=1, le=MOST_ROUNDS)]
+MAX_ROUNDS = 100_000
+Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
 
 
 class Options(BaseModel):
@@ -88,3 +88,14 @@ class Algorithm:
         if costs is not None:
             arguments |= cost_arguments(estimator.fit, rows, costs)
         return training.fit_of(clone(estimator).fit(rows.X, rows.y, **arguments), self.policy)
+
+
+@dataclass(frozen=True)
+class FlagNoneOrAll(Algorithm):
+    options: Options = field(default_factory=Options)
+    flag: bool = False
+
+    shares_fit = True
+
+    def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
+        return ConstantFlag(self.flag)

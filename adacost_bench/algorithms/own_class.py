@@ -54,7 +54,7 @@ class OwnClassOptions(Options):
 
 def _check_fit_costs(path: str, made: Any, names: dict[Any, str]) -> None:
     parameters = signature(made.fit).parameters
-    takes_any = any(it.kind is Parameter.VAR_KEYWORD for it in parameters.values())
+    takes_any = any(parameter.kind is Parameter.VAR_KEYWORD for parameter in parameters.values())
     for name in names.values():
         if name not in parameters and not takes_any:
             problem = f"fit_costs names '{name}', and the fit of '{path}' has no such argument."

@@ -60,7 +60,9 @@ class Tuned(Algorithm):
 
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
         variants = self.variants.items()
-        estimators = {name: it.estimator(rounds, seed, regression) for name, it in variants}
+        estimators = {
+            name: variant.estimator(rounds, seed, regression) for name, variant in variants
+        }
         return Candidates(estimators, self._first.fit_code, seed)
 
     def fit(self, estimator: BaseEstimator, training: Training) -> Iterator[Fit]:
@@ -74,7 +76,9 @@ class Tuned(Algorithm):
         winners = [names[best] for best in losses.argmin(axis=0)]
         refits = {}
         for name in dict.fromkeys(winners):
-            served = [it for it, won in zip(training.costs, winners, strict=False) if won == name]
+            served = [
+                costs for costs, won in zip(training.costs, winners, strict=False) if won == name
+            ]
             if training.progress:
                 training.progress(f"Tuning chose {name}.")
             variant = self.variants[name]

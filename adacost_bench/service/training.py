@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from adacost_bench import model_file
 from adacost_bench.base.destination import check_destination, writing
 from adacost_bench.base.errors import InputError
@@ -39,8 +41,8 @@ def train(
     setting: float | None = None,
 ) -> Model:
     """Fit and save. A choice may be left out where the config has only one."""
-    entry = _one("algorithm", algorithm, {it.label: it for it in experiment.algorithms})
-    source = _one("dataset", dataset, {it.label: it for it in experiment.datasets})
+    entry = _one("algorithm", algorithm, {spec.label: spec for spec in experiment.algorithms})
+    source = _one("dataset", dataset, {data.label: data for data in experiment.datasets})
     check_destination(out)
     with writing(out):
         if out.exists() and out.stat().st_size and not model_file.is_model_file(out):
@@ -63,7 +65,7 @@ def fit(
     seed = seed_of(experiment, source, dataset.y)
     estimator = experiment.estimator(entry, seed)
     spec = ModelSpec(entry.algorithm, estimator, [cost_model], experiment.budget)
-    notes.tell_of_cost_blindness([entry.label] * entry.algorithm.cost_blind)
+    notes.tell_of_cost_blindness([entry.label] if entry.algorithm.cost_blind else [])
     origin = _origin(entry.label, dataset, dataset.take(places), experiment.seed)
     if origin.positives in (0, origin.rows):
         raise InputError(
@@ -71,7 +73,8 @@ def fit(
             "Check the latest dates and labels, or give the split a longer `train` window.",
         )
     logger.info("Training %s on %s.", entry.label, _which_rows(origin, len(dataset)))
-    with _as_a_run_reports_it(entry.label):
+    # On one thread, as in a run: the order of a sum must not depend on the number of cores.
+    with threadpool_limits(1), _as_a_run_reports_it(entry.label):
         ((model, facts),) = fit_models(spec, dataset, places, data.history, logger.info)
         model = with_evidence(replace(model, origin=origin), facts, spec, dataset, places, seed)
     if facts.training_cost and facts.skipped_rounds >= len(facts.training_cost):
@@ -97,7 +100,8 @@ def _as_a_run_reports_it(label: str) -> Iterator[None]:
             raise_if_interrupt(error)
             problem = f"{label} cannot be fitted: {reason_for(error).rstrip('.')}."
             raise InputError(problem, "Check its options in the config.") from error
-    for text in dict.fromkeys(str(it.message).strip().partition("\n")[0] for it in caught or ()):
+    first_lines = (str(warning.message).strip().partition("\n")[0] for warning in caught or ())
+    for text in dict.fromkeys(first_lines):
         logger.warning("%s warned: %s", label, text)
 
 
@@ -131,7 +135,7 @@ def _target(dataset: Dataset) -> str:
 
 
 def _cost_model(models: tuple[CostModel, ...], setting: float | None) -> CostModel:
-    if settings := {it.setting: it for it in models if it.setting is not None}:
+    if settings := {model.setting: model for model in models if model.setting is not None}:
         return _one("setting", setting, settings)
     if setting is not None:
         raise InputError(f"The cost model {models[0].name} has no settings.", "Drop --setting.")

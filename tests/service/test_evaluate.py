@@ -154,3 +154,46 @@ def test_pending_labels_stop_nothing(evaluated):
     later = month(1)
     found = evaluated(later.replace({"fraud": {"Yes": "pending"}}))
     assert found.unlabelled == (later.fraud == "Yes").sum()
+
+
+def flags_of(table):
+    return load_model("model.json").predict(table).flag == 1
+
+
+@pytest.mark.parametrize(
+    ("flagged", "every", "where"),
+    [(True, 1, "acted"), (True, 2, "acted"), (False, 1, "did not act")],
+)
+def test_labels_that_depend_on_the_action_measure_no_savings(
+    evaluated, command, flagged, every, where
+):
+    later = month(1)
+    later.loc[later.index[flags_of(later) == flagged][::every], "fraud"] = None
+    later.to_csv("later.csv", index=False)
+    said = " ".join(command("evaluate model.json later.csv --out check").stdout.split())
+    assert f"Savings cannot be measured, because labels are missing where the model {where}" in said
+    for text in said, Path("check/report.html").read_text():
+        assert "Train again" not in text
+        assert "Money lost" not in text
+    summary = pd.read_csv("check/summary.csv")
+    assert list(summary)[:11] == COLUMNS["summary.csv"].split()
+    assert summary[["loss", "savings", "recall"]].isna().all(axis=None)
+
+
+def test_labels_that_are_missing_at_random_are_no_blind_spot(evaluated):
+    for seed in range(5):
+        later = month(seed + 1)
+        later.loc[np.random.default_rng(seed).random(len(later)) < 0.6, "fraud"] = None
+        assert advice(evaluated(later)).startswith("No need to train again")
+
+
+def test_a_table_without_the_blocked_rows_measures_no_savings(evaluated):
+    later = month(1)
+    said = advice(evaluated(later[~flags_of(later)]))
+    assert said.startswith("Savings cannot be measured, because the model flags 0 of these rows")
+
+
+def test_blocked_rows_that_are_recorded_as_negatives_are_pointed_out(evaluated):
+    later = month(1)
+    later.loc[flags_of(later), "fraud"] = "No"
+    assert "If a blocked row is recorded as a negative" in evaluated(later).warnings[0]

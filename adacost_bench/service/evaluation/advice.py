@@ -6,16 +6,21 @@ from adacost_bench.formatting.text import listed
 from adacost_bench.model.records import Outcomes
 from adacost_bench.service.evaluation.measure import Evaluation
 
-FEWEST_POSITIVES = 10  # With fewer, the advice goes by the drift alone.
-LEAST_FALL = 0.05  # In savings. A smaller one is not worth a new model, however certain it is.
+MIN_POSITIVES = 10  # With fewer, the advice goes by the drift alone.
+MIN_FALL = 0.05  # In savings. A smaller one is not worth a new model, however certain it is.
 MISCALIBRATION = 1.5  # The factor between the positives that came and those predicted.
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 
 def advice(found: Evaluation) -> str:
     """It goes by the money lost where it can, since a model can survive a drift."""
     now, moved = found.outcomes, _moved(found)
-    check = " First check the warnings, since a broken feed looks the same." * bool(found.warnings)
+    check = (
+        " First check the warnings, since a broken feed looks the same." if found.warnings else ""
+    )
+    if found.blind_spot:
+        also = f" Meanwhile, {moved} far from training." if moved else ""
+        return f"Savings cannot be measured, because {found.blind_spot}{also}"
     if lacking := _why_money_cannot_decide(found):
         if moved:
             return f"Train again: {moved} far from training, and {lacking}.{check}"
@@ -25,11 +30,12 @@ def advice(found: Evaluation) -> str:
     assert now is not None
     expected = found.model.evidence.expectation
     if fault := _fall(now, expected) or _miscalibration(now):
-        return f"Train again: {fault}{f', and {moved} far from training' * bool(moved)}.{check}"
+        also = f", and {moved} far from training" if moved else ""
+        return f"Train again: {fault}{also}.{check}"
     saves = f"it saves {now.savings:.1%}"
     if expected and expected.savings is not None:
         saves += f", where training led us to expect {expected.savings:.1%}"
-    watch = f" But {moved} far from training, so check again soon." * bool(moved)
+    watch = f" But {moved} far from training, so check again soon." if moved else ""
     return f"No need to train again: {saves}.{watch}"
 
 
@@ -38,8 +44,8 @@ def _why_money_cannot_decide(found: Evaluation) -> str:
         return "this advice does not judge squared errors"
     if (now := found.outcomes) is None:
         return "there are no labels to measure the loss by"
-    if now.positives < FEWEST_POSITIVES:
-        return f"fewer than {FEWEST_POSITIVES} labelled positives are too few to judge the loss"
+    if now.positives < MIN_POSITIVES:
+        return f"fewer than {MIN_POSITIVES} labelled positives are too few to judge the loss"
     if found.unlabelled and now.positives == now.rows:
         return "the loss cannot be judged from positives alone"
     return "these rows' costs leave nothing to save" if now.savings is None else ""
@@ -49,7 +55,7 @@ def _fall(now: Outcomes, expected: Outcomes | None) -> str:
     assert now.savings is not None
     if expected and expected.savings is not None:
         noise = 2 * hypot(now.savings_error, expected.savings_error)
-        if expected.savings - now.savings > max(noise, LEAST_FALL):
+        if expected.savings - now.savings > max(noise, MIN_FALL):
             return (
                 f"it saves {now.savings:.1%}, clearly less than the {expected.savings:.1%} expected"
             )
@@ -81,5 +87,6 @@ def _moved(found: Evaluation) -> str:
     ]
     if not names:
         return ""
-    more = [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
-    return f"{listed(names[:_MOST_NAMED] + more)} {'has' if len(names) == 1 else 'have'} moved"
+    if len(names) > _MAX_NAMED:
+        names[_MAX_NAMED:] = [f"{len(names) - _MAX_NAMED} more"]
+    return f"{listed(names)} {'has' if len(names) == 1 else 'have'} moved"

@@ -29,7 +29,7 @@ def drift_of(model: Model, rows: Rows, scores: Floats) -> pd.DataFrame:
         chance = chdtri(bins, _FALSE_ALARM) * (1 / len(rows) + 1 / profile.rows)
         found.append((column.name, psi, _shift(psi, chance), "score" if is_score else "feature"))
     score, *features = found
-    return pd.DataFrame([score, *sorted(features, key=lambda it: -it[1])], columns=COLUMNS)
+    return pd.DataFrame([score, *sorted(features, key=lambda row: -row[1])], columns=COLUMNS)
 
 
 def _shift(psi: float, chance: float) -> str:

@@ -1,19 +1,30 @@
-"""An evaluation as files: summary.csv, drift.csv and report.html."""
+"""An evaluation as files: its CSVs, and the page with its figures."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.lines import Line2D
 
 from adacost_bench.base.destination import check_destination, writing
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.files import write_text
 from adacost_bench.formatting import style
 from adacost_bench.formatting.spreadsheet import write_csv
+from adacost_bench.formatting.style import GREY, look
+from adacost_bench.model.records import Outcomes
 from adacost_bench.report import page
+from adacost_bench.report.figures import curves
+from adacost_bench.report.figures.panels import Drawing
+from adacost_bench.report.figures.sheet import Sheet
+from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import summarise
 from adacost_bench.service.evaluation import tables
 from adacost_bench.service.evaluation.advice import advice
-from adacost_bench.service.evaluation.figures import drawings
 from adacost_bench.service.evaluation.measure import Evaluation
 
 SUMMARY, DRIFT, PAGE = "summary.csv", "drift.csv", "report.html"
@@ -38,21 +49,30 @@ def write(found: Evaluation, folder: Path) -> Path:
         if found.run is None:
             (folder / SUMMARY).unlink(missing_ok=True)
         else:
-            write_csv(folder / SUMMARY, summarise(found.run))
+            write_csv(folder / SUMMARY, _summary(found))
     return folder / PAGE
+
+
+def _summary(found: Evaluation) -> pd.DataFrame:
+    assert found.run is not None
+    summary = summarise(found.run)
+    if found.blind_spot:  # Only the columns that say which model and table it is are filled in.
+        return summary[["dataset", "setting", "algorithm"]].reindex(columns=summary.columns)
+    return summary
 
 
 def _page(found: Evaluation) -> str:
     with style.styled(), TemporaryDirectory() as scratch:
         pictures = [
-            page.picture(style.save(it.figure, Path(scratch, str(number)))[0], it.caption)
-            for number, it in enumerate(drawings(found))
+            page.picture(style.save(drawing.figure, Path(scratch, str(number)))[0], drawing.caption)
+            for number, drawing in enumerate(_drawings(found))
         ]
     answer = [
         page.paragraph(advice(found), "headline"),
         page.warning_box("Warnings about this table", found.warnings),
         page.paragraph(" ".join(tables.facts(found))),
         page.table(tables.outcomes_table(found)),
+        page.table(tables.labels_table(found)),
     ]
     sections = [
         page.Section("answer", "The answer", answer),
@@ -61,3 +81,56 @@ def _page(found: Evaluation) -> str:
         page.Section("drift", "Drift", [page.table(tables.drift_table(found))]),
     ]
     return page.render(f"Evaluation on {found.table}", sections)
+
+
+_EXPECTED: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
+_SHARES: dict[str, Callable[[Outcomes], tuple[float | None, float | None]]] = {
+    "Savings (%)": lambda outcomes: (outcomes.savings, 1),
+    "Rows flagged (%)": lambda outcomes: (outcomes.flags, outcomes.rows),
+    "Rows that are positive (%)": lambda outcomes: (outcomes.positives, outcomes.rows),
+    "Precision (%)": lambda outcomes: (outcomes.true_flags, outcomes.flags),
+    "Recall (%)": lambda outcomes: (outcomes.true_flags, outcomes.positives),
+    "Positives over predicted (%)": lambda outcomes: (
+        outcomes.positives,
+        outcomes.predicted_positives,
+    ),
+}
+
+
+def _drawings(found: Evaluation) -> Iterator[Drawing]:
+    if found.over_time and len(found.over_time) > 1:
+        yield _over_time(found)
+    if found.run is not None and found.outcomes is not None:
+        yield from filter(None, [curves.calibration(Findings(found.run))])
+
+
+def _over_time(found: Evaluation) -> Drawing:
+    assert found.over_time
+    starts, periods = list(found.over_time), found.over_time.values()
+    shares = {
+        name: [_percent(share, outcomes) for outcomes in periods] for name, share in _SHARES.items()
+    }
+    shares = {name: values for name, values in shares.items() if not np.isnan(values).all()}
+    expected = found.model.evidence.expectation
+    legend = [Line2D([], [], label="This table", **look(0))]
+    if expected:
+        legend.append(Line2D([], [], label="Expected from training", **_EXPECTED))
+    sheet = Sheet(f"The model by {found.period}", len(shares), 1.3, legend, left=0.45)
+    for panel, (name, values) in zip(sheet.panels, shares.items(), strict=True):
+        panel.plot(starts, values, **look(0), markersize=2.5)
+        if expected:
+            panel.axhline(_percent(_SHARES[name], expected), **_EXPECTED)
+        panel.update_datalim([(panel.dataLim.x0, 0)])  # From 0, so that noise looks small.
+        panel.autoscale_view()
+        panel.set_title(name)
+        locator = AutoDateLocator(minticks=2, maxticks=5)
+        panel.xaxis.set_major_locator(locator)
+        panel.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
+    return Drawing(
+        sheet.figure, f"Each {found.period}'s labelled rows. The table below has the figures."
+    )
+
+
+def _percent(share: Callable[[Outcomes], tuple[float | None, float | None]], of: Outcomes) -> float:
+    part, whole = share(of)
+    return 100 * part / whole if part is not None and whole else np.nan

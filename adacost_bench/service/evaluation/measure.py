@@ -17,6 +17,11 @@ from adacost_bench.model.model import Model
 from adacost_bench.model.reading import read_rows
 from adacost_bench.model.records import Outcomes
 from adacost_bench.policies import Policy, ScoredRows
+from adacost_bench.service.evaluation.blind_spots import (
+    blind_spot,
+    erased_positives,
+    labels_by_action,
+)
 from adacost_bench.service.evaluation.drift import drift_of
 from adacost_bench.service.prediction.inputs import in_command_line_terms, open_tables
 from adacost_bench.store import Entry
@@ -41,6 +46,8 @@ class Evaluation:
     outcomes: Outcomes | None = None  # Of the labelled rows, for a classifier.
     period: str = ""  # Such as "week". Empty without dates.
     over_time: Mapping[pd.Timestamp, Outcomes] | None = None
+    labels: pd.DataFrame | None = None  # As `labels_by_action` gives them.
+    blind_spot: str = ""  # Why these labels cannot measure the loss. Then there are no `outcomes`.
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +87,12 @@ def evaluate(
         return found
     by_row, budgeted = outcomes_by_row(scored, flags, rows.y).take(places), is_budgeted(model)
     run = _as_run(replace(model, policy=_Decided(policy, flags[places])), known, places, table)
-    found = replace(found, run=run, outcomes=added_up(by_row, budgeted))
+    labels = labels_by_action(rows, scored, flags)
+    found = replace(found, run=run, labels=labels, blind_spot=blind_spot(model, labels))
+    if found.blind_spot:
+        return found
+    warnings += filter(None, [erased_positives(model, labels)])
+    found = replace(found, outcomes=added_up(by_row, budgeted))
     if known.dates is None:
         return found
     period, starts = _periods(pd.DatetimeIndex(known.dates), int(known.y.sum()))
@@ -107,8 +119,10 @@ def _reasons_to_doubt(model: Model, known: Rows, all_rows: int) -> Iterator[str]
 
 def _periods(dates: pd.DatetimeIndex, positives: int) -> tuple[str, pd.DatetimeIndex]:
     """A period that is long enough to be more than noise, and the start of each row's."""
-    most = np.clip(positives // _POSITIVES_A_PERIOD, *_PERIOD_COUNTS)
-    few = (name for name, code in _PERIODS.items() if dates.to_period(code).nunique() <= most)
+    max_periods = np.clip(positives // _POSITIVES_A_PERIOD, *_PERIOD_COUNTS)
+    few = (
+        name for name, code in _PERIODS.items() if dates.to_period(code).nunique() <= max_periods
+    )
     period = next(few, "year")
     return period, dates.to_period(_PERIODS[period]).to_timestamp()
 

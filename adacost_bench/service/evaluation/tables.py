@@ -12,7 +12,7 @@ from adacost_bench.service.evaluation.advice import advice
 from adacost_bench.service.evaluation.drift import LARGE, MODERATE
 from adacost_bench.service.evaluation.measure import Evaluation
 
-_MOST_PRINTED = 8  # Features, in the terminal. The page and drift.csv have them all.
+_MAX_PRINTED = 8  # Features, in the terminal. The page and drift.csv have them all.
 
 
 def _percent(part: float | None, whole: float = 1) -> str:
@@ -21,16 +21,20 @@ def _percent(part: float | None, whole: float = 1) -> str:
 
 # Each takes some outcomes, and the factor that brings their sums to this table's size.
 _MEASURES: dict[str, Callable[[Outcomes, float], str]] = {
-    "Money lost": lambda it, scale: amount(it.loss * scale),
-    "Saved against flagging none": lambda it, scale: amount((it.loss_flag_none - it.loss) * scale),
-    "Saved against flagging all": lambda it, scale: amount((it.loss_flag_all - it.loss) * scale),
-    "Savings": lambda it, _: _percent(it.savings),
-    "Flags": lambda it, scale: fixed(it.flags * scale, 0),
-    "Precision": lambda it, _: _percent(it.true_flags, it.flags),
-    "Recall": lambda it, _: _percent(it.true_flags, it.positives),
-    "Positives": lambda it, scale: fixed(it.positives * scale, 0),
-    "Positives that the scores predict": lambda it, scale: fixed(
-        (it.predicted_positives or nan) * scale, 0
+    "Money lost": lambda sums, scale: amount(sums.loss * scale),
+    "Saved against flagging none": lambda sums, scale: amount(
+        (sums.loss_flag_none - sums.loss) * scale
+    ),
+    "Saved against flagging all": lambda sums, scale: amount(
+        (sums.loss_flag_all - sums.loss) * scale
+    ),
+    "Savings": lambda sums, _: _percent(sums.savings),
+    "Flags": lambda sums, scale: fixed(sums.flags * scale, 0),
+    "Precision": lambda sums, _: _percent(sums.true_flags, sums.flags),
+    "Recall": lambda sums, _: _percent(sums.true_flags, sums.positives),
+    "Positives": lambda sums, scale: fixed(sums.positives * scale, 0),
+    "Positives that the scores predict": lambda sums, scale: fixed(
+        (sums.predicted_positives or nan) * scale, 0
     ),
 }
 _OVER_TIME = {
@@ -42,8 +46,13 @@ _OVER_TIME = {
 
 
 def terminal(found: Evaluation, bold: bool) -> str:
-    tables = filter(None, [outcomes_table(found), drift_table(found, _MOST_PRINTED)])
-    parts = [wrapped(" ".join(facts(found))), *(to_terminal(it, bold).rstrip() for it in tables)]
+    tables = filter(
+        None, [outcomes_table(found), labels_table(found), drift_table(found, _MAX_PRINTED)]
+    )
+    parts = [
+        wrapped(" ".join(facts(found))),
+        *(to_terminal(table, bold).rstrip() for table in tables),
+    ]
     return "\n\n".join([*parts, wrapped(advice(found))])
 
 
@@ -54,13 +63,13 @@ def facts(found: Evaluation) -> list[str]:
     flagged = "" if found.flagged is None else f", of which it flags {found.flagged:,}"
     said = [
         f"{origin.algorithm} was trained on {counted(origin.rows, 'row')} of {origin.dataset}"
-        f"{' (synthetic)' * origin.synthetic}{period}.",
+        f"{' (synthetic)' if origin.synthetic else ''}{period}.",
         f"{found.table} has {counted(found.rows, 'row')}{flagged}.",
     ]
     if found.unlabelled == found.rows:
         column = f" in a column '{target.name}'" if (target := found.model.schema.target) else ""
         said.append(f"It has no labels{column}, so only the drift is measured.")
-    elif found.unlabelled:
+    elif found.unlabelled and not found.blind_spot:
         said.append(f"Rows with no label yet count only for the drift: {found.unlabelled:,}.")
     if found.drift.empty:
         said.append("The model file has no profile to measure drift by. Train again to get one.")
@@ -68,7 +77,7 @@ def facts(found: Evaluation) -> list[str]:
 
 
 def outcomes_table(found: Evaluation) -> Table | None:
-    if found.run is None:
+    if found.run is None or found.blind_spot:
         return None
     if (now := found.outcomes) is None:
         row = summarise(found.run).iloc[0]
@@ -96,22 +105,35 @@ def outcomes_table(found: Evaluation) -> Table | None:
     return Table("On the labelled rows", header, [rows], notes)
 
 
+def labels_table(found: Evaluation) -> Table | None:
+    """What can still be said where the loss cannot be measured."""
+    if not found.blind_spot or found.labels is None:
+        return None
+    rows = [
+        [str(action), *(fixed(count, 0) for count in counts)]
+        for action, counts in found.labels.iterrows()
+    ]
+    header = ["Action", "Rows", "Labelled", "Positives", "Predicted"]
+    note = "Predicted is the sum of the labelled rows' probabilities."
+    return Table("Where the labels are", header, [rows], [note])
+
+
 def over_time_table(found: Evaluation) -> Table | None:
     if not found.over_time:
         return None
     rows = [
         [
             f"{start:%Y-%m-%d}",
-            fixed(it.rows, 0),
-            *(_MEASURES[name](it, 1) for name in _OVER_TIME.values()),
+            fixed(sums.rows, 0),
+            *(_MEASURES[name](sums, 1) for name in _OVER_TIME.values()),
         ]
-        for start, it in found.over_time.items()
+        for start, sums in found.over_time.items()
     ]
     note = "Saved is against flagging none. Predicted is the sum of the rows' probabilities."
     return Table(f"By {found.period}", ["From", "Rows", *_OVER_TIME], [rows], [note])
 
 
-def drift_table(found: Evaluation, most: int | None = None) -> Table | None:
+def drift_table(found: Evaluation, max_rows: int | None = None) -> Table | None:
     if found.drift.empty:
         return None
     rows = [
@@ -120,7 +142,7 @@ def drift_table(found: Evaluation, most: int | None = None) -> Table | None:
             fixed(psi, 3),
             Bold(shift) if shift == "large" else shift,
         ]
-        for name, psi, shift, kind in found.drift.iloc[:most].itertuples(index=False)
+        for name, psi, shift, kind in found.drift.iloc[:max_rows].itertuples(index=False)
     ]
     notes = [
         f"PSI is the population stability index against the training rows. From {MODERATE} a shift"
