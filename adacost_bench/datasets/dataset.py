@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray
@@ -15,6 +16,7 @@ class Dataset(Rows):
 
     name: str
     amount: str | None = None  # The cost column that holds the amount; it is a feature too.
+    instants: np.ndarray | None = None  # The dates in UTC, if the file has offsets or a zone.
     is_test: BoolArray | None = None  # Where the set comes with its own test rows.
     entities: pd.DataFrame | None = None  # The id columns that `history` names, as categories.
     schema: Schema | None = None  # How to read a later table of the same form.

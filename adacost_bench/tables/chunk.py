@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
+import pandas as pd
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.tables.options import ReadOptions
@@ -33,8 +34,8 @@ class Chunk:
         """A column's different cells and each row's index into them, if the file has them so."""
         return None
 
-    def stored_dates(self, place: int) -> np.ndarray | None:
-        """A column as datetime64[us], if the file holds it as dates."""
+    def stored_dates(self, place: int) -> pd.DatetimeIndex | None:
+        """A column with its zone, if the file holds it as dates and it has no gap."""
         return None
 
     def source_lines(self) -> tuple[list[str], list[int]] | None:

@@ -15,6 +15,7 @@ from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.chunk import Chunk
 from adacost_bench.tables.dates import (
     Dates,
+    Moments,
     look_like_dates,
     look_like_durations,
     look_like_times,
@@ -110,11 +111,11 @@ class TypedColumns:
         """The decimal mark and the unit that a column of numbers has in the first table."""
         return self._readers[0].learnt(self._tables[0].find(name, "column"), name)
 
-    def dates(self, name: str) -> tuple[np.ndarray, str]:
+    def dates(self, name: str) -> tuple[Moments, str]:
         """The dates, and their format."""
         return self._columns[name].dates.resolve(self._gaps, lambda row: self.at(row, name))
 
-    def times(self, name: str) -> np.ndarray:
+    def times(self, name: str) -> Moments:
         return times_of(self._columns[name].texts, lambda row: self.at(row, name))
 
     def ids(self, name: str) -> pd.Categorical:

@@ -125,11 +125,11 @@ class _FrameChunk(Chunk):
         numbers: Floats = (values.astype(str) if is_narrow else values).astype(np.float64)
         return None if kind == "f" and np.isinf(numbers).any() else numbers
 
-    def stored_dates(self, place: int) -> np.ndarray | None:
+    def stored_dates(self, place: int) -> pd.DatetimeIndex | None:
         values = self._arrays[place]
         if values.dtype.kind != "M" or values.isna().any():
             return None
-        return pd.DatetimeIndex(values).tz_localize(None).to_numpy("datetime64[us]")
+        return pd.DatetimeIndex(values)
 
 
 def _cell(value: Any) -> str:

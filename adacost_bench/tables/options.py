@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from typing import Annotated, Any, Literal, Self
+from zoneinfo import available_timezones
 
 from pydantic import (
     BaseModel,
@@ -44,6 +45,7 @@ class ReadOptions(BaseModel):
     missing: Texts | None = None  # In place of the usual words. An empty cell is always missing.
     header: bool | None = None  # Whether a row names the columns. Unset, one that looks so must.
     time_of_day: Text | None = None  # The column with each date's time, where the two are apart.
+    time_zone: Text | None = None  # The clock for hours and days, and of times with no offset.
 
     @classmethod
     def checked(cls, **keys: Any) -> Self:
@@ -62,6 +64,13 @@ class ReadOptions(BaseModel):
             "a".encode(name)
         except LookupError:
             raise ValueError(f"'{name}' is not an encoding; try utf-8, cp1252 or utf-16") from None
+        return name
+
+    @field_validator("time_zone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        if name is not None and name not in available_timezones():
+            raise ValueError(f"'{name}' is not a time zone; try UTC or Europe/Paris")
         return name
 
     @field_validator("separator")

@@ -48,6 +48,9 @@ class TextColumn:
 class DateColumn:
     name: str
     format: str | None = None  # As `date_format` takes it.
+    clock: str | None = None  # A zone or an offset. With None, each time is taken as written.
+    has_offsets: bool | None = None  # None if not recorded, and so is the next.
+    timed_share: float | None = None  # Of the training rows, with a time other than midnight.
 
 
 @stored("schema.labels")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.formatting.text import counted
 from adacost_bench.tables.chunk import Chunk, ChunkSource
-from adacost_bench.tables.dates import at_times, read_dates, read_times
+from adacost_bench.tables.dates import DateReader
 from adacost_bench.tables.features import Columns, Features
 from adacost_bench.tables.ids import read_ids
 from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema, TextColumn
@@ -30,7 +30,8 @@ class Batch:
     chunks: list[Chunk]  # The rows as they came.
     features: Features  # A new category has a code after training's.
     cost_columns: dict[str, Floats]
-    dates: np.ndarray | None
+    dates: np.ndarray | None  # On training's clock.
+    instants: np.ndarray | None  # In UTC. None where neither the table nor training says how.
     entities: pd.DataFrame | None
     target: Floats | None  # 1 and 0 for labels, and NaN where there is none.
     weights: Floats | None
@@ -71,8 +72,12 @@ class TableStream:
             table, {self.places[it.name]: it for it in numeric if it.name in self.places}
         )
         self._labels: LabelReader | None = None
+        self._dates: DateReader | None = None
 
     def __iter__(self) -> Iterator[Batch]:
+        if date := self._schema.date:
+            time_place = self.places[self._time] if self._time else None
+            self._dates = DateReader(date, self.table, self.places[date.name], time_place)
         if isinstance(target := self._schema.target, LabelColumn):
             self._labels = LabelReader(target, self.table.options)
         chunks: list[Chunk] = []
@@ -103,7 +108,11 @@ class TableStream:
                 f"has labels that training did not have, such as {quoted(list(unknown)[:1])}, in"
                 f" {counted(unknown.total(), 'row')}. They are taken as not yet known."
             )
-        return list(found.items())
+        doubts = list(found.items())
+        if self._dates and (date := self._schema.date):
+            clauses = self._dates.doubts(times_matter=bool(self._schema.entities))
+            doubts += [(date.name, clause) for clause in clauses]
+        return doubts
 
     def _batch(self, chunks: list[Chunk]) -> Batch:
         schema, features = self._schema, self._features(chunks)
@@ -112,7 +121,7 @@ class TableStream:
             it.name: read[it.name] if it.name in read else self._read(chunks, it.name)
             for it in schema.costs
         }
-        dates = self._dates(chunks, schema.date) if schema.date else None
+        dates, instants = self._dates.read(chunks) if self._dates else (None, None)
         target = weights = None
         if schema.target and schema.target.name in self.places:
             labels = self._labels.read if self._labels else None
@@ -122,7 +131,7 @@ class TableStream:
         entities = pd.concat(map(self._ids, chunks), ignore_index=True) if schema.entities else None
         for chunk in chunks:
             self.numbers.refuse_two_readings(chunk, self.needed_numbers)
-        return Batch(chunks, features, costs, dates, entities, target, weights)
+        return Batch(chunks, features, costs, dates, instants, entities, target, weights)
 
     def _features(self, chunks: list[Chunk]) -> Features:
         columns = self._schema.features
@@ -149,14 +158,6 @@ class TableStream:
         """A column of numbers, unless another way to read it is given."""
         parts = [(read or self.numbers.read)(chunk, self.places[name]) for chunk in chunks]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
-
-    def _dates(self, chunks: list[Chunk], date: DateColumn) -> np.ndarray:
-        table = self.table
-        given = table.options.date_format or date.format
-        dates = self._read(chunks, date.name, partial(read_dates, date_format=given, table=table))
-        if self._time:
-            return at_times(dates, self._read(chunks, self._time, partial(read_times, table=table)))
-        return dates
 
     def _weights(self, chunk: Chunk, place: int) -> Floats:
         weights = self.numbers.read(chunk, place)

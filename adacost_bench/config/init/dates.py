@@ -10,7 +10,7 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.config.init.guesses import Guesses, could_also_be
 from adacost_bench.config.init.survey import Survey
 from adacost_bench.tables.columns import Kind, TypedColumns
-from adacost_bench.tables.dates import at_times
+from adacost_bench.tables.dates import Moments
 from adacost_bench.tables.names import says_date, words_of
 from adacost_bench.tables.text import quoted
 
@@ -35,7 +35,8 @@ def guess_date(guesses: Guesses, survey: Survey) -> np.ndarray | None:
     for name in date_like + named:
         if _NEVER.isdisjoint(words_of(name)):
             try:
-                readable[name] = TypedColumns([survey.table], {name: Kind.DATE}).dates(name)[0]
+                moments, _ = TypedColumns([survey.table], {name: Kind.DATE}).dates(name)
+                readable[name] = moments.written
             except InputError as error:
                 if name in date_like:
                     guesses.set_aside(name, error, " Then name it under `date`.")
@@ -50,7 +51,7 @@ def guess_date(guesses: Guesses, survey: Survey) -> np.ndarray | None:
     return dates
 
 
-def _times_of_day(survey: Survey) -> dict[str, np.ndarray]:
+def _times_of_day(survey: Survey) -> dict[str, Moments]:
     """The columns that have a time in every row, and no date."""
     found = {}
     for name in survey.columns.time_like:
@@ -60,7 +61,7 @@ def _times_of_day(survey: Survey) -> dict[str, np.ndarray]:
 
 
 def _with_time_of_day(
-    guesses: Guesses, date: str, dates: np.ndarray, times: dict[str, np.ndarray]
+    guesses: Guesses, date: str, dates: np.ndarray, times: dict[str, Moments]
 ) -> np.ndarray:
     """Of order_time and ship_time, the first goes with order_date."""
     own_words = set(words_of(date))
@@ -71,7 +72,7 @@ def _with_time_of_day(
     best, *others = sorted(fitting, key=lambda name: len(unlike[name]))
     why = f"the time of each row's {quoted([date])}.{could_also_be(others)}"
     guesses.set("time_of_day", best, why)
-    return at_times(dates, times[best])
+    return Moments(dates).at(times[best]).written
 
 
 def pending_delay(dates: np.ndarray, labelled: BoolArray) -> Duration | None:

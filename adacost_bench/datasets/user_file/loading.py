@@ -16,8 +16,7 @@ from adacost_bench.datasets.user_file.roles import ColumnRoles
 from adacost_bench.datasets.user_file.summary import log_summary
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.columns import TypedColumns
-from adacost_bench.tables.dates import at_times
-from adacost_bench.tables.dates.strays import stray_dates
+from adacost_bench.tables.dates import learn_date_column, stray_dates
 from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema, TextColumn
 
 logger = logging.getLogger(__name__)
@@ -57,7 +56,7 @@ class _Loader:
             else columns.numbers(name)
             for asked, name in roles.costs.items()
         }
-        dates, date_format = self._dates(roles.date) if roles.date else (None, None)
+        date, dates, instants = self._dates(roles.date) if roles.date else (None, None, None)
         y, labelled, target = self._quantities(dates) if regression else self._classes(dates)
         entities = {asked: self._ids(name) for asked, name in roles.entities.items()}
         return Dataset(
@@ -67,17 +66,18 @@ class _Loader:
             cost_columns=pd.DataFrame(costs, X.index, copy=False),
             amount=roles.amount,
             dates=dates,
+            instants=instants,
             groups=self._groups(roles.group) if roles.group else None,
             weights=self._weights(y, labelled),
             labelled=None if labelled.all() else labelled,
             label_delay=keys.label_delay.delta if keys.label_delay else None,
             is_test=np.arange(len(columns)) >= columns.starts[1] if keys.test_file else None,
             entities=pd.DataFrame(entities) if entities else None,
-            schema=self._schema(X, target, date_format),
+            schema=self._schema(X, target, date),
         )
 
     def _schema(
-        self, X: pd.DataFrame, target: LabelColumn | NumberColumn, date_format: str | None
+        self, X: pd.DataFrame, target: LabelColumn | NumberColumn, date: DateColumn | None
     ) -> Schema:
         keys, roles, learnt = self.keys, self.roles, self.columns.learnt
         return Schema(
@@ -89,7 +89,7 @@ class _Loader:
             ),
             costs=tuple(replace(learnt(name), name=asked) for asked, name in roles.costs.items()),
             amount=roles.amount,
-            date=DateColumn(roles.date, date_format) if roles.date else None,
+            date=date,
             entities=tuple(TextColumn(asked, keep_case=True) for asked in roles.entities),
             target=target,
             weight=learnt(roles.weight) if roles.weight else None,
@@ -115,10 +115,18 @@ class _Loader:
             raise InputError("No column is left to learn from.", fix, self.keys.file.name)
         return pd.DataFrame(values, pd.RangeIndex(len(columns)), copy=False)
 
-    def _dates(self, name: str) -> tuple[np.ndarray, str]:
-        dates, date_format = self.columns.dates(name)
+    def _dates(self, name: str) -> tuple[DateColumn, np.ndarray, np.ndarray | None]:
+        moments, date_format = self.columns.dates(name)
         if self.roles.time:
-            dates = at_times(dates, self.columns.times(self.roles.time))
+            moments = moments.at(self.columns.times(self.roles.time))
+        column = learn_date_column(name, moments, date_format, self.keys.time_zone)
+        dates, instants = moments.on(column.clock)
+        if column.has_offsets and moments.without_offset and not self.keys.time_zone:
+            logger.warning(
+                "Column '%s' has no offset from UTC in %s of its rows, which are taken to be on the"
+                " clock of the others. Set `time_zone` to say which clock they are on.",
+                *(name, f"{moments.without_offset:,}"),
+            )
         if len(strays := stray_dates(dates)):
             logger.warning(
                 "%s: the date, %s, lies far from all the rest%s. Correct it if it is a typo or"
@@ -126,7 +134,7 @@ class _Loader:
                 self.columns.at(strays[0], name),
                 *(dates[strays[0]].astype("datetime64[D]"), _and_others(strays)),
             )
-        return dates, date_format
+        return column, dates, instants
 
     def _quantities(self, dates: np.ndarray | None) -> tuple[Floats, BoolArray, NumberColumn]:
         y = self.columns.numbers(self.roles.target)

@@ -1,59 +1,114 @@
-"""A cell's day and its time of day, apart. A zone is ignored."""
+"""From times as a file writes them to instants, and to dates on training's clock.
 
-import re
+An instant orders rows and matches them across files. A date on the clock gives the hour, the day
+and a budget's period. A clock is a zone such as "Europe/Paris", or an offset such as "+01:00".
+"""
+
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
-_TIME = re.compile(
-    r"(?:(?<=\d)T|(?<=[A-Za-z/]\d{4}):|(?<![\d:]))(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[AaPp]\.?[Mm]\b\.?)?)"
-    r"(?:\s*(?!AM|PM)[A-Z]{1,5}\b)?(?:\s*[-+]\d\d?(?::?\d\d)?\b)?(?:\s*\[?[A-Za-z]+/[\w/]+\]?)?"
+_UNIT = "datetime64[us]"
+_NO_OFFSET = np.timedelta64("NaT", "us")
+_MINUTE = np.timedelta64(1, "m")
+# One for each common pattern of summer time. A file's offsets cannot tell Paris from Berlin.
+_ZONES = (
+    *("Europe/London", "Europe/Paris", "Europe/Athens", "Asia/Jerusalem", "Africa/Cairo"),
+    *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
+    *("America/Anchorage", "America/Halifax", "America/St_Johns", "America/Santiago"),
+    *("Australia/Sydney", "Australia/Adelaide", "Pacific/Auckland"),
 )
-_ZEROS = bytes.maketrans(b"123456789", b"000000000")
+_BETWEEN_CLOCK_CHANGES = np.timedelta64(120, "D")
 
 
-def split_days(cells: Sequence[str]) -> tuple[Sequence[str], Any]:
-    """The days as text, and the microseconds since the start of each."""
-    days, times = _split_alike(cells) or zip(*map(_split, cells), strict=True)
-    return days, times
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Times as they are written, each with its offset from UTC if it has one."""
+
+    written: np.ndarray
+    offsets: np.ndarray | None = None  # NaT where a row has none, and None if no row has one.
+    zone: str | None = None  # Where the file's type names it.
+
+    @classmethod
+    def of(cls, stored: np.ndarray | pd.DatetimeIndex) -> Self:
+        """From a column that a file or a frame holds as dates."""
+        if not isinstance(stored, pd.DatetimeIndex) or stored.tz is None:
+            return cls(np.asarray(stored).astype(_UNIT))
+        written = stored.tz_localize(None).to_numpy(_UNIT)
+        offsets = written - stored.tz_convert(None).to_numpy(_UNIT)
+        return cls(written, offsets, getattr(stored.tz, "key", None))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Moments"]) -> Self:
+        written = np.concatenate([np.empty(0, _UNIT), *(part.written for part in parts)])
+        if all(part.offsets is None for part in parts):
+            return cls(written)
+        offsets = [
+            np.full(len(part.written), _NO_OFFSET) if part.offsets is None else part.offsets
+            for part in parts
+        ]
+        return cls(written, np.concatenate(offsets), parts[0].zone)
+
+    def at(self, times: "Moments") -> "Moments":
+        """The same days at these times of day, in place of any that they have."""
+        written = self.written.astype("datetime64[D]") + time_of_day(times.written)
+        return replace(self if times.offsets is None else times, written=written)
+
+    @property
+    def without_offset(self) -> int:
+        """How many of the times have no offset."""
+        dated = ~np.isnat(self.written)
+        return int((dated if self.offsets is None else dated & np.isnat(self.offsets)).sum())
+
+    def clock(self) -> str | None:
+        """The one clock that shows these times. None without offsets, or with many zones."""
+        if self.offsets is None or self.zone:
+            return self.zone
+        known = ~np.isnat(self.offsets)
+        instants = self.written[known] - self.offsets[known]
+        order = np.argsort(instants, kind="stable")
+        instants, offsets = instants[order], self.offsets[known][order]
+        changes = np.count_nonzero(np.diff(offsets))
+        if changes > 1 + (instants[-1] - instants[0]) // _BETWEEN_CLOCK_CHANGES:
+            return None
+        for zone in _ZONES if changes else ():
+            if np.array_equal(_shown(instants, zone) - instants, offsets):
+                return zone
+        return offset_in_words(offsets[-1])
+
+    def on(self, clock: str | None) -> tuple[np.ndarray, np.ndarray | None]:
+        """The dates on a clock, and the instants in UTC if they can be known.
+
+        A time with no offset is taken to be on the clock already. With no clock, each row keeps
+        the date that it was written with.
+        """
+        if self.offsets is None:
+            return self.written, None if clock is None else _instants(self.written, clock)
+        instants, bare = self.written - self.offsets, np.isnat(self.offsets)
+        if bare.any():
+            assumed = clock or offset_in_words(self.offsets[bare.argmin()])
+            instants[bare] = _instants(self.written[bare], assumed)
+        return self.written if clock is None else _shown(instants, clock), instants
 
 
-def _split(cell: str) -> tuple[str, int]:
-    found = _TIME.search(cell)
-    if not found or (time := _microseconds(found[1])) is None:
-        return cell, 0
-    return cell[: found.start()] + cell[found.end() :], time
+def time_of_day(dates: np.ndarray) -> np.ndarray:
+    return np.asarray(dates - dates.astype("datetime64[D]"))
 
 
-def _split_alike(cells: Sequence[str]) -> tuple[list[str], Any] | None:
-    """The fast path of `_split`, for cells that differ only in their digits and have hh:mm:ss."""
-    found, text = _TIME.search(cells[0]), "".join(cells).encode()
-    shape = cells[0].encode().translate(_ZEROS)
-    if not (found and text.isascii() and set(map(len, cells)) == {len(shape)}):
-        return None
-    clock = shape[found.start(1) : found.end(1)]
-    are_alike = text.translate(_ZEROS) == shape * len(cells)
-    if not (are_alike and re.fullmatch(rb"00:00:00(\.0{1,6})?", clock)):
-        return None
-    digits = np.frombuffer(text, np.uint8).reshape(len(cells), -1)[:, slice(*found.span(1))] - 48
-    hour, minute, second = (digits[:, at] * 10 + digits[:, at + 1] for at in (0, 3, 6))
-    if hour.max() > 23 or minute.max() > 59 or second.max() > 59:
-        return None
-    whole = (hour.astype(np.int64) * 60 + minute) * 60 + second
-    fraction = digits[:, 9:] @ 10 ** np.arange(5, -1, -1)[: max(len(clock) - 9, 0)]
-    start, end = found.span()
-    return [cell[:start] + cell[end:] for cell in cells], whole * 10**6 + fraction
+def offset_in_words(offset: np.timedelta64) -> str:
+    hours, minutes = divmod(abs(int(offset // _MINUTE)), 60)
+    return f"{'-' if offset < 0 * _MINUTE else '+'}{hours:02}:{minutes:02}"
 
 
-@lru_cache(maxsize=100_000)
-def _microseconds(time: str) -> int | None:
-    half = time.lower().rstrip("m.")[-1]
-    parts = time.lower().rstrip("apm.").replace(",", ".").split(":")
-    hour, minute, second = map(float, [*parts, "0"][:3])
-    if half in "ap" and hour <= 12:
-        hour = hour % 12 + 12 * (half == "p")
-    if hour > 23 or minute > 59 or second >= 61:
-        return None
-    return round((hour * 3600 + minute * 60 + second) * 1e6)
+def _shown(instants: np.ndarray, clock: str) -> np.ndarray:
+    local = pd.DatetimeIndex(instants, tz="UTC").tz_convert(clock)
+    return local.tz_localize(None).to_numpy(_UNIT, copy=True)
+
+
+def _instants(dates: np.ndarray, clock: str) -> np.ndarray:
+    """The hour that comes twice when summer time ends is taken for the second."""
+    local = pd.DatetimeIndex(dates).tz_localize(clock, ambiguous=False, nonexistent="shift_forward")
+    return local.tz_convert(None).to_numpy(_UNIT, copy=True)

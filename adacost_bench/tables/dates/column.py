@@ -1,96 +1,113 @@
-"""A column of dates, collected chunk by chunk.
+"""A column of dates or of times of day, collected chunk by chunk.
 
 Each cell is split into its day and its time of day. Even a huge table has few different days, so
 the format is chosen at the end, on all of them.
 """
 
-from array import array
+import re
 from collections.abc import Callable, Collection
 
 import numpy as np
 import pandas as pd
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.tables.chunk import Chunk, ChunkSource
-from adacost_bench.tables.dates.clock import split_days
+from adacost_bench.tables.chunk import Chunk
+from adacost_bench.tables.dates.cells import offsets_of, split_days
+from adacost_bench.tables.dates.clock import Moments
 from adacost_bench.tables.dates.formats import FIX, parse_exactly, readings_of, spelled
 from adacost_bench.tables.dates.recognition import numeric_date_format
 from adacost_bench.tables.distinct import Distinct
-from adacost_bench.tables.text import fold, missing_words, tidy
+from adacost_bench.tables.text import fold, quoted, tidy
 
 _ISO = "%Y-%m-%d"
+# A duration. pandas writes a time as "0 days 14:05".
+_WHOLE_DAYS = re.compile(r"\s*-?[1-9]\d* day")
+
+RowNamer = Callable[[int], str]  # From a row's index to its file and line.
+
+
+class OtherFormat(InputError):
+    """Not one of the dates fits the format that was given."""
 
 
 class Dates:
-    def __init__(self, given: str | None) -> None:
-        self._given = given
+    """`given` is the format, if it is known. Only an `optional` column may have gaps."""
+
+    def __init__(self, given: str | None, *, optional: bool = False) -> None:
+        self._given, self._optional = given, optional
         self._days = Distinct()  # Of the rows whose day is still text,
-        self._waiting = array("b")  # which are these.
-        self._times = array("q")  # Microseconds since the day's start, or else since 1970.
+        self._waiting = [np.empty(0, bool)]  # which are these.
+        self._parts: list[Moments] = []  # A waiting row has only its time of day here.
 
     def add(self, chunk: Chunk, place: int) -> None:
-        dates, cells = chunk.stored_dates(place), []
-        if dates is None:
-            cells = chunk.column(place)
-            dates = np.full(len(cells), "NaT", "datetime64[us]")
-            if self._given and not np.isnat(parse_exactly(cells[:1], self._given)[0]):
-                dates = parse_exactly(cells, self._given)
-        waiting, times = np.isnat(dates), dates.astype(np.int64)
-        if waiting.any():
+        if (stored := chunk.stored_dates(place)) is not None:
+            self._parts.append(Moments.of(stored))
+            self._waiting.append(np.zeros(len(stored), bool))
+            return
+        cells = chunk.column(place)
+        dates = np.full(len(cells), "NaT", "datetime64[us]")
+        if self._given and not np.isnat(parse_exactly(cells[:1], self._given)[0]):
+            dates = parse_exactly(cells, self._given)
+        if (waiting := np.isnat(dates)).any():
             rest = cells if waiting.all() else [cells[row] for row in np.flatnonzero(waiting)]
-            days, times[waiting] = split_days(rest)
+            days, dates.view(np.int64)[waiting] = split_days(rest)
             self._days.add(days)
-        self._waiting.frombytes(waiting.tobytes())
-        self._times.frombytes(times.tobytes())
+        self._parts.append(Moments(dates, offsets_of(cells)))
+        self._waiting.append(waiting)
 
-    def resolve(self, missing: Collection[str], at: Callable[[int], str]) -> tuple[np.ndarray, str]:
-        """Every row's date, and the format as `date_format` takes it. `at` names a row's place."""
-        dates = np.frombuffer(self._times, "datetime64[us]").copy()
-        rows = np.flatnonzero(np.frombuffer(self._waiting, bool))
-        if not len(rows):
-            return dates, self._given or _ISO
-        name, days = self._read_days(missing, lambda row: at(int(rows[row])))
-        dates[rows] += days.astype(np.int64)[self._days.codes]
-        return dates, self._given or spelled(name, self._days.texts[0])
+    def resolve(self, missing: Collection[str], at: RowNamer) -> tuple[Moments, str]:
+        """Every row's time, and the format as `date_format` takes it."""
+        moments = Moments.joined(self._parts)
+        rows = np.flatnonzero(np.concatenate(self._waiting))
+        texts = self._days.texts
+        is_gap = np.array([fold(text) in missing for text in texts], bool)
+        if is_gap.any() and not self._optional:
+            row = int(rows[self._days.first_row(int(is_gap.argmax()))])
+            fix = "Fill it in, or remove the row."
+            if row == len(moments.written) - 1:
+                fix += " If this last row holds totals, set `totals_row: true`."
+            raise InputError("The date is missing.", fix, at(row))
+        days, date_format = np.full(len(texts), "NaT", "datetime64[us]"), self._given or _ISO
+        if len(codes := np.flatnonzero(~is_gap)):
+            name, days[codes] = self._read_days(codes, lambda row: at(int(rows[row])))
+            date_format = self._given or spelled(name, texts[codes[0]])
+        times = moments.written[rows].view("timedelta64[us]")
+        moments.written[rows] = days[self._days.codes] + times
+        return moments, date_format
 
-    def _read_days(
-        self, missing: Collection[str], at: Callable[[int], str]
-    ) -> tuple[str, np.ndarray]:
-        days, given = self._days.texts, self._given
+    def _read_days(self, codes: np.ndarray, at: RowNamer) -> tuple[str, np.ndarray]:
+        texts, given = self._days.texts, self._given
+        days = [texts[code] for code in codes]
 
-        def refuse(code: int, problem: str, fix: str) -> InputError:
-            return InputError(problem, fix, at(self._days.first_row(code)))
+        def where(index: int) -> str:
+            return at(self._days.first_row(codes[index]))
 
-        for code, day in enumerate(days):
-            if fold(day) in missing:
-                is_last = self._days.first_row(code) == len(self._times) - 1
-                totals = " If this last row holds totals, set `totals_row: true`." * is_last
-                raise refuse(
-                    code, "The date is missing.", f"Fill it in, or remove the row.{totals}"
-                )
         readings = readings_of(days, given)
         whole = {name: read for name, read in readings.items() if not np.isnat(read).any()}
         if not whole:
-            best = max(readings.values(), key=lambda read: self._days.counts[~np.isnat(read)].sum())
-            code = int(np.isnat(best).argmax())
-            raise refuse(code, *_misfit(days, code, given, np.isnat(best).all()))
+            counts = self._days.counts[codes]
+            best = max(readings.values(), key=lambda read: counts[~np.isnat(read)].sum())
+            index, none_fits = int(np.isnat(best).argmax()), bool(np.isnat(best).all())
+            nothing_read = none_fits and all(waiting.all() for waiting in self._waiting)
+            error = OtherFormat if given and nothing_read else InputError
+            raise error(*_misfit(days[index], days, given, none_fits), where(index))
         (name, read), *others = whole.items()
         for other_name, other in others:
             if not given and (read != other).any():
-                code = int((read != other).argmax())
-                raise refuse(
-                    code,
-                    f"'{tidy(days[code])}' may be {str(read[code])[:10]} or"
-                    f" {str(other[code])[:10]}, and no date says which part comes first.",
-                    f'Set `date_format` to "{spelled(name, days[code])}" or'
-                    f' "{spelled(other_name, days[code])}".',
+                index = int((read != other).argmax())
+                raise InputError(
+                    f"'{tidy(days[index])}' may be {str(read[index])[:10]} or"
+                    f" {str(other[index])[:10]}, and no date says which part comes first.",
+                    f'Set `date_format` to "{spelled(name, days[index])}" or'
+                    f' "{spelled(other_name, days[index])}".',
+                    where(index),
                 )
         return name, read
 
 
-def _misfit(days: list[str], code: int, given: str | None, none_fits: bool) -> tuple[str, str]:
+def _misfit(day: str, days: list[str], given: str | None, none_fits: bool) -> tuple[str, str]:
     """What is wrong with a day, and the fix."""
-    day = tidy(days[code])[:60]
+    day = tidy(day)[:60]
     if given:
         return f"'{day}' does not fit the date format {given}.", FIX
     if not none_fits:
@@ -100,9 +117,16 @@ def _misfit(days: list[str], code: int, given: str | None, none_fits: bool) -> t
     return f"'{day}' is in no known date format.", fix
 
 
-def read_dates(chunk: Chunk, place: int, date_format: str | None, table: ChunkSource) -> np.ndarray:
-    """One chunk's dates under the format that training found, whatever the other chunks hold."""
-    dates = Dates(date_format)
-    dates.add(chunk, place)
-    missing = missing_words(table.options.missing, among_numbers=True)
-    return dates.resolve(missing, lambda row: table.at(chunk.lines[row], table.names[place]))[0]
+def times_of(column: Distinct, at: RowNamer) -> Moments:
+    """For a table that has the time of day apart from the date. `Moments.at` joins the two."""
+    cells = column.texts
+    rests, microseconds = split_days(cells)  # A rest, such as Excel's 1899-12-30, does not count.
+    for code, (cell, rest) in enumerate(zip(cells, rests, strict=True)):
+        if rest == cell or _WHOLE_DAYS.match(rest):
+            raise InputError(
+                f"{quoted([cell])} is not a time of day." if cell else "The time is missing.",
+                "Give each row a time such as 14:05, 14:05:30 or 2:05 PM.",
+                at(column.first_row(code)),
+            )
+    times, offsets = np.array(microseconds, np.int64).view("datetime64[us]"), offsets_of(cells)
+    return Moments(times[column.codes], None if offsets is None else offsets[column.codes])

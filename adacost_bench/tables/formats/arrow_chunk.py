@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -44,11 +45,11 @@ class ArrowChunk(Chunk):
         numbers = column.cast("float64", safe=False).to_numpy(zero_copy_only=False, writable=True)
         return None if (np.abs(numbers) >= _LONGEST_NUMBER).any() else numbers
 
-    def stored_dates(self, place: int) -> np.ndarray | None:
+    def stored_dates(self, place: int) -> pd.DatetimeIndex | None:
         column = self._columns[place]
         if column.null_count or not (_is_moment(column.type) or pa.types.is_date(column.type)):
             return None
-        return _local(column).to_numpy(zero_copy_only=False).astype("datetime64[us]")
+        return pd.DatetimeIndex(column.to_pandas(date_as_object=False))
 
     def has_blank_row(self) -> bool:
         blank = np.ones(len(self.lines), bool)
@@ -69,11 +70,6 @@ def _texts(column: Any) -> list[str]:
     if _is_text(column.type):
         return list(column.fill_null("").to_pylist())
     return [cell_text(value) for value in column.to_pylist()]
-
-
-def _local(column: Any) -> Any:
-    """The time as a clock in the column's own zone shows it."""
-    return pc.local_timestamp(column) if _is_moment(column.type) and column.type.tz else column
 
 
 def _is_moment(kind: Any) -> bool:

@@ -84,7 +84,7 @@ class FormatReader(ABC):
 def cell_text(value: object) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return StoredNumber(str(value).removesuffix(".0"))
-    if isinstance(value, datetime) and value.time() == time():
+    if isinstance(value, datetime) and value.time() == time() and value.tzinfo is None:
         return value.date().isoformat()
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
