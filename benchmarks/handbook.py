@@ -23,7 +23,7 @@ import yaml
 from runner import BENCH, measure
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from adacost_bench.history import History, Log
+from adacost_bench.features import History, Log
 from adacost_bench.report.table import Row, Table, to_markdown
 
 TIME, CARD, TERMINAL = "TX_DATETIME", "CUSTOMER_ID", "TERMINAL_ID"

@@ -10,7 +10,7 @@ from adacost_bench.algorithms.training import Training
 from adacost_bench.base.arrays import Indices
 from adacost_bench.costs import CostModel
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.history import History
+from adacost_bench.features import History
 from adacost_bench.learners.facts import FitFacts
 from adacost_bench.model.model import Model
 from adacost_bench.policies.budget import Allowances, BudgetOptions

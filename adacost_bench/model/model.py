@@ -15,7 +15,7 @@ from adacost_bench.base.arrays import BoolArray
 from adacost_bench.base.errors import DataWarning, InputError
 from adacost_bench.costs import CostModel, Costs
 from adacost_bench.datasets.rows import Rows
-from adacost_bench.history import History
+from adacost_bench.features import History
 from adacost_bench.model.answers import AnswerColumns, AnswerStream
 from adacost_bench.model.profile import Profile
 from adacost_bench.model.reading import BatchReader

@@ -11,7 +11,7 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.costs import Costs
 from adacost_bench.costs.base import RowCostError
 from adacost_bench.datasets.rows import Rows
-from adacost_bench.history import Log, Past
+from adacost_bench.features import Log, Past
 from adacost_bench.model.feed_check import ColumnCheck
 from adacost_bench.policies import Budget
 from adacost_bench.tables.chunk import ChunkSource

@@ -16,7 +16,7 @@ from adacost_bench.datasets.builtin import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.download import DataUnavailable
 from adacost_bench.datasets.rows import Rows
-from adacost_bench.history import History, with_history
+from adacost_bench.features import History, with_history
 from adacost_bench.runner import fingerprint
 from adacost_bench.tables.schema import Schema
 

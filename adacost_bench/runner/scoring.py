@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.history import History
+from adacost_bench.features import History
 from adacost_bench.metrics.result import result_of
 from adacost_bench.model.fitting import ModelSpec, fit_models
 from adacost_bench.splits import Split

@@ -10,9 +10,9 @@ import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray, Indices
 from adacost_bench.base.stored import stored
-from adacost_bench.history import measures
-from adacost_bench.history.log import Log
-from adacost_bench.history.trail import Trail, trails
+from adacost_bench.features import measures
+from adacost_bench.features.log import Log
+from adacost_bench.features.trail import Trail, trails
 
 
 @stored("history")

@@ -10,9 +10,9 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.durations import length_in_words
-from adacost_bench.history.log import Log
-from adacost_bench.history.trail import Trail
-from adacost_bench.history.windows import Means, Sums, largest, last_marked
+from adacost_bench.features.log import Log
+from adacost_bench.features.trail import Trail
+from adacost_bench.features.windows import Means, Sums, largest, last_marked
 
 Named = Iterator[tuple[str, np.ndarray]]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray, Floats, Indices
-from adacost_bench.history.windows import Window
+from adacost_bench.features.windows import Window
 
 _MICROSECONDS_A_SECOND = 10**6
 _SECONDS_A_DAY = 86_400

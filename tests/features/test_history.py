@@ -16,7 +16,7 @@ from pandas.testing import assert_frame_equal
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.history_options import HistoryOptions
-from adacost_bench.history import History, Log, Past, with_history
+from adacost_bench.features import History, Log, Past, with_history
 
 DAY = timedelta(days=1)
 START = datetime(2018, 8, 1)
@@ -169,8 +169,8 @@ def test_rows_in_both_count_once_with_the_label_of_either(seed):
 def test_batches_and_small_trails_give_the_same_features(monkeypatch):
     rows = random_rows(0)
     whole = HISTORY.features(log_of(rows))
-    monkeypatch.setattr("adacost_bench.history.past._LEAST_BATCH_ROWS", 25)
-    monkeypatch.setattr("adacost_bench.history.trail._ROWS_IN_CACHE", 10)
+    monkeypatch.setattr("adacost_bench.features.past._LEAST_BATCH_ROWS", 25)
+    monkeypatch.setattr("adacost_bench.features.trail._ROWS_IN_CACHE", 10)
     past = past_of(rows)
     parts = [past.features(start, start + 7) for start in range(0, 80, 7)]
     assert_same(pd.concat(parts), whole)
