@@ -1,22 +1,29 @@
-"""The look that all figures share, and how a figure is saved."""
+"""The look and the fonts that all figures share, and how a figure is saved."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
 from adacost_bench.base.files import atomic
-from adacost_bench.formatting.fonts import BUNDLED, families_for, family_with
 
 INK = "#222222"
 GREY = "#777777"
 PAGE_WIDTH = 7.0  # Inches: the text of a two-column paper.
 
+# Both come with matplotlib, so every machine draws the same letters. The first suits a paper's
+# text and is several times quicker to embed in a PDF; the second has more alphabets.
+BUNDLED = ["STIXGeneral", "DejaVu Sans"]
+
+_PLACEHOLDERS = ("Last Resort", "LastResort", ".LastResort")  # They draw a box for everything.
+_REGULAR = 400
 _DENSE = 300  # A PDF with more points than this in one scatter is slow to open.
 _NO_TIMESTAMP: dict[str, dict[str, None]] = {
     "png": {"Software": None},
@@ -69,15 +76,16 @@ def styled() -> Iterator[None]:
         yield
 
 
-def plain(text: str, most: int | None = None) -> str:
-    """Text that matplotlib draws as it is, on one line, in `most` characters if that is given.
+def plain(text: str, max_length: int | None = None) -> str:
+    """Text that matplotlib draws as it is, on one line of at most `max_length` characters.
 
     A character that no installed font has is shown by its code, so that names stay different.
     """
     line = "".join(c if family_with(c) else ascii(c)[1:-1] for c in " ".join(text.split()))
-    if most is not None and len(line) > most:
+    if max_length is not None and len(line) > max_length:
         # Labels of variants tend to differ at the end, so the middle gives way.
-        line = f"{line[: most // 2]}…{line[len(line) - (most - 1) // 2 :]}"
+        head, tail = max_length // 2, (max_length - 1) // 2
+        line = f"{line[:head]}…{line[len(line) - tail :]}"
     if line.startswith("_"):  # A legend would leave it out.
         line = "\N{ZERO WIDTH SPACE}" + line
     return line.replace("$", r"\$")
@@ -107,3 +115,34 @@ def save(figure: Figure, stem: Path) -> list[Path]:
             with atomic(path) as partial:
                 figure.savefig(partial, format=kind, metadata=metadata)
     return paths
+
+
+def families_for(text: str) -> list[str]:
+    """The bundled fonts, and then the installed ones that the text needs."""
+    return list(dict.fromkeys([*BUNDLED, *filter(None, map(family_with, text))]))
+
+
+@cache
+def family_with(character: str) -> str | None:
+    """The first font that has it. Installed fonts are only opened if the bundled ones lack it."""
+    return next((name for name in _families() if ord(character) in _characters(name)), None)
+
+
+@cache
+def _families() -> list[str]:
+    installed = {
+        font.name
+        for font in font_manager.fontManager.ttflist
+        if (font.style, font.weight) == ("normal", _REGULAR)
+        and not font.name.startswith(_PLACEHOLDERS)
+    }
+    return [*BUNDLED, *sorted(installed)]
+
+
+@cache
+def _characters(family: str) -> frozenset[int]:
+    try:
+        path = font_manager.findfont(font_manager.FontProperties(family=[family]))
+        return frozenset(font_manager.get_font(path).get_charmap())
+    except (OSError, RuntimeError):  # Such as a font of coloured bitmaps.
+        return frozenset()

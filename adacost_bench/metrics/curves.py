@@ -43,14 +43,19 @@ class Thresholds:
         useful = np.diff(self.positives, prepend=0) > 0
         missed = np.append(1 - self.recall[useful], 1)
         alarms = np.append(self.false_alarm_rate[useful], 0)
-        return np.array([(it * missed + (1 - it) * alarms).min() for it in positive_shares])
+        return np.array(
+            [(share * missed + (1 - share) * alarms).min() for share in positive_shares]
+        )
 
 
 def thresholds(positive: BoolArray, scores: Floats, weights: Floats) -> Thresholds:
     counted = weights > 0
     _, rank = np.unique(-scores[counted], return_inverse=True)
     return Thresholds(
-        *(np.bincount(rank, (weights * it)[counted]).cumsum() for it in (positive, ~positive))
+        *(
+            np.bincount(rank, (weights * of_class)[counted]).cumsum()
+            for of_class in (positive, ~positive)
+        )
     )
 
 
@@ -66,6 +71,6 @@ def calibration(
     rows, positives = np.bincount(rank, weights), np.bincount(rank, weights * positive)
     expected = distinct * rows
     bin_of = ((expected.cumsum() - expected / 2) * bins / (expected.sum() or 1)).astype(int)
-    sums = np.array([np.bincount(bin_of, it) for it in (rows, expected, positives)], float)
+    sums = np.array([np.bincount(bin_of, values) for values in (rows, expected, positives)], float)
     filled = sums[:, sums[0] > 0]
     return filled[1] / filled[0], filled[2] / filled[0]

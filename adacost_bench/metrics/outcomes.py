@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray
-from adacost_bench.metrics.metric import ratio_variance
+from adacost_bench.metrics.decisions import ratio_variance
 from adacost_bench.model.model import Model
 from adacost_bench.model.records import Outcomes
 from adacost_bench.policies import ScoredRows

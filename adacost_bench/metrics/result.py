@@ -6,10 +6,10 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.datasets.rows import Rows
-from adacost_bench.metrics import METRICS
 from adacost_bench.metrics.daily import by_day
-from adacost_bench.metrics.metric import Decisions, ratio_variance
+from adacost_bench.metrics.decisions import Decisions, ratio_variance
 from adacost_bench.metrics.outcomes import is_budgeted
+from adacost_bench.metrics.standard import METRICS, SAVINGS_BAHNSEN
 from adacost_bench.model.model import Model
 from adacost_bench.store.answers import Answers
 from adacost_bench.store.results import Result
@@ -84,6 +84,9 @@ def _totals(decisions: Decisions, flag_all: Floats, budgeted: bool) -> dict[str,
         "most_loss": float(np.maximum(flag_none, flag_all).sum()),
         "savings_variance": ratio_variance(decisions.losses, baseline),
     }
+    money = decisions.losses, flag_none, decisions.if_flagged
+    for column, losses in zip(SAVINGS_BAHNSEN.columns, money, strict=True):
+        totals[column] = float(losses.sum())
     for metric in METRICS.values():
         totals |= metric.totals_of(decisions)
     return totals

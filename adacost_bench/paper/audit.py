@@ -10,7 +10,7 @@ from adacost_bench.paper import losses, published, tables
 from adacost_bench.paper.alpha_rules import MATCHED
 from adacost_bench.paper.losses import span
 from adacost_bench.report import wording
-from adacost_bench.report.analysis.wins import LEGEND
+from adacost_bench.report.analysis.comparisons import LEGEND
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import summarise
 from adacost_bench.report.table import Row, Table, to_markdown

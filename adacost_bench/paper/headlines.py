@@ -4,7 +4,7 @@ from adacost_bench.formatting.text import fixed, listed
 from adacost_bench.paper import audit, claims, losses, real_costs
 from adacost_bench.paper.alpha_rules import DEFAULTS, ESTIMATE, MATCHED, SEARCH, BoosterPair
 from adacost_bench.report import statistics, wording
-from adacost_bench.report.analysis.wins import LEGEND, Wins
+from adacost_bench.report.analysis.comparisons import LEGEND, Wins
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.table import Row, Table, to_markdown
 from adacost_bench.store.results import Run

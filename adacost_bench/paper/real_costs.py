@@ -10,7 +10,7 @@ from adacost_bench.paper import bahnsen, losses
 from adacost_bench.paper.alpha_rules import MATCHED, BoosterPair
 from adacost_bench.paper.verdicts import Claim, by_cases
 from adacost_bench.report import statistics, wording
-from adacost_bench.report.analysis.wins import LEGEND, Wins
+from adacost_bench.report.analysis.comparisons import LEGEND, Wins
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import summarise_splits
 from adacost_bench.report.table import Bold, Row, Table, to_markdown

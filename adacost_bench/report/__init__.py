@@ -19,7 +19,7 @@ from adacost_bench.store.results import Run
 
 __all__ = ["FILES", "clear", "terminal", "write"]
 
-_MOST_CASES_PRINTED = 4  # More would push the first table off the screen. The page has them all.
+_MAX_CASES_PRINTED = 4  # More would push the first table off the screen. The page has them all.
 
 _SPREAD = "spread"
 _CSV = ("summary", "rounds", "splits", "statistics", "wins", "ranks")
@@ -72,7 +72,7 @@ def clear(folder: Path) -> None:
 def terminal(run: Run, bold: bool) -> str:
     """The main table and the answer, with no newline at the end. `bold` allows ANSI codes."""
     findings = Findings(run)
-    few = len(findings.leading) <= _MOST_CASES_PRINTED
+    few = len(findings.leading) <= _MAX_CASES_PRINTED
     tables = [scores.pct_loss_table(findings)]
     if findings.cells and not findings.reproduces_paper:
         tables = leaderboards(findings, each_case=few or findings.ranking is None)
@@ -83,8 +83,8 @@ def terminal(run: Run, bold: bool) -> str:
             paragraphs.append(f"{conclusion.where}: {' '.join([*told, *conclusion.warnings])}")
     if few and not findings.reproduces_paper:
         paragraphs += [
-            f"{wording.case_name(it.case)}: {' '.join(it.sentences())}"
-            for it in capacities(findings)
+            f"{wording.case_name(capacity.case)}: {' '.join(capacity.sentences())}"
+            for capacity in capacities(findings)
         ]
     blocks = [to_terminal(table, bold).rstrip() for table in tables]
     return "\n\n".join([*blocks, *(wrapped(text) for text in paragraphs if text)])
@@ -122,4 +122,4 @@ def _tables(findings: Findings) -> dict[str, Table]:
         tables["flagged"] = scores.flagged_table(findings)
     if metrics := metrics_table(findings):
         tables["metrics"] = metrics
-    return tables | {f"{_SPREAD}/{name}": it for name, it in spread_tables(findings).items()}
+    return tables | {f"{_SPREAD}/{name}": table for name, table in spread_tables(findings).items()}

@@ -8,7 +8,7 @@ from operator import itemgetter
 import pandas as pd
 
 from adacost_bench.formatting.text import amount, counted, fixed, listed
-from adacost_bench.metrics.savings_bahnsen import FLAG_EVERY_ROW
+from adacost_bench.metrics.standard import FLAG_EVERY_ROW
 from adacost_bench.report import wording
 from adacost_bench.report.analysis.cases import MEAN, Case
 from adacost_bench.report.analysis.comparisons import TESTS

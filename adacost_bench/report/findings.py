@@ -10,11 +10,10 @@ import pandas as pd
 from adacost_bench.costs import COST_MODELS
 from adacost_bench.report import statistics
 from adacost_bench.report.analysis.cases import MEAN, Case, cases_of
-from adacost_bench.report.analysis.comparisons import TESTS, Difference, Pair, compare
+from adacost_bench.report.analysis.comparisons import TESTS, Difference, Pair, Wins, compare
 from adacost_bench.report.analysis.curves import Curves, curves_of
 from adacost_bench.report.analysis.days import Days, days_of
 from adacost_bench.report.analysis.roles import TRIVIAL, reproduces_paper, roles
-from adacost_bench.report.analysis.wins import Wins
 from adacost_bench.report.statistics import Ranking
 from adacost_bench.report.summary import summarise_rounds, summarise_splits
 from adacost_bench.store.results import Run
@@ -94,7 +93,7 @@ class Findings:
     @cached_property
     def days(self) -> dict[Case, dict[str, Days]]:
         """Of each case with dates, the best algorithm first."""
-        return {case: it for case in self._single_settings if (it := days_of(self.run, case))}
+        return {case: days for case in self._single_settings if (days := days_of(self.run, case))}
 
     def differences(self) -> pd.DataFrame:
         """statistics.csv: a row for each case and pair of algorithms."""

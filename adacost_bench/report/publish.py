@@ -5,7 +5,7 @@ from pathlib import Path
 
 from adacost_bench import report
 from adacost_bench.base.files import write_text
-from adacost_bench.report.config_text import config_text
+from adacost_bench.report.tables.setup import config_text
 from adacost_bench.store import Folder, open_run
 from adacost_bench.store.results import Run
 
@@ -30,7 +30,9 @@ def publish(run: Run, folder: Folder) -> None:
     """Write everything aside first, so that a failure leaves the last report whole."""
     staging = folder.scratch()
     write_text(staging / CONFIG, config_text(run.config))
-    write_text(staging / VERSIONS, "".join(f"{name} {it}\n" for name, it in run.versions.items()))
+    write_text(
+        staging / VERSIONS, "".join(f"{name} {version}\n" for name, version in run.versions.items())
+    )
     files = [] if run.table.empty else report.write(run, staging)
     folder.publish(staging, [staging / CONFIG, staging / VERSIONS, *files], _edition(run))
 

@@ -10,7 +10,7 @@ from adacost_bench.datasets.builtin import BUILTIN
 from adacost_bench.paper import bahnsen, real_costs
 from adacost_bench.paper.alpha_rules import ESTIMATE
 from adacost_bench.paper.verdicts import Verdict
-from adacost_bench.report.analysis.wins import Wins
+from adacost_bench.report.analysis.comparisons import Wins
 
 LABELS = [spec.label for spec in load("real-costs").algorithms]
 

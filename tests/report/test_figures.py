@@ -4,8 +4,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from report.made_up_runs import info, random_run, result, run_of, scored_run
 
-from adacost_bench.formatting.fonts import BUNDLED, families_for
-from adacost_bench.formatting.style import look, plain, save, styled
+from adacost_bench.formatting.style import BUNDLED, families_for, look, plain, save, styled
 from adacost_bench.report import FILES
 from adacost_bench.report.figures import PAINTERS, boosters, curves, days, scatter
 from adacost_bench.report.findings import Findings

@@ -15,7 +15,7 @@ from adacost_bench.store.results import Cell, DatasetInfo, Run
 
 MEAN = "mean"
 
-_MOST_SETTINGS_TOLD_APART = 6
+_MAX_SETTINGS_TOLD_APART = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ class DatasetCases:
     def leading(self) -> list[Case]:
         """The cases that the answer speaks of: ratios are averaged, a few overheads are not."""
         averaged = COST_MODELS[self.info.cost_model].wording.averages_settings
-        apart = not averaged and len(self.settings) <= _MOST_SETTINGS_TOLD_APART
+        apart = not averaged and len(self.settings) <= _MAX_SETTINGS_TOLD_APART
         no_mean = self.overall.scores["pct_loss"].isna().all()
         return self.settings if apart or no_mean else [self.overall]
 
@@ -117,11 +117,11 @@ def _case(info: DatasetInfo, setting: str, summary: pd.DataFrame, fits: pd.DataF
     rows_of = fits.groupby("algorithm").indices  # Each in the splits' order, which may be time's.
     rows = [rows_of[label] for label in summary["algorithm"]]
     scores = summary.set_index("algorithm").drop(columns=["dataset", "setting", "synthetic"])
-    scores["flags"] = [flags[it].sum() / info.repeats for it in rows]
-    scores["cpu_seconds"] = [seconds[it].sum() for it in rows]
+    scores["flags"] = [flags[own].sum() / info.repeats for own in rows]
+    scores["cpu_seconds"] = [seconds[own].sum() for own in rows]
     whole = reference[rows[0]].mean()
     percent = 100 / whole if whole > 0 else np.nan
-    by_split = {label: excess[it] * percent for label, it in zip(scores.index, rows, strict=True)}
+    by_split = {label: excess[own] * percent for label, own in zip(scores.index, rows, strict=True)}
     return Case(info, setting, scores, by_split, fits)
 
 

@@ -1,7 +1,9 @@
 """Differences between algorithms, each by the test that suits how the data was split."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -40,6 +42,43 @@ class Difference:
         return Difference(*names, test, (lost, tied, won), self.p_plain, self.p_holm)
 
 
+@dataclass(frozen=True)
+class Wins:
+    """Counts of wins, which are always given with how many of them are significant."""
+
+    won: int
+    tied: int
+    lost: int
+    significant_wins: int
+    significant_losses: int
+
+    @classmethod
+    def count(cls, outcomes: Iterable[tuple[float, bool]]) -> Self:
+        """From each case's lead over a rival, and whether that lead is significant."""
+        found = list(outcomes)
+        won = [significant for lead, significant in found if lead > 0]
+        lost = [significant for lead, significant in found if lead < 0]
+        return cls(len(won), len(found) - len(won) - len(lost), len(lost), sum(won), sum(lost))
+
+    @property
+    def cases(self) -> int:
+        return self.won + self.tied + self.lost
+
+    @property
+    def brief(self) -> str:
+        """Such as "39 (1) / 1 / 8 (0)". `LEGEND` explains it."""
+        won, lost = self.significant_wins, self.significant_losses
+        return f"{self.won} ({won}) / {self.tied} / {self.lost} ({lost})"
+
+    def __str__(self) -> str:
+        return (
+            f"wins {self.won} of {self.cases} ({self.significant_wins} significant) and loses"
+            f" {self.lost} ({self.significant_losses} significant)"
+        )
+
+
+LEGEND = "Counts are won / tied / lost, with the number that are significant in brackets."
+
 Pair = tuple[str, str]
 
 
@@ -56,7 +95,7 @@ def compare(run: Run, cases: list[Case], pairs: list[Pair]) -> dict[Case, dict[P
 def savings_interval(case: Case, label: str) -> PairedTest:
     """Savings are a ratio of two sums, so the delta method turns them into a mean over splits."""
     parts = [_savings(part.fits_of(label)) for part in case.parts]
-    by_split, errors, least, most = (np.mean(it, axis=0) for it in zip(*parts, strict=True))
+    by_split, errors, least, most = (np.mean(values, axis=0) for values in zip(*parts, strict=True))
     if case.comparison == "single":
         test = statistics.t_test(by_split[0], errors**2, degrees=math.inf)
     else:

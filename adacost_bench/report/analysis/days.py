@@ -59,7 +59,9 @@ def days_of(run: Run, case: Case) -> dict[str, Days]:
             curves.append(answers.saved_by_capacity)
         if frames:
             by_day, longest = pd.concat(frames).groupby(level=0).sum(), max(map(len, curves))
-            total = np.sum([np.pad(it, (0, longest - len(it)), "edge") for it in curves], axis=0)
+            total = np.sum(
+                [np.pad(curve, (0, longest - len(curve)), "edge") for curve in curves], axis=0
+            )
             found[label] = Days(by_day, total / len(by_day))
     return found
 

@@ -6,7 +6,7 @@ from adacost_bench.formatting.style import GREY
 from adacost_bench.report.analysis.cases import Case
 from adacost_bench.report.analysis.curves import GRID, Curves
 from adacost_bench.report.figures.panels import (
-    MOST_PANELS,
+    MAX_PANELS,
     Drawing,
     draw_line,
     footnote,
@@ -49,7 +49,11 @@ def calibration(findings: Findings) -> Drawing | None:
     cases = {
         case: with_probabilities
         for case, by_label in _panels(findings).items()
-        if (with_probabilities := {k: it for k, it in by_label.items() if it.calibration})
+        if (
+            with_probabilities := {
+                k: curves for k, curves in by_label.items() if curves.calibration
+            }
+        )
     }
     if not cases:
         return None
@@ -90,13 +94,15 @@ def cost_curve(findings: Findings) -> Drawing | None:
 
 
 def _panels(findings: Findings) -> Panels:
-    return dict(list(findings.curves.items())[:MOST_PANELS])
+    return dict(list(findings.curves.items())[:MAX_PANELS])
 
 
 def _sheet(
     findings: Findings, title: str, cases: Panels, extra: dict[str, dict[str, Any]]
 ) -> Sheet:
-    drawn = [label for label in findings.models if any(label in it for it in cases.values())]
+    drawn = [
+        label for label in findings.models if any(label in by_label for by_label in cases.values())
+    ]
     legend = [*legend_of(findings, drawn), *(legend_entry(*entry) for entry in extra.items())]
     note = footnote(findings, list(cases), drawn)
     sheet = Sheet(title, len(cases), panel_height(len(cases)), legend, note)

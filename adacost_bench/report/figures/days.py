@@ -24,8 +24,8 @@ from adacost_bench.report.findings import Findings
 
 _BUDGET: dict[str, Any] = {"color": INK, "linewidth": 0.8, "linestyle": (0, (4, 3))}
 _FLAG_NONE: dict[str, Any] = {"color": GREY, "linewidth": 2.6, "alpha": 0.35}
-_MOST_CASES = 6
-_MOST_POINTS = 60
+_MAX_CASES = 6
+_MAX_POINTS = 60
 _PERIODS = {"day": "D", "week": "W", "month": "M"}
 
 
@@ -60,7 +60,7 @@ def over_time(findings: Findings) -> Drawing | None:
     if not (cases := _cases(findings)):
         return None
     dates = [days.by_day.index for by_label in cases.values() for days in by_label.values()]
-    period = _period(max(dates, key=lambda it: it[-1] - it[0]))
+    period = _period(max(dates, key=lambda index: index[-1] - index[0]))
     title = f"Loss and flags by {period}"
     sheet = _sheet(findings, title, cases, 2.2 if len(cases) == 1 else 1.5, over_time=True)
     rows = zip(sheet.panels[::2], sheet.panels[1::2], cases.items(), strict=True)
@@ -86,7 +86,7 @@ def _cases(findings: Findings) -> dict[Case, dict[str, Days]]:
         case: {label: days for label, days in by_label.items() if label in findings.models}
         for case, by_label in findings.days.items()
     }
-    return dict([item for item in cases.items() if item[1]][:_MOST_CASES])
+    return dict([item for item in cases.items() if item[1]][:_MAX_CASES])
 
 
 def _sheet(
@@ -112,7 +112,7 @@ def _sheet(
 def _period(dates: pd.DatetimeIndex) -> str:
     """The shortest that leaves few enough points to read."""
     days = (dates[-1] - dates[0]).days
-    return "day" if days <= _MOST_POINTS else "week" if days <= 7 * _MOST_POINTS else "month"
+    return "day" if days <= _MAX_POINTS else "week" if days <= 7 * _MAX_POINTS else "month"
 
 
 def _means(days: Days, period: str) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from adacost_bench.report.figures.panels import (
     panel_cases,
 )
 from adacost_bench.report.figures.sheet import (
-    LONGEST_LABEL,
+    MAX_LABEL_LENGTH,
     Sheet,
     room_for,
 )
@@ -27,7 +27,7 @@ def final_loss(findings: Findings) -> Drawing | None:
     cases, labels = panel_cases(findings), findings.models
     if not cases:
         return None
-    names = [plain(label, LONGEST_LABEL) for label in labels]
+    names = [plain(label, MAX_LABEL_LENGTH) for label in labels]
     sheet = Sheet(
         "%loss by algorithm" + (" (each panel has its own scale)" if len(cases) > 1 else ""),
         len(cases),
@@ -62,7 +62,7 @@ def critical_difference(findings: Findings) -> Drawing | None:
     if (ranking := findings.ranking) is None:
         return None
     ranks, cliques = ranking.mean_ranks, ranking.cliques()
-    names = [f"{plain(label, LONGEST_LABEL)} ({rank:.2f})" for label, rank in ranks.items()]
+    names = [f"{plain(label, MAX_LABEL_LENGTH)} ({rank:.2f})" for label, rank in ranks.items()]
     infos = [findings.run.datasets[name] for name in ranking.datasets]
     sheet = Sheet(
         "Mean rank across data sets (1 is the least loss)",

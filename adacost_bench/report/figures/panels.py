@@ -14,11 +14,11 @@ from adacost_bench.formatting.style import look, plain
 from adacost_bench.formatting.text import listed
 from adacost_bench.report import wording
 from adacost_bench.report.analysis.cases import MEAN, Case
-from adacost_bench.report.figures.sheet import LONGEST_LABEL, Sheet
+from adacost_bench.report.figures.sheet import MAX_LABEL_LENGTH, Sheet
 from adacost_bench.report.findings import Findings
 from adacost_bench.store.results import DatasetInfo, Run
 
-MOST_PANELS = 24
+MAX_PANELS = 24
 
 _MARKERS_PER_LINE = 5
 
@@ -31,7 +31,7 @@ class Drawing:
 
 def panel_cases(findings: Findings) -> list[Case]:
     cases = [case for case in findings.leading if case.scores["pct_loss"].notna().any()]
-    return cases[:MOST_PANELS]
+    return cases[:MAX_PANELS]
 
 
 def panel_height(panels: int) -> float:
@@ -49,7 +49,7 @@ def look_of(findings: Findings, label: str) -> dict[str, Any]:
 
 
 def legend_entry(label: str, style: dict[str, Any]) -> Line2D:
-    return Line2D([], [], label=plain(label, LONGEST_LABEL), **style)
+    return Line2D([], [], label=plain(label, MAX_LABEL_LENGTH), **style)
 
 
 def legend_of(findings: Findings, labels: Iterable[str]) -> list[Line2D]:
@@ -75,11 +75,13 @@ def data_footnote(run: Run, infos: Iterable[DatasetInfo]) -> str:
 def footnote(findings: Findings, cases: list[Case], drawn: list[str] | None = None) -> str:
     notes = []
     if averaged := [case.dataset for case in cases if case.setting == MEAN]:
-        which = "each panel" if len(averaged) == len(cases) else listed(it.name for it in averaged)
+        which = (
+            "each panel" if len(averaged) == len(cases) else listed(info.name for info in averaged)
+        )
         notes.append(f"The {wording.mean_phrase(averaged)} is drawn for {which}.")
     if drawn and (hidden := [label for label in findings.algorithms if label not in drawn]):
         notes.append(f"Not drawn: {listed(hidden)}.")
-    if len(findings.leading) > MOST_PANELS:
-        notes.append(f"At most {MOST_PANELS} of {len(findings.leading)} panels are drawn.")
+    if len(findings.leading) > MAX_PANELS:
+        notes.append(f"At most {MAX_PANELS} of {len(findings.leading)} panels are drawn.")
     notes.append(data_footnote(findings.run, (case.dataset for case in cases)))
     return " ".join(notes).strip()

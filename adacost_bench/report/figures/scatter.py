@@ -15,7 +15,7 @@ from adacost_bench.report.analysis.roles import roles
 from adacost_bench.report.figures.panels import Drawing, data_footnote
 from adacost_bench.report.figures.sheet import (
     LOG_SCALE,
-    LONGEST_LABEL,
+    MAX_LABEL_LENGTH,
     Sheet,
     count_rounds,
     needs_log_scale,
@@ -26,8 +26,8 @@ from adacost_bench.report.statistics import win_tie_loss
 from adacost_bench.report.summary import pct_loss
 
 _JITTER = 0.45  # The paper's.
-_WIDEST_LINEAR_RATIO = 4
-_MOST_SERIES = 12
+_MAX_LINEAR_RATIO = 4
+_MAX_SERIES = 12
 
 
 def loss_ratio(findings: Findings) -> Drawing | None:
@@ -37,7 +37,9 @@ def loss_ratio(findings: Findings) -> Drawing | None:
 
 def loss_ratio_by_split(findings: Findings) -> Drawing | None:
     """Figure 4: a point for each split in time, setting and round."""
-    in_time = [it.info for it in findings.datasets if it.settings[0].comparison == "serial"]
+    in_time = [
+        dataset.info for dataset in findings.datasets if dataset.settings[0].comparison == "serial"
+    ]
     if not in_time:
         return None
     table = findings.run.table
@@ -110,14 +112,14 @@ def _series(findings: Findings, points: pd.DataFrame) -> list[tuple[str, pd.Data
     """A series for each data set or, where there is only one, for each of its settings."""
     run = findings.run
     settings = points["setting"].nunique()
-    if points["dataset"].nunique() == 1 and 1 < settings <= _MOST_SERIES:
+    if points["dataset"].nunique() == 1 and 1 < settings <= _MAX_SERIES:
         info = run.datasets[points["dataset"].iloc[0]]
         return [
             (wording.setting_name(info, setting_text(setting)), part)
             for setting, part in points.groupby("setting", sort=False)
         ]
     return [
-        (plain(name, LONGEST_LABEL) + wording.synthetic_mark(run.datasets[name]), part)
+        (plain(name, MAX_LABEL_LENGTH) + wording.synthetic_mark(run.datasets[name]), part)
         for name, part in points.groupby("dataset", sort=False)
     ]
 
@@ -125,7 +127,7 @@ def _series(findings: Findings, points: pd.DataFrame) -> list[tuple[str, pd.Data
 def _finish_ratios(panel: Axes, ratios: pd.Series) -> None:
     panel.axhline(1, color=INK, linewidth=0.8)
     count_rounds(panel)
-    if ratios.max() > _WIDEST_LINEAR_RATIO:
+    if ratios.max() > _MAX_LINEAR_RATIO:
         # A few large ratios would crush the rest. Below 1 the scale stays linear, to keep a 0.
         panel.set_yscale("symlog", linthresh=1)
         subs = (1, 2, 5) if ratios.max() < 100 else (1,)

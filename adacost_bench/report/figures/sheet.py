@@ -20,9 +20,9 @@ from adacost_bench.formatting.style import PAGE_WIDTH, plain
 from adacost_bench.formatting.text import text_width
 
 _LETTER_WIDTH = 0.062  # Of an average letter, with some to spare.
-LONGEST_LABEL = 36
+MAX_LABEL_LENGTH = 36
 LOG_SCALE = " (log scale)"
-_WIDEST_LINEAR_SPAN = 15  # The largest value over the least.
+_MAX_LINEAR_SPAN = 15  # The largest value over the least.
 
 _MARGIN = 0.12
 _LINE = 0.17
@@ -110,7 +110,7 @@ def count_rounds(panel: Axes) -> None:
 
 def needs_log_scale(values: Floats) -> bool:
     """Whether the largest values would squeeze the others into a corner."""
-    return bool(0 < _WIDEST_LINEAR_SPAN * np.nanmin(values) < np.nanmax(values))
+    return bool(0 < _MAX_LINEAR_SPAN * np.nanmin(values) < np.nanmax(values))
 
 
 def tick_log_scale(axis: Axis, values: Floats) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 from markupsafe import Markup
 
 from adacost_bench.report import answer, page, wording
-from adacost_bench.report.config_text import config_text
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.page import Section, paragraph
 from adacost_bench.report.table import Table
@@ -42,7 +41,7 @@ def render_page(
         Section(
             "leaderboard",
             "Leaderboard",
-            [*warnings, *(_table(run, it) for it in boards)] if boards else [],
+            [*warnings, *(_table(run, board) for board in boards)] if boards else [],
         ),
         Section("answer", "The answer", [*([] if boards else warnings), *_answer(findings)]),
         Section("reviewers", "What is one more reviewer worth?", _reviewers(findings, dated[:1])),
@@ -50,7 +49,7 @@ def render_page(
         Section("tables", "Tables", shown("table", "loss", "savings", "spread/savings")),
         Section("figures", "Figures", list(pictures.values())),
         Section("flagged", "Flags and metrics", shown("flagged", "metrics")),
-        Section("statistics", "Statistics", [_table(run, it) for it in statistics]),
+        Section("statistics", "Statistics", [_table(run, table) for table in statistics]),
         Section("choices", "What was chosen", [_table(run, setup.choices_table(findings))]),
         Section("run", "What was run", _what_was_run(findings)),
     ]
@@ -62,7 +61,7 @@ def _table(run: Run, table: Table | None) -> Markup:
     if table is None:
         return Markup()
     caveats = wording.caveats(run)
-    return page.table(replace(table, notes=[it for it in table.notes if it not in caveats]))
+    return page.table(replace(table, notes=[note for note in table.notes if note not in caveats]))
 
 
 def _answer(findings: Findings) -> list[Markup]:
@@ -104,7 +103,7 @@ def _reviewers(findings: Findings, pictures: list[Markup]) -> list[Markup]:
     return [
         page.cards(cards),
         *pictures,
-        *(_table(findings.run, it.table(findings)) for it in found),
+        *(_table(findings.run, capacity.table(findings)) for capacity in found),
     ]
 
 
@@ -113,6 +112,6 @@ def _what_was_run(findings: Findings) -> list[Markup]:
     return [
         page.table(setup.datasets_table(run)),
         page.table(setup.algorithms_table(findings)),
-        page.folded_code("The config", config_text(run.config)) if run.config else Markup(),
-        paragraph(", ".join(f"{name} {it}" for name, it in run.versions.items()), "note"),
+        page.folded_code("The config", setup.config_text(run.config)) if run.config else Markup(),
+        paragraph(", ".join(f"{name} {version}" for name, version in run.versions.items()), "note"),
     ]

@@ -13,7 +13,7 @@ from adacost_bench.report.findings import Findings
 from adacost_bench.report.table import Table
 
 _STEPS = np.outer(10 ** np.arange(9), [1, 2, 5]).ravel()
-_MOST_STEPS = 7
+_MAX_STEPS = 7
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Capacity:
     def _steps(self) -> list[int]:
         """Round numbers of further flags, in proportion to the budget or to the busiest day."""
         smallest = self.budget / 20 if self.budget else self.room / 200
-        return [it for it in _STEPS.tolist() if smallest <= it < self.room][:_MOST_STEPS]
+        return [step for step in _STEPS.tolist() if smallest <= step < self.room][:_MAX_STEPS]
 
     def _against_budget(self, step: float) -> list[str]:
         if self.budget is None:
@@ -102,7 +102,7 @@ class Capacity:
         if saved <= 0 or curve.max() < 0.9 * saved:
             return []
         half, most = (
-            int(self.days.capacities[np.argmax(curve >= it * saved)]) for it in (0.5, 0.9)
+            int(self.days.capacities[np.argmax(curve >= part * saved)]) for part in (0.5, 0.9)
         )
         return [
             f"A limit of {counted(half, 'flag')} a day would keep half of that, and a limit of"
@@ -114,7 +114,7 @@ def capacities(findings: Findings) -> list[Capacity]:
     """Of the best algorithm that is a model, in each case that has dates."""
     found = []
     for case, by_label in findings.days.items():
-        label = min(by_label, key=lambda it: it not in findings.models)
+        label = min(by_label, key=lambda label: label not in findings.models)
         days = by_label[label]
         found.append(Capacity(case, label, days, budget_a_day(findings.run, case, days)))
     return found

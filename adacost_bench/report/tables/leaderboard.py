@@ -48,7 +48,9 @@ def leaderboard(findings: Findings, cases: list[Case], notes: bool = True) -> Ta
 def _across_datasets(findings: Findings, notes: bool) -> Table | None:
     if (ranking := findings.ranking) is None:
         return None
-    cases = [it.overall for it in findings.datasets if it.info.name in ranking.datasets]
+    cases = [
+        dataset.overall for dataset in findings.datasets if dataset.info.name in ranking.datasets
+    ]
     means = pd.concat([case.scores for case in cases]).groupby(level=0).mean(skipna=False)
     score, scale, title = ("savings", 100, "Mean savings (%)")
     if not wording.decides(findings.run):

@@ -24,15 +24,23 @@ _SPREAD = (
 def metrics_table(findings: Findings) -> Table | None:
     """None for regression, and for a folder of format 1."""
     cases = findings.leading
-    metrics = [it for it in METRICS.values() if any(c.scores[it.name].notna().any() for c in cases)]
+    metrics = [
+        metric
+        for metric in METRICS.values()
+        if any(c.scores[metric.name].notna().any() for c in cases)
+    ]
     if not metrics:
         return None
     groups = []
     for case in cases:
         scores = case.scores.loc[case.standings.index]
         columns = [
-            _marked(scores[it.name], [fixed(x, 3) for x in scores[it.name]], it.higher_is_better)
-            for it in metrics
+            _marked(
+                scores[metric.name],
+                [fixed(x, 3) for x in scores[metric.name]],
+                metric.higher_is_better,
+            )
+            for metric in metrics
         ]
         names = [wording.case_name(case), *[""] * (len(scores) - 1)]
         groups.append(list(zip(names, scores.index, *columns, strict=True)))
@@ -53,7 +61,7 @@ def spread_tables(findings: Findings) -> dict[str, Table]:
     looks = {
         "pct_loss": ("%loss", wording.pct_loss_meaning(run), False, decimals_for(findings)),
         "savings": ("Savings", wording.savings_meaning(run), True, 3),
-        **{name: (it.title, it.meaning, it.higher_is_better, 3) for name, it in METRICS.items()},
+        **{name: (m.title, m.meaning, m.higher_is_better, 3) for name, m in METRICS.items()},
     }
     names = [name for name in SPREAD_SCORES if splits[name].notna().any()]
     by_setting = dict(list(splits.groupby(["dataset", splits["setting"].map(setting_text)])))
@@ -74,7 +82,7 @@ def spread_tables(findings: Findings) -> dict[str, Table]:
         # The longer side runs down the page.
         grid: list[Row] = [
             ["Data set", *labels],
-            *([c, *it] for c, it in zip(cases, cells, strict=True)),
+            *([c, *row] for c, row in zip(cases, cells, strict=True)),
         ]
         if len(labels) > len(cases):
             grid = [["Algorithm", *cases], *list(zip(*grid, strict=True))[1:]]
@@ -110,4 +118,4 @@ def _spread(means: pd.Series, spreads: pd.Series, higher_is_better: bool, decima
 def _marked(values: pd.Series, texts: list[str], higher_is_better: bool) -> Row:
     best = values.max() if higher_is_better else values.min()
     is_best = np.isclose(values, best, rtol=1e-10, atol=0) & (values.count() > 1)
-    return [Bold(text) if it else text for text, it in zip(texts, is_best, strict=True)]
+    return [Bold(text) if bold else text for text, bold in zip(texts, is_best, strict=True)]

@@ -14,7 +14,7 @@ from adacost_bench.report.table import Bold, Row, Table
 FLAG_ALL_MEANING = "Flagging all leaves out the rows where a flag cannot pay."
 
 _PAPER_LETTERS = {"adacost": "C", "adaboost": "B", "cripper": "P"}
-_LEAST = "the least loss of the row, before rounding"
+_BOLD_MEANS = "the least loss of the row, before rounding"
 
 
 def pct_loss_table(findings: Findings) -> Table:
@@ -50,7 +50,9 @@ def loss_table(findings: Findings) -> Table:
     """The loss in the cost model's own unit, beside that of needing no model."""
     run, decides = findings.run, wording.decides(findings.run)
     trivial = {"flag-none": "loss_flag_none", "flag-all": "loss_flag_all"} if decides else {}
-    trivial = {name: it for name, it in trivial.items() if name not in run.algorithms.values()}
+    trivial = {
+        name: column for name, column in trivial.items() if name not in run.algorithms.values()
+    }
 
     def cells(case: Case) -> Row:
         without_model = (amount(case.scores[column].max()) for column in trivial.values())
@@ -85,7 +87,9 @@ def flagged_table(findings: Findings) -> Table:
         return [fixed(100 * shares.get(label, math.nan)) for label in findings.run.algorithms]
 
     run = findings.run
-    notes = wording.by_dataset({k: wording.costs(it).flags_note for k, it in run.datasets.items()})
+    notes = wording.by_dataset(
+        {k: wording.costs(info).flags_note for k, info in run.datasets.items()}
+    )
     title = "Test rows flagged (%)"
     return _by_case(findings, "flagged", title, list(run.algorithms), cells, notes)
 
@@ -113,7 +117,7 @@ def _by_case(
     cells: Callable[[Case], Row],
     notes: Sequence[str],
     means: bool = True,
-    bold_means: str = _LEAST,
+    bold_means: str = _BOLD_MEANS,
 ) -> Table:
     """A group of rows for each data set: one for each setting, then their mean."""
     run = findings.run

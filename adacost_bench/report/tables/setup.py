@@ -1,6 +1,9 @@
-"""The tables of what was run."""
+"""What was run: its tables, and its config as YAML."""
 
 from collections import Counter
+from typing import Any
+
+import yaml
 
 from adacost_bench.formatting.text import ABSENT, fixed
 from adacost_bench.report import wording
@@ -58,3 +61,18 @@ def algorithms_table(findings: Findings) -> Table:
     notes = ["CPU seconds are those of fitting, summed over all data sets, settings and splits."]
     notes += [*wording.cost_blind_note(run), *wording.synthetic_note(run.datasets.values())]
     return Table("Algorithms", header, [rows], notes, left=(0, 1, 5))
+
+
+def config_text(config: dict[str, Any]) -> str:
+    text = yaml.dump(config, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    return f"# The config with every default. It runs as it is.\n{text}"
+
+
+class _Dumper(yaml.SafeDumper):
+    def text(self, value: str) -> Any:
+        # PyYAML would leave `1e3` bare, which YAML 1.2 reads as a number.
+        style = None if value[:1].isalpha() and value.isprintable() else '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", value, style)
+
+
+_Dumper.add_representer(str, _Dumper.text)

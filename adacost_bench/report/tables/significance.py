@@ -54,7 +54,9 @@ def _differences_table(findings: Findings) -> Table:
         name = wording.case_name(case)
         comparisons = [findings.comparison(case, *pair) for pair in _pairs_shown(findings, case)]
         groups.append([["" if n else name, *_row(c, decimals)] for n, c in enumerate(comparisons)])
-    methods = {it.info.name: _method(findings, it.settings[0]) for it in findings.datasets}
+    methods = {
+        dataset.info.name: _method(findings, dataset.settings[0]) for dataset in findings.datasets
+    }
     notes = [_DIFFERENCE, *wording.by_dataset(methods), _HOLM]
     header = ["Case", "Algorithm", "Against", "Difference", "95% interval", "p", "p (Holm)"]
     return Table(
@@ -96,7 +98,9 @@ def _row(comparison: Difference, decimals: int) -> Row:
 def _wins_table(findings: Findings) -> Table:
     first = findings.subject
     if not findings.reproduces_paper:
-        first = max(findings.algorithms, key=lambda it: sum(it in c.best for c in findings.cells))
+        first = max(
+            findings.algorithms, key=lambda label: sum(label in c.best for c in findings.cells)
+        )
     wins = findings.wins([(first, other) for other in findings.algorithms if other != first])
     rows = wins.drop(columns="synthetic").astype(str).to_numpy().tolist()
     header = ["Algorithm", "Against", "Wins", "Ties", "Losses"]
