@@ -6,9 +6,11 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
+from tempfile import gettempdir
 
-import pooch
+import platformdirs
+import requests
+from requests.adapters import HTTPAdapter, Retry
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.files import atomic
@@ -17,6 +19,9 @@ logger = logging.getLogger(__name__)
 
 FOLDER_VARIABLE = "ADACOST_BENCH_DATA"
 TIMEOUT_SECONDS = 10.0  # To connect, and then for each silence of the server.
+BACKOFF_SECONDS = 1.0  # A busy server is asked again at once, and then after 2, 4 and 8 times this.
+
+_BUSY_STATUSES = (429, 500, 502, 503, 504)
 
 
 class DataUnavailable(InputError):
@@ -55,7 +60,7 @@ def fetch(files: Sequence[RemoteFile], dataset: str) -> list[bytes]:
 
 def _cache() -> Path:
     try:
-        return Path(pooch.os_cache("adacost-bench"))
+        return platformdirs.user_cache_path("adacost-bench")
     except RuntimeError:  # No home folder at all, as under a container's arbitrary user.
         return Path(gettempdir()) / "adacost-bench"
 
@@ -81,13 +86,22 @@ def _download(file: RemoteFile) -> bytes:
         if os.path.exists(path):  # noqa: PTH110 (Path.exists raises in a forbidden folder)
             logger.warning("%s is damaged or unreadable, so it is not used.", path)
     logger.info("Downloading %s", file.url)
-    pooch.get_logger().setLevel(logging.WARNING)  # It prints by a handler of its own.
-    # Not straight into the cache, which may not be writable.
-    with TemporaryDirectory() as scratch:
-        # pooch leaves a streamed connection open after an error, and these files are small.
-        downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, stream=False)
-        path = pooch.retrieve(file.url, file.sha256, file.name, scratch, downloader=downloader)
-        return Path(path).read_bytes()
+    retry = Retry(
+        total=4,
+        connect=0,
+        read=0,
+        status_forcelist=_BUSY_STATUSES,
+        backoff_factor=BACKOFF_SECONDS,
+        respect_retry_after_header=False,  # It may ask for hours.
+        raise_on_status=False,
+    )
+    with requests.Session() as session:
+        session.mount(file.url, HTTPAdapter(max_retries=retry))
+        response = session.get(file.url, timeout=TIMEOUT_SECONDS)
+    response.raise_for_status()
+    if hashlib.sha256(response.content).hexdigest() != file.sha256:
+        raise ValueError("The SHA-256 differs.")
+    return response.content
 
 
 def _keep(file: RemoteFile, content: bytes) -> None:

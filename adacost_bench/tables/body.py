@@ -10,14 +10,13 @@ from adacost_bench.tables import totals
 from adacost_bench.tables.chunk import Chunk
 from adacost_bench.tables.formats import compression
 from adacost_bench.tables.formats.base import LostValue, Row
+from adacost_bench.tables.formats.csv_chunk import CsvChunk
 from adacost_bench.tables.text import fold, quoted, tidy
 
 if TYPE_CHECKING:
     from adacost_bench.tables.cells import TableFile
 
 logger = logging.getLogger(__name__)
-
-BLOCKS_FROM_CELL = 1_000_000  # A smaller file is read before the compiled fast path has loaded.
 
 _MOST_NOTES = 20
 
@@ -51,7 +50,7 @@ class Body:
         table = self._table
         notes: list[Row] = []  # Lines of one cell: a footer, unless a row follows them.
         above = ""  # The first cell of the last row.
-        for item in table.reader.rows(self._block):
+        for item in table.reader.rows(self._regular_chunk):
             if isinstance(item, tuple):
                 if item[0] <= table.header_line or self._is_blank(item[1]):
                     continue
@@ -70,18 +69,16 @@ class Body:
         for line, cells in notes:
             self._say(f"{table.at(line)}: {quoted(cells[:1])} is a note below the table; left out.")
 
-    def _block(self, text: str, line: int) -> Chunk | None:
+    def _regular_chunk(self, text: str, line: int) -> Chunk | None:
         """A piece of text as one chunk, if none of its rows needs a closer look."""
         width, name = self._width, self._header[-1]
         is_last = len(text) < compression.PIECE
-        if is_last or (line - self._table.header_line) * width < BLOCKS_FROM_CELL:
+        if is_last or line <= self._table.header_line:
             return None
-        from adacost_bench.tables.block import Block
-
-        block = Block.of(text, self._table.separator, width, line)
-        if not block or totals.word_in(block.last_row()) is not None:
+        chunk = CsvChunk.of(text, self._table.separator, width, line)
+        if not chunk or totals.word_in(chunk.last_row()) is not None:
             return None
-        return None if name in text and name in block.column(width - 1) else block
+        return None if name in text and name in chunk.column(width - 1) else chunk
 
     def _is_blank(self, row: list[str]) -> bool:
         return not any(map(str.strip, row)) and not any(isinstance(c, LostValue) for c in row)

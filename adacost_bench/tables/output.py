@@ -3,11 +3,11 @@
 import gzip
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
+import pyarrow as pa
 
 from adacost_bench.base.destination import check_destination, whole_file
 from adacost_bench.base.errors import InputError
@@ -28,17 +28,12 @@ def check_table_destination(out: Path, inputs: Iterable[Path] = ()) -> None:
     if out.suffix.lower() in _NOT_WRITTEN:
         fix = "Give --out a name that ends in .csv, .csv.gz or .parquet."
         raise InputError(f"A {out.suffix} file cannot be written.", fix, str(out))
-    if is_parquet(out) and not find_spec("pyarrow"):
-        fix = "Run: pip install 'adacost-bench[parquet]'"
-        raise InputError("Writing Parquet needs the extra [parquet].", fix, str(out))
     check_destination(out, inputs)
 
 
 def write_frames(out: Path, frames: Iterable[pd.DataFrame]) -> None:
     """One or more frames with the same columns and types, one below the other."""
     if is_parquet(out):
-        import pyarrow as pa
-
         with parquet_file(out) as write:
             for frame in frames:
                 write(pa.Table.from_pandas(frame, preserve_index=False))

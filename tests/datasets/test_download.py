@@ -5,7 +5,7 @@ import threading
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import pooch
+import platformdirs
 import pytest
 
 from adacost_bench.datasets import download
@@ -25,6 +25,9 @@ class Handler(BaseHTTPRequestHandler):
         name = self.path.lstrip("/")
         self.server.asked.append(name)
         fault = self.server.faults.get(name)
+        if isinstance(fault, int) and len(self.server.asked) <= fault:
+            self.send_error(503)
+            return
         if fault == "absent":
             self.send_error(404)
             return
@@ -33,7 +36,7 @@ class Handler(BaseHTTPRequestHandler):
         if fault != "cut off, no length":
             self.send_header("Content-Length", str(len(content)))
         self.end_headers()
-        self.wfile.write(content[:20] if fault and fault.startswith("cut off") else content)
+        self.wfile.write(content[:20] if str(fault).startswith("cut off") else content)
 
     def log_message(self, *_):
         pass
@@ -52,7 +55,7 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home" / "cache"))
-    folder = pooch.os_cache("adacost-bench")
+    folder = platformdirs.user_cache_path("adacost-bench")
     assert folder.is_relative_to(tmp_path)
     return folder
 
@@ -161,3 +164,12 @@ def test_a_user_with_no_home_gets_a_cache_among_the_temporary_files(server, tmp_
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     assert fetch(server.files, "dis") == SOUND
     assert (tmp_path / "adacost-bench" / "dis.data").read_bytes() == CONTENT["dis.data"]
+
+
+def test_a_busy_server_is_asked_again_but_not_for_ever(server, monkeypatch):
+    monkeypatch.setattr(download, "BACKOFF_SECONDS", 0)
+    server.faults["dis.data"] = 7
+    with pytest.raises(DataUnavailable, match="answered 503"):
+        fetch(server.files, "dis")
+    assert fetch(server.files, "dis") == SOUND
+    assert server.asked == ["dis.data"] * 8 + ["dis.test"]

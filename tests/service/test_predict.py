@@ -12,7 +12,7 @@ import pytest
 from adacost_bench import model_file
 from adacost_bench.base.errors import InputError
 from adacost_bench.service import prediction
-from adacost_bench.tables import body, cells, stream
+from adacost_bench.tables import cells, stream
 from adacost_bench.tables.formats import compression
 
 HEADER = "amount,km,shop,noise\n"
@@ -219,7 +219,6 @@ def test_a_large_files_lines_pass_through_as_a_small_ones_cells(predict, monkeyp
     predict(text)
     expected = rows()
     monkeypatch.setattr(compression, "PIECE", 1)
-    monkeypatch.setattr(body, "BLOCKS_FROM_CELL", 0)
     predict(text.replace("é", '"é"'))
     assert rows() == expected
     assert '"é"' in Path("out.csv").read_text()

@@ -150,6 +150,8 @@ def test_arffs_own_types_and_quotes_hold(load):
         ("", "2024-03-01T09:30:00", "2024-03-01T09:30"),
         ('"dd/MM/yyyy HH:mm"', "'01/03/2024 09:30'", "2024-03-01T09:30"),
         ("MM/dd/yy", "03/01/24", "2024-03-01"),
+        ("MM/dd/yy%short", "03/01/68", "1968-03-01"),
+        ('"dd/MM/yyyy HH:mm:ss Z"', '"01/03/2024 09:30:00 +0000"', "2024-03-01T09:30"),
         ("\"yyMMdd'T'hh a\"", "'240301T09 PM'", "2024-03-01T21"),
     ],
 )
@@ -373,3 +375,54 @@ def test_a_header_of_two_rows(load):
         ["till", 2, 6, 1],
     ]
     assert list(load(workbook(rows, ["A1:A2", "B1:C1", "D1:D2"])).X) == ["shop", "x", "z"]
+
+
+def arff(attribute, rows):
+    return f"@relation r\n@attribute a {attribute}\n@attribute y {{no,yes}}\n@data\n{rows}\n"
+
+
+@pytest.mark.parametrize(
+    ("attribute", "rows", "values"),
+    [
+        ("{p,q}", "p,no%seen\nq,yes%it's, fine", ["p", "q"]),
+        ("{p,q}%or {r}", "p no,\n,q,,\tyes", ["p", "q"]),
+        ("{p q r}", "{}\n{0,r 1,yes}%seen", ["p", "r"]),
+        ("string", "'10',no\n20,yes", ["10", "20"]),
+        ("{'?','5%'}", "'?',no\n'5%',yes", ["?", "5%"]),
+        ("{very good, poor}", "very good, no\npoor, yes", ["very good", "poor"]),  # As KEEL writes.
+    ],
+)
+def test_arff_is_split_as_weka_splits_it(load, attribute, rows, values):
+    dataset = load(arff(attribute, rows))
+    assert (dataset.X["a"].tolist(), dataset.y.tolist()) == (values, [False, True])
+
+
+@pytest.mark.parametrize("row", ["P,no", "p,maybe", "{0 r}"])
+def test_an_arff_value_must_be_declared(load, row):
+    with pytest.raises(InputError, match=r"line 6: '\w+' is not a declared value"):
+        load(arff("{p,q}", f"q,yes\n{row}"))
+
+
+def test_two_stata_codes_may_share_a_label(load):
+    frame = pd.DataFrame({"shop": [1, 2, 3, 4, np.nan], "y": [0, 1, 0, 1, 0]})
+    labels = {"shop": {1: "web", 2: "other", 3: "other"}}
+    X = load(written(frame.to_stata, write_index=False, value_labels=labels)).X
+    assert X["shop"].tolist() == ["web", "other", "other", "4", np.nan]
+
+
+@pytest.mark.parametrize(
+    ("sas_format", "moment"),
+    [
+        ("IS8601DT", "1960-01-01T00:00:20"),
+        ("NLDATM20.", "1960-01-01T00:00:20"),
+        ("IS8601DA", "1960-01-21"),
+    ],
+)
+def test_sas_dates_count_from_1960_under_any_format(load, monkeypatch, sas_format, moment):
+    def with_format(*arguments, read=pd.read_sas, **options):
+        reader = read(*arguments, **options)
+        reader.columns[0].format = sas_format
+        return reader
+
+    monkeypatch.setattr(pd, "read_sas", with_format)
+    assert load(SAS, date="amount").dates[1] == np.datetime64(moment)

@@ -12,10 +12,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from adacost_bench.datasets.user_file import FileSource
-from adacost_bench.tables import body
-from adacost_bench.tables.block import Block
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.formats import compression
+from adacost_bench.tables.formats.csv_chunk import CsvChunk
 from adacost_bench.tables.options import ReadOptions
 
 ROWS = st.lists(
@@ -59,7 +58,7 @@ def test_round_trip(save, rows, money, separator, mark, end, top, gap, quoting, 
     writer = csv.writer(file, delimiter=separator, lineterminator=end, quoting=quoting)
     writer.writerows([["Time", "Amount", "x", "shop", "y"], *written])
     path = save(top + file.getvalue())
-    with patch.object(compression, "PIECE", piece), patch.object(body, "BLOCKS_FROM_CELL", 0):
+    with patch.object(compression, "PIECE", piece):
         dataset = FileSource(file=path, target="y", amount="amount", date="time").load()
         chunks = list(TableFile(path, ReadOptions(), ["amount"]).chunks())
 
@@ -84,18 +83,20 @@ def test_round_trip(save, rows, money, separator, mark, end, top, gap, quoting, 
 )
 def test_a_block_splits_as_the_csv_module_does_or_declines(rows):
     text = "".join("a," + ",".join(row) + "\n" for row in rows)
-    if block := Block.of(text, ",", len(rows[0]) + 1, 1):
+    if block := CsvChunk.of(text, ",", len(rows[0]) + 1, 1):
         assert block.rows() == list(csv.reader(io.StringIO(text, newline="")))
 
 
 @settings(max_examples=300)
 @given(st.from_regex(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{0,9})?", fullmatch=True))
 def test_a_block_rounds_as_float_does(cell):
-    numbers = Block.of(f'"{cell}",a\r\n', ",", 2, 1).plain_numbers(0, ".")
-    if sum(map(str.isdigit, cell)) <= 15:
-        assert numbers.tolist() == [float(cell)]
-    else:
-        assert numbers is None
+    numbers = CsvChunk.of(f'"{cell}",a\r\n', ",", 2, 1).plain_numbers(0, ".")
+    assert numbers.tolist() == [float(cell)]
+
+
+@pytest.mark.parametrize("cell", ["007", "1234567890123456", "1e999", "nan", "1-2", " 1", "1,5"])
+def test_a_block_leaves_codes_and_odd_numbers_to_their_text(cell):
+    assert CsvChunk.of(f'"{cell}",a\n', ",", 2, 1).plain_numbers(0, ".") is None
 
 
 @pytest.mark.parametrize("odd", ["x,z,y", ",,", "007,a,1", "NA,a,1", "Total,,"])
@@ -104,5 +105,4 @@ def test_blocks_leave_odd_rows_to_the_careful_path(load, monkeypatch, odd):
     text = f"x,z,y\n{rows}{odd}\n{'' if 'Total' in odd else rows}"
     expected = load(text, totals_row=True).X
     monkeypatch.setattr(compression, "PIECE", 1)
-    monkeypatch.setattr(body, "BLOCKS_FROM_CELL", 0)
     pd.testing.assert_frame_equal(load(text, totals_row=True).X, expected)

@@ -82,7 +82,9 @@ class ColumnRoles:
         """How to read each column that is needed."""
         declared = self._table.declared
         given = dict.fromkeys(declared.numeric, Kind.NUMBER)
-        given |= dict.fromkeys([*declared.categories, *self._categorical], Kind.TEXT)
+        given |= dict.fromkeys(
+            [*declared.categories, *declared.text, *self._categorical], Kind.TEXT
+        )
         given |= dict.fromkeys(self._numeric, Kind.NUMBER)
         kinds = {name: given.get(name, Kind.GUESS) for name in self.features}
         kinds |= {name: Kind.NUMBER for name in (*self.costs.values(), self.weight) if name}

@@ -20,9 +20,8 @@ from adacost_bench.tables.formats.base import (
     import_extra,
     reading_as,
 )
-from adacost_bench.tables.formats.compression import open_bytes
+from adacost_bench.tables.formats.compression import is_hidden, is_side_file, open_bytes
 from adacost_bench.tables.formats.detection import format_of
-from adacost_bench.tables.formats.side_files import is_hidden, is_side_file
 from adacost_bench.tables.text import quoted
 
 _CHUNK_CELLS = 300_000

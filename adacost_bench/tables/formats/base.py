@@ -53,12 +53,17 @@ class Declared:
     target: str | None = None
     categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # By column.
     numeric: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()  # Text, even where it spells numbers.
     unused: tuple[str, ...] = ()  # Neither inputs nor the target.
 
     @property
     def keep_case(self) -> list[str]:
         """The columns with categories that differ only in letter case."""
-        return [name for name, it in self.categories.items() if len(set(map(fold, it))) < len(it)]
+        return [
+            name
+            for name, texts in self.categories.items()
+            if len(set(map(fold, texts))) < len(texts)
+        ]
 
 
 class FormatReader(ABC):

@@ -1,4 +1,4 @@
-"""A file's bytes and text, unpacked if it is compressed."""
+"""A file's bytes and text, unpacked if it is compressed or lies in an archive."""
 
 import bz2
 import codecs
@@ -10,19 +10,24 @@ import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.tables import limits
-from adacost_bench.tables.formats.side_files import is_side_file
 from adacost_bench.tables.text import quoted
 
-PIECE = 2**19  # Characters that are read at a time.
+PIECE = 2**20  # Characters that are read at a time.
 
 _ENCODING_FIX = (
     "Set `encoding` to the one that it was saved in: cp1252 for Excel's CSV on Western Windows,"
     " utf-16 for its Unicode text."
+)
+_HIDDEN = re.compile(r"\.[^.].*|_[^=]*")  # Such as __MACOSX and _SUCCESS, but no partition _a=1.
+_SIDE_FILE = re.compile(
+    r"(?i)(.*[-_. ])?(read_?me|licen[cs]e|description|dictionary|codebook|citation)\b.*"
+    r"|read_?me_.*|(index|.*[-.]names)(\.txt)?|thumbs\.db|.*\$folder\$"
+    r"|.*\.(md|rst|rtf|pdf|docx?|html?|info|ini|json|xml|ya?ml|png|jpe?g|py|ipynb|r)"
 )
 
 
@@ -116,3 +121,12 @@ _OPENERS: dict[bytes, Callable[[Path, str], AbstractContextManager[Any]]] = {
     rb"\xfd7zXZ": lzma.open,
     rb"PK(\x03\x04|\x05\x06)": _open_zip,
 }
+
+
+def is_hidden(path: PurePath) -> bool:
+    return any(map(_HIDDEN.fullmatch, path.parts))
+
+
+def is_side_file(path: PurePath) -> bool:
+    """Documentation, scripts and what programs leave behind. The path is relative."""
+    return is_hidden(path) or bool(_SIDE_FILE.fullmatch(path.name))

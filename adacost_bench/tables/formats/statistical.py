@@ -1,12 +1,12 @@
 """SAS's sas7bdat and Stata's dta, which pandas reads."""
 
-import warnings
+import re
 from abc import abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import count
-from typing import IO, Any
+from typing import IO
 
 import pandas as pd
 
@@ -22,14 +22,19 @@ from adacost_bench.tables.formats.base import (
 from adacost_bench.tables.formats.compression import open_bytes
 
 _CHUNK_ROWS = 2_000
+# SAS counts seconds or days from 1960, and only a column's format says which. pandas knows some.
+_SAS_FORMATS = {
+    "s": r"(IS|ND|B|E)8601(D[TZNX]|LX)|NLDATM\w*|EURDFDT|DT[A-Z]+|DATETIME|DATEAMPM|MDYAMPM",
+    "D": r"(IS|ND|B|E)8601DA|NLDATE\w*|EURDF[A-Z]+|(DDMMYY|MMDDYY|YYMMDD)[BCDNPS]?|WEEK[UVW]",
+}
 
 
 class _PandasReader(FormatReader):
     _kind: str
 
     @abstractmethod
-    def _open(self, file: IO[bytes]) -> Any:
-        """pandas' iterator of frames."""
+    def _open(self, file: IO[bytes]) -> Iterator[pd.DataFrame]:
+        """The file's rows, some at a time."""
 
     def _inspect(self) -> None:
         with closing(self._frames()) as frames:
@@ -49,20 +54,13 @@ class _PandasReader(FormatReader):
 
     def _frames(self) -> Generator[pd.DataFrame, None, None]:
         with reading_as(self._kind, self.path), open_bytes(self.path) as file:
-            frames = self._open(file)
-            while True:
-                # pandas warns that the chunks of a labelled column may differ in their categories.
-                with warnings.catch_warnings(action="ignore"):
-                    frame = next(frames, None)
-                if frame is None:
-                    return
-                yield frame
+            yield from self._open(file)
 
 
 class SasReader(_PandasReader):
     _kind = "a SAS file (sas7bdat)"
 
-    def _open(self, file: IO[bytes]) -> Any:
+    def _open(self, file: IO[bytes]) -> Iterator[pd.DataFrame]:
         read = partial(pd.read_sas, file, format="sas7bdat", chunksize=_CHUNK_ROWS)
         encoding = self.options.encoding
         if encoding == "utf-8":  # The file names its own, unless it is from an old SAS.
@@ -72,11 +70,29 @@ class SasReader(_PandasReader):
         if not all(frames.column_names):  # pandas would fill all such columns from the last one.
             problem = "pandas cannot read the names in this SAS file, which SAS did not write."
             raise InputError(problem, "Export the table as CSV or Parquet.", self.path.name)
-        return frames
+        units = {column.name: _sas_date_unit(column.format) for column in frames.columns}
+        for frame in frames:
+            for name in frame.select_dtypes("float"):
+                if units[name]:
+                    frame[name] = pd.to_datetime(frame[name], unit=units[name], origin="1960-01-01")
+            yield frame
+
+
+def _sas_date_unit(sas_format: str) -> str | None:
+    name = sas_format.upper().rstrip("0123456789.")  # Without its width.
+    return next((unit for unit, names in _SAS_FORMATS.items() if re.fullmatch(names, name)), None)
 
 
 class StataReader(_PandasReader):
     _kind = "a Stata file (dta)"
 
-    def _open(self, file: IO[bytes]) -> Any:
-        return pd.read_stata(file, chunksize=_CHUNK_ROWS)
+    def _open(self, file: IO[bytes]) -> Iterator[pd.DataFrame]:
+        # pandas' own labelling refuses a label that two codes share.
+        with pd.read_stata(file, chunksize=_CHUNK_ROWS, convert_categoricals=False) as frames:
+            label_sets = frames.value_labels()
+            for frame in frames:
+                for name, set_name in zip(frame, frames._lbllist, strict=True):  # No public name.
+                    if labels := label_sets.get(set_name):
+                        codes = frame[name].astype(object)
+                        frame[name] = codes.map(labels).astype(object).fillna(codes)
+                yield frame

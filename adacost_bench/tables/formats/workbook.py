@@ -2,11 +2,14 @@
 
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+from xml.etree.ElementTree import iterparse
 from zipfile import ZipFile
 
 from adacost_bench.base.errors import InputError, suggest
@@ -14,6 +17,8 @@ from adacost_bench.tables import limits
 from adacost_bench.tables.formats.base import (
     FormatReader,
     Items,
+    LostValue,
+    Row,
     Shortcut,
     StoredNumber,
     StoredPercent,
@@ -24,15 +29,16 @@ from adacost_bench.tables.formats.base import (
 from adacost_bench.tables.formats.compression import open_bytes
 from adacost_bench.tables.text import fold, name_key
 
+_FORMULA_OR_MERGE = re.compile(rb"<(\w+:)?(f|mergeCell)[\s>/]")
+_BLOCK = 2**20
+
 
 class WorkbookReader(FormatReader):
     def _inspect(self) -> None:
         with self._opened() as (book, archive):
-            from adacost_bench.tables.formats.sheet_gaps import SheetGaps
-
             sheet = _choose_sheet(book.worksheets, self.options.sheet, self.expected, self.path)
             self._title = sheet.title
-            self._gaps = SheetGaps.of(archive, sheet._worksheet_path)  # It has no public name.
+            self._gaps = _SheetGaps.of(archive, sheet._worksheet_path)  # It has no public name.
 
     def rows(self, shortcut: Shortcut | None = None) -> Items:
         with self._opened() as (book, _):
@@ -89,3 +95,103 @@ def _has_names(sheet: Any, names: Collection[str]) -> bool:
     keys = set(map(name_key, names))
     head = islice(sheet.values, limits.HEAD_LINES)
     return any(keys <= {name_key(cell_text(value)) for value in row} for row in head)
+
+
+@dataclass
+class _SheetGaps:
+    """The cells of a sheet that look filled in Excel, and hold no value in the file.
+
+    openpyxl's streaming mode shows neither merged cells nor formulas beside their values, so both
+    are taken from the sheet's XML.
+    """
+
+    # By row: the columns of unsaved formulas, and the merged ranges that start in it.
+    formulas: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    merged: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    @classmethod
+    def of(cls, archive: ZipFile, part: str) -> Self:
+        gaps = cls()
+        if _has_formula_or_merge(archive, part):
+            gaps._scan(archive, part)
+        return gaps
+
+    def filled(self, rows: Iterator[Row]) -> Iterator[Row]:
+        """A value that is merged down stands in each of its rows. Other gaps become LostValue."""
+        from openpyxl.utils import get_column_letter, range_boundaries
+
+        spans: list[tuple[int, int, str]] = []  # A last row, a column, and what fills it.
+        for line, cells in rows:
+            for column in self.formulas.get(line, ()):
+                _put(cells, column, _unsaved(f"{get_column_letter(column)}{line}"))
+            for area in self.merged.get(line, ()):
+                left, _, right, bottom = range_boundaries(area)
+                if left <= len(cells) and (value := cells[left - 1]):
+                    spans.append((bottom, left, value))
+                    beside = range(left + 1, min(right, limits.COLUMNS) + 1)
+                    spans += [(bottom, column, _merged_across(area)) for column in beside]
+            spans = [span for span in spans if span[0] >= line]
+            for _, column, value in spans:
+                _put(cells, column, value)
+            yield line, cells
+
+    def _scan(self, archive: ZipFile, part: str) -> None:
+        from openpyxl.utils import coordinate_to_tuple, range_boundaries
+
+        zeros: dict[int, list[int]] = defaultdict(list)
+        has_results, line, column = False, 1, 0
+        with archive.open(part) as file:
+            for event, element in iterparse(file, ("start", "end")):
+                tag = event, element.tag.rpartition("}")[2]
+                if tag == ("start", "row"):
+                    line, column = int(element.get("r", line)), 0
+                elif tag == ("end", "row"):
+                    line += 1
+                    element.clear()
+                elif tag == ("end", "mergeCell"):
+                    self.merged[range_boundaries(element.get("ref"))[1]].append(element.get("ref"))
+                elif tag == ("end", "c"):
+                    place = element.get("r")
+                    column = coordinate_to_tuple(place)[1] if place else column + 1
+                    if element.find("{*}f") is None:
+                        continue
+                    value = element.findtext("{*}v")
+                    if not value and element.get("t") not in ("str", "inlineStr"):
+                        self.formulas[line].append(column)
+                    elif value == "0":
+                        zeros[line].append(column)
+                    else:
+                        has_results = True
+        # XlsxWriter saves 0 for every formula, and asks Excel to work them out on opening.
+        if not has_results and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml"):
+            for line, columns in zeros.items():
+                self.formulas[line] += columns
+
+
+def _has_formula_or_merge(archive: ZipFile, part: str) -> bool:
+    with archive.open(part) as file:
+        end = b""
+        while block := file.read(_BLOCK):
+            if _FORMULA_OR_MERGE.search(end + block):
+                return True
+            end = block[-40:]
+    return False
+
+
+def _put(cells: list[str], column: int, value: str) -> None:
+    cells += [""] * (column - len(cells))
+    cells[column - 1] = value
+
+
+def _unsaved(cell: str) -> LostValue:
+    return LostValue.because(
+        f"Cell {cell} holds a formula that was saved without its value.",
+        "Open the workbook in Excel or LibreOffice, and save it again.",
+    )
+
+
+def _merged_across(area: str) -> LostValue:
+    return LostValue.because(
+        f"The cells {area} are merged across columns, so this column has no value of its own.",
+        "Unmerge them, and give each column its value.",
+    )
