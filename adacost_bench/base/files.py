@@ -1,5 +1,6 @@
 """Where shipped files lie, and how any file is written."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +25,15 @@ def atomic(path: Path) -> Iterator[Path]:
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def checksum(path: Path) -> str | None:
+    """None for a file that is not there, or cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
 
 
 def write_text(path: Path, text: str) -> None:

@@ -15,15 +15,20 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.base.files import atomic
 from adacost_bench.base.stored import require
 from adacost_bench.model.model import Model
-from adacost_bench.model_file import embedded, format_1, format_2
+from adacost_bench.model_file import embedded, format_1
 from adacost_bench.model_file.codec import MOST_BYTES, Decoder
+from adacost_bench.model_file.content import content_of, model_of
 from adacost_bench.model_file.trial import trial_scores
 
 logger = logging.getLogger(__name__)
 
 FORMAT = "adacost-bench model"
 # A new format adds its reader here. The older ones stay, and build today's `Model`.
-READERS: dict[int, Callable[[dict[str, Any], bool], Model]] = {1: format_1.read, 2: format_2.read}
+READERS: dict[int, Callable[[dict[str, Any], bool], Model]] = {
+    1: format_1.read,
+    2: model_of,
+    3: model_of,
+}
 FORMAT_VERSION = max(READERS)
 
 _AGAIN = "Copy it again from where it was made, or train it again."
@@ -36,7 +41,7 @@ def save(model: Model, path: str | Path) -> None:
         "version": FORMAT_VERSION,
         "written_by": version("adacost-bench"),
     }
-    content |= format_2.content_of(model)
+    content |= content_of(model)
     content["checksum"] = checksum(content)
     _check_opens(content)
     lines = (f"{_dumped(key)}: {_dumped(value)}" for key, value in content.items())

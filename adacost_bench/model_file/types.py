@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 from functools import cache
 from importlib import import_module
-from pkgutil import iter_modules
+from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -14,19 +14,19 @@ from numpy.typing import NDArray
 
 from adacost_bench.base.stored import STORED_TYPES, require
 
-_PACKAGES = ("costs", "formulas", "history", "policies", "scorers")
-_MODULES = ("model.profile", "tables.schema")
+_PACKAGE = Path(__file__).parents[1]
 
 
 @cache
 def stored_types() -> Mapping[str, type]:
-    """Every class that is marked `stored`, by its name in the file."""
-    for name in _MODULES:
-        import_module(f"adacost_bench.{name}")
-    for name in _PACKAGES:
-        package = import_module(f"adacost_bench.{name}")
-        for module in iter_modules(package.__path__, f"{package.__name__}."):
-            import_module(module.name)
+    """Every class that is marked `stored`, by its name in the file.
+
+    Only the modules that have one are imported, since the others would bring in scikit-learn.
+    """
+    for path in sorted(_PACKAGE.rglob("*.py")):
+        if b"\n@stored(" in path.read_bytes():
+            parts = path.relative_to(_PACKAGE.parent).with_suffix("").parts
+            import_module(".".join(parts).removesuffix(".__init__"))
     return STORED_TYPES
 
 

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import sys
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -17,6 +18,18 @@ PACKAGE = "adacost_bench"
 _LIBRARIES = {"sklearn": "scikit-learn", "wittgenstein": "wittgenstein"}
 _NOT_LEARNERS = ("sklearn.base", "sklearn.utils", "sklearn.exceptions")
 
+# A job is given its rows, their features and its split, and its key has a digest of them. So the
+# code that made them does not count, nor does the code that serves a saved model. `Dataset` and
+# `Model` import both, and those imports are not followed. Any import by a learner, a scorer, a
+# policy, a cost or a metric is, unless it leads to a file format.
+_CARRIERS = ("datasets", "model", "runner")
+_NOT_RUN_BY_A_JOB = (
+    *("tables", "history", "features", "splits"),
+    *("model.answers", "model.reading", "model.profile", "model.reasons", "model.live"),
+)
+
+_parsing = threading.Lock()  # In Python 3.11, `ast.parse` can fail if another thread is in it.
+
 
 @dataclass(frozen=True)
 class _Module:
@@ -26,6 +39,11 @@ class _Module:
 
 @cache
 def code_digest(roots: frozenset[str]) -> str:
+    identities = sorted({module.identity for module in modules_behind(roots).values()})
+    return hashlib.sha256("\n".join(identities).encode()).hexdigest()
+
+
+def modules_behind(roots: frozenset[str]) -> dict[str, _Module]:
     """The roots' packages are read module by module, and so is whatever is not installed."""
     packages = {PACKAGE} | {_top(name) for name in roots}
     found: dict[str, _Module | None] = {}
@@ -34,8 +52,7 @@ def code_digest(roots: frozenset[str]) -> str:
         if (name := waiting.pop()) not in found:
             module = found[name] = _module(name, _top(name) in packages)
             waiting.extend(module.imports if module else ())
-    identities = sorted({module.identity for module in found.values() if module})
-    return hashlib.sha256("\n".join(identities).encode()).hexdigest()
+    return {name: module for name, module in found.items() if module}
 
 
 def _top(name: str) -> str:
@@ -64,16 +81,26 @@ def _module(name: str, of_a_root: bool) -> _Module | None:
 
 @cache  # For good: a process keeps the code that it imported, whatever becomes of the file.
 def _parsed(name: str, path: Path) -> _Module:
-    tree = ast.parse(path.read_bytes())
+    with _parsing:
+        tree = ast.parse(path.read_bytes())
     imports = list(_imports(tree, name if path.stem == "__init__" else name.rpartition(".")[0]))
     if _top(name) == PACKAGE:
-        imports = [it for it in imports if _top(it) == PACKAGE or _is_outside_learner(it)]
+        imports = [imported for imported in imports if _counts(imported, importer=name)]
     code = f"{name} {ast.dump(_without_docstrings(tree))}"
     return _Module(hashlib.sha256(code.encode()).hexdigest(), tuple(imports))
 
 
-def _is_outside_learner(name: str) -> bool:
-    return _top(name) in _LIBRARIES and name != "sklearn" and not name.startswith(_NOT_LEARNERS)
+def _counts(imported: str, importer: str) -> bool:
+    """Whether what one of our modules imports can change a job's numbers."""
+    if _top(imported) in _LIBRARIES:
+        return imported != "sklearn" and not imported.startswith(_NOT_LEARNERS)
+    only_carried = _is_within(importer, _CARRIERS) and _is_within(imported, _NOT_RUN_BY_A_JOB)
+    reads_files = _is_within(imported, ("tables.formats",))
+    return _top(imported) == PACKAGE and not only_carried and not reads_files
+
+
+def _is_within(name: str, parts: tuple[str, ...]) -> bool:
+    return f"{name}.".startswith(tuple(f"{PACKAGE}.{part}." for part in parts))
 
 
 @cache

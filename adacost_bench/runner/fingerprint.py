@@ -4,15 +4,19 @@ import hashlib
 import inspect
 import json
 from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.util import hash_array, hash_pandas_object
+from pandas.util import hash_pandas_object
+from pydantic import BaseModel
 from sklearn.base import BaseEstimator
 
 from adacost_bench.algorithms.base import Algorithm
 from adacost_bench.datasets.dataset import Dataset
+from adacost_bench.datasets.rows import Rows
+from adacost_bench.model.fitting import ModelSpec
 from adacost_bench.runner.code_digest import PACKAGE, code_digest
 
 _SCORING = f"{PACKAGE}.runner.scoring"
@@ -29,22 +33,33 @@ def digest(*parts: Any) -> str:
 
 def of_rows(dataset: Dataset) -> np.ndarray:
     """A number for each row's content, so that an edit touches only the splits with that row."""
-    parts = {"y": dataset.y, "X": hash_pandas_object(dataset.X, index=False)}
-    if not dataset.cost_columns.columns.empty:
-        parts["costs"] = hash_pandas_object(dataset.cost_columns, index=False)
-    for name, values in (
-        ("dates", dataset.dates),
-        ("groups", dataset.groups),
-        ("weights", dataset.weights),
-    ):
-        if values is not None:
-            parts[name] = hash_array(values)
-    return hash_pandas_object(pd.DataFrame(parts), index=False).to_numpy()
+    hashes = {}
+    for name, value in _fields_of(dataset, Rows).items():
+        if isinstance(value, np.ndarray):
+            value = pd.DataFrame(value)
+        if isinstance(value, pd.DataFrame) and not value.columns.empty:
+            hashes[name] = hash_pandas_object(value, index=False)
+    return hash_pandas_object(pd.DataFrame(hashes), index=False).to_numpy()
 
 
 def of_columns(dataset: Dataset) -> str:
-    types = list(map(str, dataset.X.dtypes))
-    return digest(list(dataset.X), types, list(dataset.cost_columns), str(dataset.label_delay))
+    """What `of_rows` leaves out: names, types, and whatever holds for all rows."""
+    shared: dict[str, Any] = {}
+    for name, value in _fields_of(dataset, Rows).items():
+        if isinstance(value, pd.DataFrame):
+            shared[name] = [[column, str(dtype)] for column, dtype in value.dtypes.items()]
+        else:
+            shared[name] = value.dtype.kind if isinstance(value, np.ndarray) else repr(value)
+    return digest(shared)
+
+
+def of_settings(spec: ModelSpec) -> str:
+    """All of a spec that `of_learner` leaves out, such as the costs and the budget."""
+    settings = _fields_of(spec, ModelSpec)
+    del settings["algorithm"], settings["estimator"]
+    modules: set[str] = set()
+    described = _describe(settings, modules)
+    return digest(described, code_digest(frozenset(modules)))
 
 
 def of_learner(algorithm: Algorithm, estimator: BaseEstimator) -> str:
@@ -59,6 +74,10 @@ def packages_of(estimator: BaseEstimator) -> set[str]:
     modules: set[str] = set()
     _describe(estimator, modules)
     return {name.partition(".")[0] for name in modules}
+
+
+def _fields_of(value: Any, kind: Any) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(kind)}
 
 
 def _json(value: Any) -> bytes:
@@ -84,6 +103,10 @@ def _describe(value: Any, modules: set[str]) -> Any:
         return f"{value.__module__}.{value.__qualname__}"
     if isinstance(value, BaseEstimator):
         state = value.get_params(deep=False)
+    elif isinstance(value, BaseModel):
+        state = dict(value)
+    elif is_dataclass(value):  # Its `__dict__` may also hold what it has cached.
+        state = _fields_of(value, type(value))
     else:
         state = value.__getstate__() or (None if hasattr(value, "__dict__") else repr(value))
     return [_describe(type(value), modules), _describe(state, modules)]

@@ -1,6 +1,6 @@
 """One fit on a split's training rows, scored on its test rows at every round.
 
-A job's key covers this module and all of ours that it imports, directly or not.
+A job's key covers this module and what it imports, except what `code_digest` says that no job runs.
 """
 
 import time

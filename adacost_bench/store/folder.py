@@ -14,7 +14,7 @@ from tempfile import mkdtemp
 from filelock import FileLock, Timeout
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.base.files import PARTIAL_SUFFIX, write_text
+from adacost_bench.base.files import PARTIAL_SUFFIX, checksum, write_text
 from adacost_bench.store import records
 from adacost_bench.store.jobs import PATTERNS, JobFiles
 from adacost_bench.store.manifest import Manifest
@@ -139,7 +139,7 @@ class Folder:
 
         `edition` stands for all that the files depend on besides the manifest.
         """
-        new = {file.relative_to(staging).as_posix(): _checksum(file) for file in files}
+        new = {file.relative_to(staging).as_posix(): checksum(file) for file in files}
         ours = self._published()
         in_the_way = [name for name in new if name not in ours and self._differs(name, new[name])]
         self._set_aside(in_the_way)
@@ -157,7 +157,7 @@ class Folder:
         return self._stamp.is_file() and self._stamp.read_bytes() == self._state(edition).encode()
 
     def _state(self, edition: str) -> str:
-        state = [edition, _checksum(self._manifest), sorted(self._published().items())]
+        state = [edition, checksum(self._manifest), sorted(self._published().items())]
         return hashlib.sha256(repr(state).encode()).hexdigest()
 
     def clear(self) -> None:
@@ -174,13 +174,13 @@ class Folder:
         except (OSError, records.Damaged, records.NewerFormat):
             return {}
         return {
-            name: checksum
-            for name, checksum in listed
-            if _is_inside(name) and _checksum(self.path / name) == checksum
+            name: recorded
+            for name, recorded in listed
+            if _is_inside(name) and checksum(self.path / name) == recorded
         }
 
-    def _differs(self, name: str, checksum: str | None) -> bool:
-        return os.path.lexists(self.path / name) and _checksum(self.path / name) != checksum
+    def _differs(self, name: str, expected: str | None) -> bool:
+        return os.path.lexists(self.path / name) and checksum(self.path / name) != expected
 
     def _set_aside(self, names: list[str]) -> None:
         if not names:
@@ -202,14 +202,6 @@ class Folder:
             for parent in Path(name).parents[:-1]:
                 with suppress(OSError):  # It is not empty.
                     (self.path / parent).rmdir()
-
-
-def _checksum(path: Path) -> str | None:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return None
 
 
 def _is_inside(name: str) -> bool:

@@ -5,10 +5,11 @@ import shutil
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.base.files import atomic
+from adacost_bench.base.files import atomic, checksum
 from adacost_bench.store import records
 from adacost_bench.store.answers import Answers, from_bytes, to_bytes
 from adacost_bench.store.results import Result
@@ -38,9 +39,12 @@ class JobFiles:
                 if result.answers is not None:
                     member = ZipInfo(_member_name(result.setting))  # With a fixed date.
                     archive.writestr(member, to_bytes(result.answers), ZIP_DEFLATED)
-        figures = [{k: v for k, v in vars(it).items() if k != "answers"} for it in results]
-        size = self._answers.stat().st_size
-        records.write(self._results, {"key": self.key, "results": figures, "answer_bytes": size})
+        figures = [
+            {name: value for name, value in vars(result).items() if name != "answers"}
+            for result in results
+        ]
+        content = {"key": self.key, "results": figures, "answers_sha256": checksum(self._answers)}
+        records.write(self._results, content)
 
     def copy_from(self, other: "JobFiles") -> None:
         for theirs, ours in (other._answers, self._answers), (other._results, self._results):
@@ -53,8 +57,8 @@ class JobFiles:
         try:
             content = records.read(self._results)
             if content["key"] == self.key:
-                damaged, size = self._answers, content.get("answer_bytes")  # Format 1 has none.
-                if size is None or size == self._answers.stat().st_size:
+                damaged = self._answers
+                if self._answers_are_whole(content):
                     return [Result(**result) for result in content["results"]]
         except FileNotFoundError:
             return None
@@ -63,6 +67,12 @@ class JobFiles:
             pass
         logger.warning("%s is damaged, so its job counts as not done.", damaged)
         return None
+
+    def _answers_are_whole(self, content: dict[str, Any]) -> bool:
+        """Format 2 recorded only their size, and format 1 has none."""
+        if "answer_bytes" in content:
+            return bool(content["answer_bytes"] == self._answers.stat().st_size)
+        return content.get("answers_sha256") in (None, checksum(self._answers))
 
     def answers(self, setting: float | None) -> Answers:
         try:

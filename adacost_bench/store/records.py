@@ -8,7 +8,7 @@ from typing import Any
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.files import write_text
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Damaged(Exception):

@@ -65,8 +65,8 @@ def test_other_line_ends_and_indents_do_no_harm(saved, command):
 
 
 def test_a_newer_format_asks_for_an_upgrade(saved, command):
-    MODEL.write_text(MODEL.read_text().replace('"version": 2', '"version": 3'))
-    assert "has format 3" in command(PREDICT, 2).stderr
+    MODEL.write_text(MODEL.read_text().replace('"version": 3', '"version": 4'))
+    assert "has format 4" in command(PREDICT, 2).stderr
     assert "Upgrade" in command("explain model.json", 2).stderr
     assert not Path("out.csv").exists()
 

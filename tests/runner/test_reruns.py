@@ -2,6 +2,9 @@
 
 import ast
 import shutil
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -10,6 +13,7 @@ from runner import toy
 from adacost_bench import config, runner
 from adacost_bench.runner import code_digest, fingerprint
 from adacost_bench.runner.plan import make_plan
+from adacost_bench.runner.scoring import score_split
 
 
 def ratios(*values):
@@ -32,6 +36,7 @@ def ratios(*values):
         ({"algorithms": toy.entry() | {"alpha": "estimate"}}, 6),
         ({"rounds": 2}, 6),
         ({"seed": 1}, 6),
+        ({"budget": {"flags": 3, "per": "day"}}, 6),
     ],
 )
 def test_a_changed_config(tmp_path, change, reruns):
@@ -39,6 +44,14 @@ def test_a_changed_config(tmp_path, change, reruns):
     again = toy.run(tmp_path, **change)
     assert again.ran == reruns
     assert toy.numbers(again) == toy.numbers(toy.run(tmp_path, "clean", **change))
+
+
+def test_each_budget_has_keys_of_its_own(tmp_path):
+    budgets = [None, {"flags": 3, "per": "day"}, {"flags": 4, "per": "day"}, {"share": 0.1}]
+    budgets.append({"flags": 3, "per": "week"})
+    configs = (toy.write_config(tmp_path, **{"budget": b} if b else {}) for b in budgets)
+    keys = [job.key for path in configs for job in make_plan(config.load(path)).jobs]
+    assert len(set(keys)) == len(keys) == 6 * len(budgets)
 
 
 def test_a_moved_folder_reruns_nothing(tmp_path):
@@ -104,6 +117,19 @@ def test_a_damaged_job_file_is_run_again(tmp_path, caplog, damage):
     again = toy.run(tmp_path)
     assert (again.ran, toy.numbers(again)) == (1, toy.numbers(clean))
     assert "is damaged" in caplog.text
+
+
+@pytest.mark.parametrize("at", [0, 60, -30])
+def test_a_job_whose_answers_are_damaged_is_run_again(tmp_path, caplog, at):
+    toy.run(tmp_path)
+    answers = toy.job_files(tmp_path / "out")[0].with_suffix(".zip")
+    whole = answers.read_bytes()
+    damaged = bytearray(whole)
+    damaged[at] ^= 1
+    answers.write_bytes(damaged)
+    assert toy.run(tmp_path).ran == 1
+    assert answers.read_bytes() == whole
+    assert f"{answers.name} is damaged" in caplog.text
 
 
 def test_a_failed_job_is_named_not_kept_and_stops_no_other(tmp_path, orders):
@@ -203,6 +229,60 @@ def key_after(tmp_path, monkeypatch):
 def test_edited_code_reruns_its_own_learner(key_after, algorithm, module, reruns):
     edited = key_after(algorithm, f"adacost_bench.{module}", lambda text: text + "\nEDITED = 1\n")
     assert (edited != key_after(algorithm)) == reruns
+
+
+def our_modules_in_a_key(*roots):
+    names = code_digest.modules_behind(frozenset({"adacost_bench.runner.scoring", *roots}))
+    return {name.removeprefix("adacost_bench.") for name in names}
+
+
+def test_no_reader_of_files_is_in_a_key():
+    counted = our_modules_in_a_key("adacost_bench.learners.auto")
+    readers = ("tables.formats", "datasets.user_file", "config", "model.reasons", "model.sql")
+    assert [name for name in counted if name.startswith(readers)] == []
+    assert "tables.features" in counted
+
+
+@pytest.mark.parametrize("algorithm", ["adacost", {"name": "min-risk", "learner": "logistic"}])
+def test_all_code_that_a_job_runs_is_in_its_key(algorithm, tmp_path, monkeypatch):
+    keys = {"datasets": toy.CARDS | {"history": "shop", "label_delay": "1d"}}
+    keys |= {"algorithms": algorithm, "budget": {"flags": 3, "per": "day"}}
+    roots, real = set(), fingerprint.code_digest
+    monkeypatch.setattr(fingerprint, "code_digest", lambda own: roots.update(own) or real(own))
+    plan = make_plan(config.load(toy.write_config(tmp_path, split={"kind": "month-pairs"}, **keys)))
+    job, data, called = plan.jobs[0], plan.data["cards"], set()
+    split = data.split(job.split)
+    score_split(job.spec, data.dataset, split)  # So that no import or compilation is traced.
+    sys.setprofile(lambda frame, *_: called.add(frame.f_globals.get("__name__", "")))
+    try:
+        score_split(job.spec, data.dataset, split)
+    finally:
+        sys.setprofile(None)
+    ours = {name.removeprefix("adacost_bench.") for name in called if "adacost_bench." in name}
+    assert "model.fitting" in ours
+    # A job notes in its model's schema how to read later files, and then reads none.
+    assert ours - our_modules_in_a_key(*roots) <= {"tables.schema"}
+
+
+def test_two_threads_never_parse_at_once(tmp_path, monkeypatch):
+    """A Dask worker checks each job's code in that job's thread."""
+    parse, inside, most = ast.parse, [], []
+
+    def slow_parse(source):
+        inside.append(source)
+        time.sleep(0.02)
+        most.append(len(inside))
+        inside.pop()
+        return parse(source)
+
+    names = [f"threaded_{number}" for number in range(4)]
+    for name in names:
+        (tmp_path / f"{name}.py").write_text("")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(ast, "parse", slow_parse)
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(code_digest.code_digest, [frozenset({name}) for name in names]))
+    assert most == [1] * 4
 
 
 def test_comments_docstrings_and_layout_rerun_nothing(key_after):

@@ -13,6 +13,7 @@ from report.made_up_runs import stored_run
 from adacost_bench.base.errors import InputError
 from adacost_bench.cli.predictions import predictions
 from adacost_bench.costs import FraudCost, MatrixCost, SquaredError
+from adacost_bench.report.summary import summarise
 from adacost_bench.store import Folder, open_run
 from adacost_bench.store.answers import from_bytes, to_bytes
 
@@ -137,6 +138,12 @@ def test_the_sample_of_format_2_gives_its_predictions(tmp_path):
     expected = pd.read_csv(COMPAT / "folder-format-2" / "every-20th-prediction.csv")
     written = pd.read_csv(tmp_path / "p.csv").iloc[::20].reset_index(drop=True)
     pd.testing.assert_frame_equal(written, expected)
+
+
+@pytest.mark.parametrize("folder", sorted(COMPAT.glob("folder-format-[2-9]")), ids=lambda f: f.name)
+def test_a_sample_folder_gives_its_summary(folder):
+    expected = pd.read_csv(folder / "summary.csv")
+    assert summarise(open_run(folder))["loss"].tolist() == pytest.approx(expected["loss"].tolist())
 
 
 def test_format_1_has_no_predictions(tmp_path):

@@ -143,7 +143,7 @@ def test_a_damaged_manifest_is_mended_by_the_same_command(tmp_path):
 
 def test_a_later_versions_folder_is_left_alone(tmp_path):
     toy.run(tmp_path)
-    (tmp_path / "out" / "adacost-store" / "manifest.json").write_text('{"format": 3}\n')
+    (tmp_path / "out" / "adacost-store" / "manifest.json").write_text('{"format": 4}\n')
     for use in (lambda: open_run(tmp_path / "out"), lambda: toy.run(tmp_path, fresh=True)):
         with pytest.raises(InputError, match=r"format 3.*Upgrade"):
             use()

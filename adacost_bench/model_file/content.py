@@ -1,4 +1,4 @@
-"""The values in a file of the present format."""
+"""The values in a file. Format 3 is laid out as format 2 is, and has more types and fields."""
 
 import base64
 from contextlib import suppress
@@ -30,7 +30,7 @@ def content_of(model: Model) -> dict[str, Any]:
     return content
 
 
-def read(content: dict[str, Any], trust: bool) -> Model:
+def model_of(content: dict[str, Any], trust: bool) -> Model:
     parts = []
     if packed := content["embedded"]:
         parts = embedded.unpack(base64.b64decode(packed["archive"]), packed["skops"], trust)

@@ -1,0 +1,12 @@
+# The samples of format 3: what it added, and the learners whose stored form it changed.
+# `keys` go into the data set's entry, `top` into the config, and `target` replaces fraud.
+# A sample whose name starts with "log-" is trained on training.csv with `time` and `card` added.
+# A related table's file lies in this folder.
+adacost: {algorithm: adacost}
+additive: {algorithm: {name: additive, pairs: 2, cv: 2}}
+auto: {algorithm: {name: auto, effort: quick}}
+own-class: {algorithm: {class: sklearn.naive_bayes.GaussianNB}}
+log-budget:
+  algorithm: {name: cwb, n_estimators: 30}
+  keys: {date: time, history: [card], label_delay: 1d}
+  budget: {flags: 1, per: day}
