@@ -66,7 +66,7 @@ def of_learner(algorithm: Algorithm, estimator: BaseEstimator) -> str:
     """The estimator's class and parameters, and the code that fits and scores it."""
     modules = {_SCORING}
     described = [_describe(algorithm.fit_code, modules), _describe(estimator, modules)]
-    return digest(described, code_digest(frozenset(modules)))
+    return digest(described, algorithm.shares_fit, code_digest(frozenset(modules)))
 
 
 def packages_of(estimator: BaseEstimator) -> set[str]:

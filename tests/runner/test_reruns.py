@@ -260,8 +260,9 @@ def test_all_code_that_a_job_runs_is_in_its_key(algorithm, tmp_path, monkeypatch
         sys.setprofile(None)
     ours = {name.removeprefix("adacost_bench.") for name in called if "adacost_bench." in name}
     assert "model.fitting" in ours
-    # A job notes in its model's schema how to read later files, and then reads none.
-    assert ours - our_modules_in_a_key(*roots) <= {"tables.schema"}
+    # A job notes in its model's schema how to read later files, and then reads none. It
+    # asks a booster for `policy` and `shares_fit`, whose values are in the key.
+    assert ours - our_modules_in_a_key(*roots) <= {"tables.schema", "algorithms.boosters"}
 
 
 def test_two_threads_never_parse_at_once(tmp_path, monkeypatch):
