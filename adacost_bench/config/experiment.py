@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 
 from adacost_bench.algorithms.base import Algorithm
 from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.config.comparison import Comparison
 from adacost_bench.config.paths import relative_path
 from adacost_bench.costs import CostSettings
 from adacost_bench.datasets.builtin import BuiltinSet
@@ -51,6 +52,7 @@ class Experiment:
     places: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     own_costs: Mapping[str, CostSettings] = field(default_factory=dict)  # By the data set's label.
     budget: BudgetOptions | None = None
+    comparison: Comparison = field(default_factory=Comparison, kw_only=True)
 
     @property
     def regression(self) -> bool:
@@ -80,10 +82,14 @@ class Experiment:
         self, datasets: Collection[str] | None = None, algorithms: Collection[str] | None = None
     ) -> Self:
         """A part of this experiment, by labels. Its results are those of the whole."""
+        comparison = self.comparison
+        if algorithms is not None and comparison.baseline not in algorithms:
+            comparison = replace(comparison, baseline=None)
         return replace(
             self,
             datasets=_select(self.datasets, datasets, "data set"),
             algorithms=_select(self.algorithms, algorithms, "algorithm"),
+            comparison=comparison,
         )
 
     def resolved(self, folder: Path) -> dict[str, Any]:
@@ -97,6 +103,7 @@ class Experiment:
             "split": _keys(self.split),
             "rounds": self.rounds,
             "algorithms": [_algorithm_keys(spec) for spec in self.algorithms],
+            **self.comparison.config_keys(),
         }
         return {key: value for key, value in keys.items() if value is not None}
 

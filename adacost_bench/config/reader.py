@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, field_validator
 from adacost_bench.algorithms.base import Rounds
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.base.files import shipped
-from adacost_bench.config import document
+from adacost_bench.config import comparison, document
 from adacost_bench.config.algorithm_entries import read_algorithms
 from adacost_bench.config.dataset_entries import COST_EXAMPLE, read_cost, read_datasets
 from adacost_bench.config.document import Node
@@ -62,7 +62,7 @@ def load(config: str | Path) -> Experiment:
         root,
         _Scalars,
         lambda given: _Scalars.model_validate({"name": path.stem} | given),
-        beside=[*_EXAMPLES, "split", "budget"],
+        beside=[*_EXAMPLES, "split", "budget", *comparison.KEYS],
     )
     _check_needed(root)
     keys = root.value
@@ -70,6 +70,8 @@ def load(config: str | Path) -> Experiment:
     entries = read_datasets(keys["datasets"].items(), path.parent, cost)
     regression = entries[0].cost.regression
     _import_from(path.parent)
+    algorithms = read_algorithms(keys["algorithms"].items(), regression)
+    labels = [spec.label for spec in algorithms]
     return Experiment(
         name=scalars.name,
         seed=scalars.seed,
@@ -77,7 +79,8 @@ def load(config: str | Path) -> Experiment:
         cost=cost,
         split=_split(keys["split"]) if "split" in keys else CrossValidation(),
         rounds=scalars.rounds,
-        algorithms=read_algorithms(keys["algorithms"].items(), regression),
+        algorithms=algorithms,
+        comparison=comparison.read_comparison(keys, labels, regression),
         places={entry.source.label: entry.node.where for entry in entries},
         own_costs={entry.source.label: entry.cost for entry in entries if entry.cost is not cost},
         budget=_budget(keys["budget"], regression) if "budget" in keys else None,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,17 @@ from adacost_bench.metrics.curves import Thresholds, thresholds
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """A classifier's answers for some labelled rows. Each array has an entry for each row."""
+    """A model's answers for some labelled rows. Each array has an entry for each row."""
 
-    target: np.ndarray  # Whether the row is positive.
-    scores: Floats
+    target: np.ndarray  # Whether it is positive; or its class's index; or the number to predict.
+    scores: Floats  # With many classes, a column for each.
     are_probabilities: bool
-    flags: BoolArray
+    flags: Any  # With many classes, the predicted class. None where no class is predicted.
     weights: Floats
+
+    @property
+    def many_classes(self) -> bool:
+        return self.target.dtype.kind in "iu"
 
     @cached_property
     def thresholds(self) -> Thresholds:
@@ -50,6 +55,7 @@ class Metric:
     measure: Callable[[Predictions], tuple[float, ...]] | None = None
     combine: Callable[..., pd.Series] = share
     higher_is_better: bool = True
+    keys: dict[str, Any] | None = None  # The config's entry, for a function of the user's choice.
 
     def totals_of(self, predictions: Predictions) -> dict[str, float]:
         if self.measure is None:
@@ -58,3 +64,7 @@ class Metric:
 
     def of(self, totals: pd.DataFrame) -> pd.Series:
         return self.combine(*(totals[column] for column in self.columns))
+
+    def value(self, predictions: Predictions) -> float:
+        """On one set of rows, or NaN if they have none. A metric of money has no `measure`."""
+        return float(self.of(pd.DataFrame([self.totals_of(predictions)])).iloc[0])
