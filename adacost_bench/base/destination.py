@@ -1,10 +1,11 @@
 """The file that a command is to write: checked before the work, and written without a traceback."""
 
 import glob
+import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -20,7 +21,7 @@ def check_destination(out: Path, inputs: Iterable[Path] = ()) -> None:
         if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
             problem = "The command reads this file, and would write over it."
             raise InputError(problem, "Give --out another name.", str(out))
-        if file := next((it for it in out.parents if it.is_file()), None):
+        if file := next((parent for parent in out.parents if parent.is_file()), None):
             raise InputError("This is a file, not a folder.", "Give --out another name.", str(file))
         out.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=out.parent).close()
@@ -48,8 +49,21 @@ def whole_file(out: Path) -> Iterator[IO[bytes]]:
     target = out.resolve()
     with writing(out), tempfile.TemporaryFile(dir=target.parent) as file:
         yield file
-        for left in target.parent.glob(f".{glob.escape(target.name)}.*{PARTIAL_SUFFIX}"):
-            left.unlink(missing_ok=True)
         file.seek(0)
-        with atomic(target) as partial, partial.open("wb") as copy:
+        with _only_writer_of(target), atomic(target) as partial, partial.open("wb") as copy:
             shutil.copyfileobj(file, copy)
+
+
+@contextmanager
+def _only_writer_of(target: Path) -> Iterator[None]:
+    """Writers take turns at the folder, so a partial file that one of them finds has no owner."""
+    with ExitStack() as stack:
+        with suppress(ImportError, OSError):  # Where folders have no locks, nothing is removed.
+            import fcntl
+
+            folder = os.open(target.parent, os.O_RDONLY)
+            stack.callback(os.close, folder)
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            for left in target.parent.glob(f".{glob.escape(target.name)}.*{PARTIAL_SUFFIX}"):
+                left.unlink(missing_ok=True)
+        yield

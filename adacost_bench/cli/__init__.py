@@ -5,6 +5,7 @@ Each command imports what it needs, so that `--help` waits for no numerical libr
 
 import logging
 import sys
+from collections import Counter
 from typing import Any
 
 import click
@@ -13,6 +14,8 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.base.interrupts import raise_if_interrupt
 from adacost_bench.cli import evaluate, experiments, export, models, predictions, scoring, starting
 from adacost_bench.cli.options import BAD_INPUT, INTERRUPTED
+
+logger = logging.getLogger(__name__)
 
 
 class _Notes(logging.Handler):
@@ -26,6 +29,20 @@ class _Notes(logging.Handler):
 
 
 class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """click keeps the last of a repeated option, and says nothing."""
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None:
+            parser = command.make_parser(click.Context(command, resilient_parsing=True))
+            for option, count in Counter(parser.parse_args(list(rest))[2]).items():
+                if count > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                    logger.warning(
+                        "%s is given %d times, and only the last counts.", option.opts[0], count
+                    )
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         package, notes = logging.getLogger("adacost_bench"), _Notes()
         level = package.level

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from adacost_bench.cli.options import HISTORY, PATH, TRUST, reading_options
+from adacost_bench.cli.options import HISTORY, PATH, RELATED, TRUST, reading_options
 
 logger = logging.getLogger(__name__)
 
@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 @click.argument("model", type=PATH)
 @click.argument("table", type=PATH)
 @HISTORY
+@RELATED
 @click.option(
     "--out", type=PATH, metavar="DIR", help="[default: results/evaluation-, and the table's name]"
 )
@@ -24,7 +25,8 @@ logger = logging.getLogger(__name__)
 def evaluate_model(
     model: Path,
     table: Path,
-    history: Path | None,
+    history: tuple[Path, ...],
+    related: dict[str, Path],
     out: Path | None,
     trust: bool,
     reading: dict[str, Any],
@@ -35,11 +37,13 @@ def evaluate_model(
     """
     from adacost_bench import model_file
     from adacost_bench.service import evaluation
+    from adacost_bench.service.prediction.inputs import OtherFiles
 
     opened = model_file.load(model, trust=trust)
     out = out or Path("results", f"evaluation-{table.name.partition('.')[0]}")
-    evaluation.check_folder(out, filter(None, [model, table, history]))
-    found = evaluation.evaluate(opened, table, history, reading)
+    others = OtherFiles(history, related)
+    evaluation.check_folder(out, [model, table, *others.paths])
+    found = evaluation.evaluate(opened, table, others, reading)
     for warning in found.warnings:
         logger.warning("%s", warning)
     click.echo(evaluation.terminal(found, sys.stdout.isatty()))

@@ -16,7 +16,18 @@ TRUST = click.option(
     "--trust", is_flag=True, help="Open a model that holds classes from outside scikit-learn."
 )
 HISTORY = click.option(
-    "--history", type=PATH, metavar="PAST", help="Earlier rows, for history features."
+    "--history",
+    type=PATH,
+    multiple=True,
+    metavar="PAST",
+    help="Earlier rows, for history features. Give it once for each file.",
+)
+RELATED = click.option(
+    "--related",
+    multiple=True,
+    metavar="NAME=FILE",
+    callback=lambda _context, _option, given: _files_by_name(given),
+    help="A related table, by its name in the config. Give it once for each.",
 )
 _READING: dict[str, dict[str, Any]] = {
     "encoding": {"metavar": "NAME", "help": "Such as cp1252 or utf-16."},
@@ -37,6 +48,18 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         option = click.option(f"--{name}", expose_value=False, callback=_collect, **settings)
         command = option(command)
     return command
+
+
+def _files_by_name(given: tuple[str, ...]) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for text in given:
+        name, _, path = text.partition("=")
+        if not path:
+            raise click.BadParameter(f"Write the table's name and its file, as NAME={text}.")
+        if name in files:
+            raise click.BadParameter(f"'{name}' is given twice. Put its rows in one file.")
+        files[name] = Path(path)
+    return files
 
 
 def _collect(context: click.Context, option: click.Parameter, value: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from adacost_bench.cli.options import FAILED, HISTORY, PATH, TRUST, reading_options
+from adacost_bench.cli.options import FAILED, HISTORY, PATH, RELATED, TRUST, reading_options
 
 logger = logging.getLogger(__name__)
 
@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
     "--out", type=PATH, metavar="FILE", required=True, help="A .csv, .csv.gz or .parquet file."
 )
 @HISTORY
+@RELATED
 @click.option("--reasons", is_flag=True, help="Add the leading causes of each flag.")
 @click.option("--saving", is_flag=True, help="Add what a flag is expected to save on each row.")
 @click.option(
@@ -29,7 +30,8 @@ def predict(
     model: Path,
     table: Path,
     out: Path,
-    history: Path | None,
+    history: tuple[Path, ...],
+    related: dict[str, Path],
     reasons: bool,
     saving: bool,
     strict: bool,
@@ -46,10 +48,11 @@ def predict(
     from adacost_bench.service import prediction
 
     opened = model_file.load(model, trust=trust)
+    others = prediction.OtherFiles(history, related)
     added = {"reasons": reasons, "saving": saving}
     try:
         counts = prediction.predict(
-            opened, table, out, reading=reading, history=history, strict=strict, **added
+            opened, table, out, reading=reading, others=others, strict=strict, **added
         )
     except prediction.StrictFailure:
         click.echo(f"Error: --strict allows no warning, so {out} was not written.", err=True)

@@ -7,8 +7,8 @@ import pandas as pd
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.durations import length_in_words, seconds_in
+from adacost_bench.features.history import History
 from adacost_bench.features.log import Log
-from adacost_bench.features.recipe import History
 from adacost_bench.formatting.text import counted
 from adacost_bench.splits.timeline import in_words
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.features.coverage import coverage_warnings
+from adacost_bench.features.history import History
 from adacost_bench.features.log import Log
-from adacost_bench.features.recipe import History
 
 # A batch may need all of the log sorted, so there are few of them.
 _LEAST_BATCH_ROWS = 200_000

@@ -10,8 +10,8 @@ from adacost_bench.base.durations import seconds_in
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.history_options import HistoryOptions
+from adacost_bench.features.history import History
 from adacost_bench.features.log import Log
-from adacost_bench.features.recipe import History
 
 logger = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.costs import Costs
 from adacost_bench.costs.outcomes import OUTCOMES
 from adacost_bench.formatting.text import counted
+from adacost_bench.model.batches import BatchReader, OtherTables, end_to_end
 from adacost_bench.model.feed_check import flag_rate_warning
-from adacost_bench.model.reading import BatchReader, end_to_end, schema_for_answers
 from adacost_bench.policies import Policy, ScoredRows
 from adacost_bench.tables.chunk import ChunkSource
 from adacost_bench.tables.stream import Batch
@@ -33,7 +33,7 @@ class AnswerStream:
         self,
         model: "Model",
         table: ChunkSource,
-        past: ChunkSource | None = None,
+        others: OtherTables,
         *,
         reasons: bool = False,
         saving: bool = False,
@@ -46,7 +46,7 @@ class AnswerStream:
         flag_columns = ["score", "flag", *["reason"] * reasons, *["expected_saving"] * saving]
         self.names = ["prediction"] if model.regression else flag_columns
         self.rows = self.flagged = self._worth_a_flag = self._refunds = 0
-        self.reader = BatchReader(model, schema_for_answers(model), table, past)
+        self.reader = BatchReader(model.inputs, model.schema_for_answers, table, others)
         self._model = model
 
     def __iter__(self) -> Iterator[tuple[Batch, AnswerColumns]]:

@@ -12,10 +12,11 @@ from adacost_bench.tables.features import OTHER, Features
 from adacost_bench.tables.schema import Schema, TextColumn
 from adacost_bench.tables.text import quoted
 
-FEWEST_ROWS = 10
+MIN_ROWS = 10
 FALSE_ALARM = 1e-6  # For each check, if the rows were drawn like training's.
 ODDS_FACTOR = 5  # How far the odds of a blank or a flag must move, since days differ.
-LEAST_RISE = 0.1  # In the share of blank rows.
+MIN_RISE = 0.1  # In the share of blank rows.
+MIN_NEW_SHARE = 0.01  # Of the rows, with a new category. Every feed has the odd one.
 OUTSIDE_SHARE = 0.25  # Of the rows, far outside the usual range.
 STUCK_SHARE = 0.9  # A value that filled more of the training rows may well fill a table.
 VARIED_SHARE = 0.01  # Of the training rows, with a number that no other row had.
@@ -34,7 +35,7 @@ class ColumnCheck:
         self._rows = 0
         self._blank = np.zeros(len(self._columns), np.intp)
         self._below, self._above = self._blank.copy(), self._blank.copy()
-        self._least, self._greatest = np.full((2, len(self._columns)), np.nan)
+        self._lowest, self._highest = np.full((2, len(self._columns)), np.nan)
         self._unseen: Counter[int] = Counter()
         self._examples: dict[int, str] = {}
         self._lookalikes = dict(_gap_lookalikes(schema, self._profiles))
@@ -43,8 +44,8 @@ class ColumnCheck:
         self._rows += len(features)
         matrix = features.matrix[:, : len(self._columns)]
         self._blank += np.isnan(matrix).sum(axis=0)
-        self._least = np.fmin(self._least, np.fmin.reduce(matrix))
-        self._greatest = np.fmax(self._greatest, np.fmax.reduce(matrix))
+        self._lowest = np.fmin(self._lowest, np.fmin.reduce(matrix))
+        self._highest = np.fmax(self._highest, np.fmax.reduce(matrix))
         self._lookalikes = {
             index: text
             for index, text in self._lookalikes.items()
@@ -64,8 +65,7 @@ class ColumnCheck:
         for index, count in (+self._unseen).items():
             column = self._columns[index]
             assert isinstance(column, TextColumn)
-            novelty = self._profiles[index].novelty if self._profile else 0
-            expected = novelty > 0 and not self._rose(count, novelty)
+            expected = self._is_ordinary(count, index)
             clause = (
                 f"has categories that training did not have, such as"
                 f" {quoted([self._examples[index]])}, in {count:,} of {self._rows:,} rows."
@@ -80,7 +80,7 @@ class ColumnCheck:
         """
         for index, profile in enumerate(self._profiles):
             column, filled = self._columns[index], self._rows - int(self._blank[index])
-            if filled < FEWEST_ROWS or (value := self._least[index]) != self._greatest[index]:
+            if filled < MIN_ROWS or (value := self._lowest[index]) != self._highest[index]:
                 continue
             if self._below[index] or self._above[index]:
                 continue  # `broken_columns` tells of it.
@@ -107,9 +107,9 @@ class ColumnCheck:
                     f"is blank in {self._of(self._blank[index])} and lacks training's category"
                     f" '{text}'. pandas reads that as blank, unless keep_default_na=False.",
                 )
-        for index, column in enumerate(self._profiles if self._rows >= FEWEST_ROWS else ()):
+        for index, column in enumerate(self._profiles if self._rows >= MIN_ROWS else ()):
             blank = int(self._blank[index])
-            if self._rose(blank, column.blank, min(LEAST_RISE, (1 - column.blank) / 2)):
+            if self._rose(blank, column.blank, min(MIN_RISE, (1 - column.blank) / 2)):
                 then = f"{column.blank:.1%} of the" if column.blank else "none of the"
                 yield (
                     column.name,
@@ -124,10 +124,19 @@ class ColumnCheck:
                         f" {column.usual[1]:,.6g}, in {self._of(count)}. Has its unit changed?",
                     )
 
-    def _rose(self, count: int, expected: float, least_rise: float = 0) -> bool:
+    def _is_ordinary(self, new_rows: int, index: int) -> bool:
+        """Whether so many rows may have a new category. Format 1 has no profile to judge by."""
+        if self._profile is None:
+            return False
+        novelty = self._profiles[index].novelty
+        # Even in a table of one row, this is more likely a misspelling than a new category.
+        is_mostly_new = novelty == 0 and new_rows > self._rows / 2
+        return not (is_mostly_new or self._rose(new_rows, novelty, MIN_NEW_SHARE))
+
+    def _rose(self, count: int, expected: float, min_rise: float = 0) -> bool:
         assert self._profile is not None
         rise = count / self._rows - expected
-        return rise > least_rise and _far_more(count, self._rows, expected, self._profile)
+        return rise > min_rise and _far_more(count, self._rows, expected, self._profile)
 
     def _of(self, count: int) -> str:
         return f"{count:,} of {self._rows:,} rows"
@@ -135,7 +144,7 @@ class ColumnCheck:
 
 def flag_rate_warning(profile: Profile | None, flagged: int, rows: int) -> str | None:
     """`flagged` counts the flags before any budget."""
-    if profile is None or (rate := profile.flag_rate) is None or rows < FEWEST_ROWS:
+    if profile is None or (rate := profile.flag_rate) is None or rows < MIN_ROWS:
         return None
     if _far_more(flagged, rows, rate, profile) or _far_more(
         rows - flagged, rows, 1 - rate, profile
@@ -160,7 +169,7 @@ def _gap_lookalikes(
     """The columns that had no blanks in training, but a category that pandas takes for one."""
     for index, column in enumerate(schema.features):
         if isinstance(column, TextColumn) and not (profiles and profiles[index].blank):
-            yield from ((index, it) for it in _MISSING_TO_PANDAS if it in column.spellings)
+            yield from ((index, word) for word in _MISSING_TO_PANDAS if word in column.spellings)
 
 
 def _limits(column: ColumnProfile) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from adacost_bench.algorithms.training import Training
 from adacost_bench.base.arrays import Indices
 from adacost_bench.costs import CostModel
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.features import History
+from adacost_bench.features import Recipe
 from adacost_bench.learners.facts import FitFacts
 from adacost_bench.model.model import Model
 from adacost_bench.policies.budget import Allowances, BudgetOptions
@@ -31,7 +31,7 @@ def fit_models(
     spec: ModelSpec,
     dataset: Dataset,
     places: Indices,
-    history: History | None = None,
+    recipe: Recipe | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Iterator[tuple[Model, FitFacts]]:
     """A model for each cost model, fitted on the data set's rows at these places."""
@@ -44,4 +44,7 @@ def fit_models(
     )
     schema = dataset.schema.trained_on(rows.X)
     for cost_model, fit in zip(spec.cost_models, fits, strict=True):
-        yield Model(schema, fit.scorer, fit.policy, cost_model, history=history), fit.facts
+        yield (
+            Model(schema, fit.scorer, fit.policy, cost_model, recipe=recipe or Recipe()),
+            fit.facts,
+        )

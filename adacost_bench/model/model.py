@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from adacost_bench.base.arrays import BoolArray
+from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import DataWarning, InputError
 from adacost_bench.costs import CostModel, Costs
 from adacost_bench.datasets.rows import Rows
-from adacost_bench.features import History
+from adacost_bench.features import History, Recipe
 from adacost_bench.model.answers import AnswerColumns, AnswerStream
+from adacost_bench.model.batches import BatchReader, Inputs, OtherTables, number_columns
 from adacost_bench.model.profile import Profile
-from adacost_bench.model.reading import BatchReader
 from adacost_bench.model.records import Evidence, Origin
-from adacost_bench.policies import Policy, ScoredRows
+from adacost_bench.policies import Budget, Policy, ScoredRows
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.features import Features
 from adacost_bench.tables.frames import FrameTable
@@ -38,7 +38,7 @@ class Model:
     cost_model: CostModel
     origin: Origin | None = None  # Only `train` records it, the evidence and the profile.
     evidence: Evidence = field(default_factory=Evidence)
-    history: History | None = None
+    recipe: Recipe = field(default_factory=Recipe)
     profile: Profile | None = None
 
     def __repr__(self) -> str:
@@ -47,26 +47,35 @@ class Model:
         return f"<Model: {origin.algorithm} on {origin.dataset}>" if origin else "<Model>"
 
     def predict(
-        self, frame: Any, history: Any = None, reasons: bool = False, saving: bool = False
+        self,
+        frame: Any,
+        history: Any = None,
+        reasons: bool = False,
+        saving: bool = False,
+        *,
+        related: Mapping[str, Any] | None = None,
     ) -> pd.DataFrame:
         """The columns that the `predict` command adds, on the index of a pandas or polars frame.
 
-        `history` is a frame of earlier rows. What the command warns of is a `DataWarning` here.
+        `history` is a frame of earlier rows, or a list of them. `related` has a frame for each
+        related table, by name. What the command warns of is a `DataWarning` here.
         """
-        table, past = self._tables(frame, history)
-        columns = self._all(table, past, reasons=reasons, saving=saving)
+        table, others = self._tables(frame, history, related)
+        columns = self._all(table, others, reasons=reasons, saving=saving)
         return pd.DataFrame(columns, table.index, copy=False)
 
     def answers(self, table: Any) -> AnswerColumns:
         """As `predict`, in arrays: `score` and a boolean `flag`, or `prediction`."""
-        columns = self._all(*self._tables(table, None))
+        columns = self._all(*self._tables(table, None, None))
         return {name: it == 1 if name == "flag" else it for name, it in columns.items()}
 
-    def contributions(self, frame: Any, history: Any = None) -> pd.DataFrame:
+    def contributions(
+        self, frame: Any, history: Any = None, *, related: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
         """`baseline` and a column for each term. A row sums to the log-odds, vote or prediction."""
-        table, past = self._tables(frame, history)
+        table, others = self._tables(frame, history, related)
         with _advice_for_frames():
-            reader = BatchReader(self, Schema(self.schema.features), table, past)
+            reader = BatchReader(self.inputs, Schema(self.schema.features), table, others)
             batches = list(reader)  # A frame is one batch, or none.
         columns: dict[str, Any] = {"baseline": np.empty(0)}
         for batch in batches:
@@ -90,6 +99,36 @@ class Model:
         read = {*self.cost_model.columns, self.history.amount if self.history else None}
         return frozenset() if used is None else names - used - read
 
+    @property
+    def history(self) -> History | None:
+        return self.recipe.history
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        return Inputs(self.schema, self.recipe, self.cost_model, self.profile, self.unused_features)
+
+    @cached_property
+    def schema_for_answers(self) -> Schema:
+        """The features, the costs that the model reads, and what its budget counts by."""
+        schema, budget = self.schema, self.policy if isinstance(self.policy, Budget) else None
+        return replace(
+            schema,
+            costs=number_columns(schema, self.cost_model.columns),
+            date=schema.date if budget and budget.needs_dates else None,
+            entities=(),
+            target=None,
+            weight=schema.weight if budget else None,
+        )
+
+    def with_profile(self, training_rows: Rows) -> "Model":
+        def answer(rows: Rows) -> tuple[Floats, BoolArray | None]:
+            if self.policy is None:
+                return self.scorer.scores(Features.of(rows.X)), None
+            scored = self.score(rows)
+            return scored.scores, self.policy.without_budget.flags(scored)
+
+        return replace(self, profile=Profile.of(training_rows, answer))
+
     def score(self, rows: Rows) -> ScoredRows:
         """A classifier's scores for rows that have been read, ready for its policy."""
         scored = self.score_features(Features.of(rows.X), self.cost_model.costs(rows.cost_columns))
@@ -106,17 +145,16 @@ class Model:
         for scores in self.scorer.staged_scores(Features.of(rows.X)):
             yield self.policy.flags(replace(scored, scores=scores))
 
-    @cached_property
-    def _options(self) -> ReadOptions:
-        return ReadOptions.model_validate(self.schema.reading)
+    def _tables(
+        self, frame: Any, history: Any, related: Mapping[str, Any] | None
+    ) -> tuple[FrameTable, OtherTables]:
+        return FrameTable(frame, self.inputs.options), OtherTables.of_frames(
+            self.inputs, history, related
+        )
 
-    def _tables(self, frame: Any, history: Any) -> tuple[FrameTable, FrameTable | None]:
-        past = None if history is None else FrameTable(history, self._options, "history")
-        return FrameTable(frame, self._options), past
-
-    def _all(self, table: FrameTable, past: FrameTable | None, **added: bool) -> AnswerColumns:
+    def _all(self, table: FrameTable, others: OtherTables, **added: bool) -> AnswerColumns:
         with _advice_for_frames():
-            answers = AnswerStream(self, table, past, **added)
+            answers = AnswerStream(self, table, others, **added)
             parts = [columns for _, columns in answers]  # A frame is one batch, or none.
         _tell(*answers.findings(), depth=4)
         return parts[0] if parts else answers.empty

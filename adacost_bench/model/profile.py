@@ -1,24 +1,21 @@
 """What the training rows and their scores looked like, in a few numbers for each column."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from adacost_bench.base.arrays import Floats
+from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.stored import stored
 from adacost_bench.datasets.rows import Rows
-from adacost_bench.tables.features import Features
-
-if TYPE_CHECKING:
-    from adacost_bench.model.model import Model
 
 BINS = 10
 LEADING_CATEGORIES = 12
 
-_MOST_ROWS = 100_000  # Evenly spread, these settle every share to a fraction of a point.
-_FEWEST_NAMED = 5  # A category with fewer rows could name a customer.
+_MAX_ROWS = 100_000  # Evenly spread, these settle every share to a fraction of a point.
+_MIN_NAMED_ROWS = 5  # A category with fewer rows could name a customer.
 _FEW_VALUES = 60
 _EMPTY_BIN = 1e-4  # The usual stand-in for a share of 0, whose logarithm is not finite.
 
@@ -41,7 +38,7 @@ class ColumnProfile:
         # Good and Turing's estimate: as many are new as were seen just once.
         novelty = float((counts == 1).sum() / len(values))
         if values.dtype.kind not in "iuf":
-            leading = counts[counts >= _FEWEST_NAMED].index[:LEADING_CATEGORIES]
+            leading = counts[counts >= _MIN_NAMED_ROWS].index[:LEADING_CATEGORIES]
             bins = cls(name, (), categories=tuple(map(str, leading)), novelty=novelty)
         else:
             edges, usual = _quantiles(values.to_numpy(np.float64), weights)
@@ -84,20 +81,18 @@ class Profile:
     flag_rate: float | None  # Before any budget. None for regression.
 
     @classmethod
-    def of(cls, model: "Model", rows: Rows) -> Self:
+    def of(cls, rows: Rows, answer: Callable[[Rows], tuple[Floats, BoolArray | None]]) -> Self:
+        """`answer` gives some rows' scores, and their flags before any budget."""
         total = len(rows)
-        if total > _MOST_ROWS:
-            rows = rows.take(np.linspace(0, total - 1, _MOST_ROWS).astype(np.intp))
+        if total > _MAX_ROWS:
+            rows = rows.take(np.linspace(0, total - 1, _MAX_ROWS).astype(np.intp))
         weights = np.ones(len(rows)) if rows.weights is None else rows.weights
-        if model.policy is None:
-            scores, flag_rate = model.scorer.scores(Features.of(rows.X)), None
-        else:
-            scored = model.score(rows)
-            flags = model.policy.without_budget.flags(scored)
-            scores, flag_rate = scored.scores, float(np.average(flags, weights=weights))
-        features = tuple(ColumnProfile.of(str(name), it, weights) for name, it in rows.X.items())
+        scores, flags = answer(rows)
         return cls(
-            total, features, ColumnProfile.of("score", pd.Series(scores), weights), flag_rate
+            total,
+            tuple(ColumnProfile.of(str(name), values, weights) for name, values in rows.X.items()),
+            ColumnProfile.of("score", pd.Series(scores), weights),
+            None if flags is None else float(np.average(flags, weights=weights)),
         )
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
+from adacost_bench.features import Recipe
 from adacost_bench.model.model import Model
 from adacost_bench.model.records import Evidence, Origin
 from adacost_bench.model_file import embedded
@@ -36,7 +37,10 @@ def model_of(content: dict[str, Any], trust: bool) -> Model:
         parts = embedded.unpack(base64.b64decode(packed["archive"]), packed["skops"], trust)
     decoder = Decoder(parts)
     # In the file's order, since a part may refer to an earlier one.
-    state = {name: decoder.decode(node) for name, node in content.items() if name in _PARTS}
+    known = (*_PARTS, "history")
+    state = {name: decoder.decode(node) for name, node in content.items() if name in known}
+    if "history" in state:  # Format 2 has no other part of a recipe.
+        state["recipe"] = built(Recipe, {"history": state.pop("history")})
     state["origin"] = content["trained_on"] and Origin.model_validate(content["trained_on"])
     state["evidence"] = Evidence.model_validate(content["evidence"])
     model: Model = built(Model, state)

@@ -14,8 +14,8 @@ _ROWS = 26
 
 def trial_scores(model: Model, rows: int = _ROWS) -> Floats:
     """Files hold these scores, so the rows must never change."""
-    own, more = model.schema.columns, tuple(model.history.names) if model.history else ()
-    columns = Columns(own.names + more, own.categories + (None,) * len(more))
+    own, more = model.schema.columns, model.recipe.columns
+    columns = Columns(own.names + more.names, own.categories + more.categories)
     matrix = np.empty((rows, len(columns.names)), order="F")
     deciles = {it.name: it.edges for it in model.profile.features} if model.profile else {}
     random = np.random.RandomState(0)  # numpy promises never to change this generator's stream.

@@ -64,7 +64,7 @@ def attempt(job: Job, data: Data | Path) -> Attempt:
             warnings.catch_warnings(record=True, action="default") as caught,
         ):
             split = shared.split(job.split)
-            results = score_split(job.spec, shared.dataset, split, shared.history)
+            results = score_split(job.spec, shared.dataset, split, shared.recipe)
     except (Exception, SystemExit) as error:
         raise_if_interrupt(error)
         return failed(job.key, error)

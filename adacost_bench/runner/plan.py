@@ -73,7 +73,7 @@ def _data(experiment: Experiment, source: Source) -> Data:
         dataset = prepared.dataset
         splitting = make_splits(experiment.split, dataset, seed_of(experiment, source, dataset.y))
     others = tuple(text for text in dict.fromkeys(warnings) if text not in dataset.caveat)
-    return Data(dataset, prepared.history, prepared.cost_models, splitting, others)
+    return Data(dataset, prepared.recipe, prepared.cost_models, splitting, others)
 
 
 def _check_size(experiment: Experiment, plan: Plan) -> None:

@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.features import History
+from adacost_bench.features import Recipe
 from adacost_bench.metrics.result import result_of
 from adacost_bench.model.fitting import ModelSpec, fit_models
 from adacost_bench.splits import Split
@@ -21,13 +21,13 @@ Item = TypeVar("Item")
 
 
 def score_split(
-    spec: ModelSpec, dataset: Dataset, split: Split, history: History | None = None
+    spec: ModelSpec, dataset: Dataset, split: Split, recipe: Recipe | None = None
 ) -> list[Result]:
     """A result for each of the cost models."""
     weights = None if dataset.weights is None else dataset.weights[split.train]
     training_mean = float(np.average(dataset.y[split.train], weights=weights))
     test, results = dataset.take(split.test), []
-    for (model, facts), seconds in _timed(fit_models(spec, dataset, split.train, history)):
+    for (model, facts), seconds in _timed(fit_models(spec, dataset, split.train, recipe)):
         result = result_of(
             *(model, test, split.test, training_mean),
             train_rows=len(split.train),

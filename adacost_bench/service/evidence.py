@@ -16,7 +16,6 @@ from adacost_bench.learners.facts import FitFacts
 from adacost_bench.metrics.outcomes import added_up, is_budgeted, outcomes_by_row
 from adacost_bench.model.fitting import ModelSpec, fit_models
 from adacost_bench.model.model import Model
-from adacost_bench.model.profile import Profile
 from adacost_bench.model.records import Evidence, Outcomes
 
 logger = logging.getLogger(__name__)
@@ -38,9 +37,7 @@ def with_evidence(
         "shares": dict(facts.shares),
         "expectation": _expectation(trials) if trials else None,
     }
-    return replace(
-        model, evidence=evidence.model_copy(update=more), profile=Profile.of(model, rows)
-    )
+    return replace(model, evidence=evidence.model_copy(update=more)).with_profile(rows)
 
 
 def _trials(spec: ModelSpec, dataset: Dataset, places: Indices, seed: int) -> list[Trial]:

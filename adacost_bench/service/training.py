@@ -75,7 +75,7 @@ def fit(
     logger.info("Training %s on %s.", entry.label, _which_rows(origin, len(dataset)))
     # On one thread, as in a run: the order of a sum must not depend on the number of cores.
     with threadpool_limits(1), _as_a_run_reports_it(entry.label):
-        ((model, facts),) = fit_models(spec, dataset, places, data.history, logger.info)
+        ((model, facts),) = fit_models(spec, dataset, places, data.recipe, logger.info)
         model = with_evidence(replace(model, origin=origin), facts, spec, dataset, places, seed)
     if facts.training_cost and facts.skipped_rounds >= len(facts.training_cost):
         notes.tell_of_skipped_rounds(entry.label, dataset.name, "")

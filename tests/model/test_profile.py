@@ -1,7 +1,5 @@
 """The profile of the training rows, and the warnings of a broken feed that rest on it."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +8,7 @@ from adacost_bench.base.errors import DataWarning
 from adacost_bench.costs import RatioCost
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.model.model import Model
-from adacost_bench.model.profile import ColumnProfile, Profile
+from adacost_bench.model.profile import ColumnProfile
 from adacost_bench.policies import Vote
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.schema import Schema
@@ -38,7 +36,7 @@ def day(rows, seed):
 def model():
     X = day(5_000, 0)
     bare = Model(Schema.of(X, X[[]]).trained_on(X), FarFromHome(), Vote(), RatioCost(1))
-    return replace(bare, profile=Profile.of(bare, Rows(X=X, y=X.km > 97, cost_columns=X[[]])))
+    return bare.with_profile(Rows(X=X, y=X.km > 97, cost_columns=X[[]]))
 
 
 def test_psi_is_as_worked_out_by_hand():
@@ -96,7 +94,7 @@ def test_a_value_that_a_whole_day_may_share_gets_only_a_note(caplog):
     rates = np.random.default_rng(0).uniform(1, 2, 100).repeat(20)
     X = day(2_000, 0).assign(rate=rates)
     bare = Model(Schema.of(X, X[[]]).trained_on(X), FarFromHome(), Vote(), RatioCost(1))
-    model = replace(bare, profile=Profile.of(bare, Rows(X=X, y=X.km > 97, cost_columns=X[[]])))
+    model = bare.with_profile(Rows(X=X, y=X.km > 97, cost_columns=X[[]]))
     with caplog.at_level("INFO", "adacost_bench"):
         model.predict(day(200, 1).assign(rate=1.5, shop="s2", holiday=0))
     assert [it.partition(" in 200 of 200 rows")[0] for it in caplog.messages] == [
@@ -111,3 +109,14 @@ def test_a_category_that_pandas_took_for_a_gap_is_warned_of():
     with pytest.warns(DataWarning, match="'cover' is blank in 1 of 2 rows .* keep_default_na"):
         model.predict(X.assign(cover=[np.nan, "Full"]))
     assert len(model.predict(X.assign(cover=[np.nan, "None"]))) == 2
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("rows", "new"), [(1_000, 1), (10_000, 50)])
+def test_the_odd_new_category_gets_only_a_note(rows, new, caplog):
+    X = day(20_000, 0).assign(shop="web")
+    bare = Model(Schema.of(X, X[[]]).trained_on(X), FarFromHome(), Vote(), RatioCost(1))
+    model = bare.with_profile(Rows(X=X, y=X.km > 97, cost_columns=X[[]]))
+    with caplog.at_level("INFO", "adacost_bench"):
+        model.predict(day(rows, 1).assign(shop=["kiosk"] * new + ["web"] * (rows - new)))
+    assert f"'kiosk', in {new} of" in caplog.text

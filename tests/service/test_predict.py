@@ -1,7 +1,9 @@
 import csv
 import gzip
+import shutil
 import subprocess
 import sys
+import threading
 import tracemalloc
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from adacost_bench import model_file
+from adacost_bench.base.destination import whole_file
 from adacost_bench.base.errors import InputError
 from adacost_bench.service import prediction
 from adacost_bench.tables import cells, stream
@@ -226,6 +229,7 @@ def test_a_large_files_lines_pass_through_as_a_small_ones_cells(predict, monkeyp
 
 KILLED_WHILE_WRITING = """
 import os, sys
+from adacost_bench.base.destination import whole_file
 from adacost_bench import cli
 from adacost_bench.model.answers import AnswerStream
 
@@ -249,6 +253,32 @@ def test_what_a_killed_write_left_is_removed(predict):
     Path(".out.csv.123.partial").write_text("rows")
     predict(HEADER)
     assert not list(Path().glob(".*"))
+
+
+def test_a_second_writer_leaves_the_first_ones_partial_file_alone(monkeypatch, tmp_path):
+    out, copy, seen = tmp_path / "out.csv", shutil.copyfileobj, []
+
+    def write(text):
+        with whole_file(out) as file:
+            file.write(text)
+
+    def copy_while_another_starts(source, target):
+        monkeypatch.setattr(shutil, "copyfileobj", copy)
+        second.start()
+        second.join(0.2)
+        seen.append(Path(target.name).exists())
+        copy(source, target)
+
+    second = threading.Thread(target=write, args=[b"second"])
+    monkeypatch.setattr(shutil, "copyfileobj", copy_while_another_starts)
+    write(b"first")
+    second.join()
+    assert (seen, out.read_bytes()) == ([True], b"second")
+
+
+def test_a_repeated_option_is_not_ignored_in_silence(predict):
+    said = predict(HEADER, "--encoding cp1252 --encoding utf-8").stderr
+    assert "--encoding is given 2 times" in said
 
 
 def test_a_model_keeps_no_free_text(train, command, cards):

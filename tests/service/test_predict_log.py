@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from adacost_bench import cli, load_model
 from adacost_bench.base.errors import DataWarning
+from adacost_bench.model.batches import OtherTables
 from adacost_bench.model.reading import read_rows
 from adacost_bench.tables import ReadOptions, cells, stream
 from adacost_bench.tables.frames import FrameTable
@@ -104,7 +105,9 @@ def test_rows_for_evaluation_score_as_predict_does(path):
     model, table = load_model(path), log(1)
     later = table[table.time.dt.day > 10].copy()
     later.iloc[:3, 3] = ["", "pending", "TRUE"]
-    rows, warnings = read_rows(model, *(FrameTable(it, ReadOptions()) for it in (later, table)))
+    rows, warnings = read_rows(
+        model, FrameTable(later, ReadOptions()), OtherTables([FrameTable(table, ReadOptions())])
+    )
     assert rows.labelled.tolist() == [False, False] + [True] * (len(later) - 2)
     assert rows.y[2:].tolist() == [True, *(later.fraud[3:] == "yes")]
     assert (rows.dates == later.time).all()

@@ -23,7 +23,7 @@ from adacost_bench.service.evaluation.blind_spots import (
     labels_by_action,
 )
 from adacost_bench.service.evaluation.drift import drift_of
-from adacost_bench.service.prediction.inputs import in_command_line_terms, open_tables
+from adacost_bench.service.prediction.inputs import OtherFiles, in_command_line_terms, open_tables
 from adacost_bench.store import Entry
 from adacost_bench.store.results import DatasetInfo, Run
 from adacost_bench.store.table import long_table
@@ -67,10 +67,15 @@ class _Decided(Policy):
 
 
 def evaluate(
-    model: Model, table: Path, history: Path | None = None, reading: Mapping[str, Any] | None = None
+    model: Model,
+    table: Path,
+    others: OtherFiles | None = None,
+    reading: Mapping[str, Any] | None = None,
 ) -> Evaluation:
     with in_command_line_terms():
-        rows, warnings = read_rows(model, *open_tables(model, table, history, reading or {}))
+        rows, warnings = read_rows(
+            model, *open_tables(model, table, others or OtherFiles(), reading or {})
+        )
     assert rows.labelled is not None
     places = np.flatnonzero(rows.labelled)
     known, facts = rows.take(places), (model, table.name, len(rows), len(rows) - len(places))

@@ -10,7 +10,7 @@ from adacost_bench.model.answers import AnswerColumns, AnswerStream, free_name
 from adacost_bench.model.model import Model
 from adacost_bench.service.destination import refuse_model_file
 from adacost_bench.service.prediction.as_csv import write_csv
-from adacost_bench.service.prediction.inputs import in_command_line_terms, open_tables
+from adacost_bench.service.prediction.inputs import OtherFiles, in_command_line_terms, open_tables
 from adacost_bench.tables.output import check_table_destination, is_parquet
 from adacost_bench.tables.stream import Batch
 
@@ -34,16 +34,17 @@ def predict(
     *,
     reasons: bool = False,
     reading: Mapping[str, Any] | None = None,
-    history: Path | None = None,
+    others: OtherFiles | None = None,
     saving: bool = False,
     strict: bool = False,
 ) -> Counts:
     """Write `out` whole or not at all. `reading` overrides the reading options in the model."""
-    check_table_destination(out, filter(None, [table, history]))
+    others = others or OtherFiles()
+    check_table_destination(out, [table, *others.paths])
     refuse_model_file(out)
     with in_command_line_terms():
-        source, past = open_tables(model, table, history, reading or {})
-        answers = AnswerStream(model, source, past, reasons=reasons, saving=saving)
+        source, tables = open_tables(model, table, others, reading or {})
+        answers = AnswerStream(model, source, tables, reasons=reasons, saving=saving)
         added = list(_free_names(answers.names, source.header))
         if is_parquet(out):
             from adacost_bench.service.prediction.as_parquet import write_parquet

@@ -2,12 +2,14 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from adacost_bench.base.errors import InputError
+from adacost_bench.model.batches import OtherTables
 from adacost_bench.model.model import Model
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.options import ReadOptions, keys_as_options
@@ -18,9 +20,21 @@ logger = logging.getLogger(__name__)
 _CONFIG_ONLY = re.compile(r"(, or list it| If it holds codes, list it) under `categorical`[^.]*")
 
 
+@dataclass(frozen=True)
+class OtherFiles:
+    """The files that come with a table: its earlier rows, and the related tables by name."""
+
+    history: Sequence[Path] = ()
+    related: Mapping[str, Path] = field(default_factory=dict)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*self.history, *self.related.values()]
+
+
 def open_tables(
-    model: Model, table: Path, history: Path | None, given: Mapping[str, Any]
-) -> tuple[TableFile, TableFile | None]:
+    model: Model, table: Path, others: OtherFiles, given: Mapping[str, Any]
+) -> tuple[TableFile, OtherTables]:
     """The table and its earlier rows. The `given` reading options apply to both."""
     schema, options = model.schema, _options(model, given)
     logged = [column.name for column in (*schema.entities, schema.date) if column and model.history]
@@ -28,7 +42,7 @@ def open_tables(
     expected = [*model.cost_model.columns, *features, *logged]
     source = TableFile(table, options, expected)
     source.categories = {it.name: it.categories for it in schema.features if type(it) is TextColumn}
-    return source, None if history is None else TableFile(history, options, logged)
+    return source, OtherTables([TableFile(path, options, logged) for path in others.history])
 
 
 @contextmanager
