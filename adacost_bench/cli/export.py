@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 @click.command()
 @click.argument("model", type=PATH)
-@click.option("--sql", is_flag=True, help="As one SELECT, for SQLite and DuckDB.")
+@click.option("--sql", is_flag=True, help="As one SELECT, for SQLite, DuckDB and PostgreSQL.")
 @click.option("--out", type=PATH, metavar="FILE", required=True, help="The file to write.")
 @click.option(
     "--table", metavar="NAME", default="input_rows", show_default=True, help="The table to score."
@@ -27,7 +27,7 @@ def export(model: Path, sql: bool, out: Path, table: str, trust: bool) -> None:
     from adacost_bench.base.destination import check_destination, whole_file
     from adacost_bench.base.errors import InputError
     from adacost_bench.formatting.text import counted
-    from adacost_bench.model.sql import formatted_columns, history_columns, to_sql
+    from adacost_bench.model.sql import query_of
     from adacost_bench.service.destination import refuse_model_file
     from adacost_bench.tables.text import quoted
 
@@ -36,18 +36,19 @@ def export(model: Path, sql: bool, out: Path, table: str, trust: bool) -> None:
     if not all(table.split(".")):
         raise InputError(f"'{table}' is not a table's name.", "Give --table NAME or SCHEMA.NAME.")
     opened = model_file.load(model, trust=trust)
-    query = to_sql(opened, table)
+    query = query_of(opened, table)
     check_destination(out, [model])
     refuse_model_file(out)
     with whole_file(out) as file:
-        file.write(query.encode())
-    if names := formatted_columns(opened):
+        file.write(query.text.encode())
+    if names := query.decimal_commas:
         logger.warning(
-            "Training's file had decimal commas or units in %s. The query's table must have plain "
-            "numbers there, because a database can misread such text without an error.",
+            "Training's file had decimal commas in %s. The query reads 1.234,50 as training did, "
+            "but takes the point of a bare 1.234 for a decimal point. Give such a column a numeric "
+            "type.",
             quoted(names),
         )
-    if names := history_columns(opened):
+    if names := query.history_columns:
         logger.warning(
             "The query does not compute history features. Its table needs %s for them, which are "
             "listed at the top of the file.",

@@ -7,7 +7,7 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.model.sql import syntax
-from adacost_bench.model.sql.columns import ScorerColumns
+from adacost_bench.model.sql.inputs import ScorerColumns
 from adacost_bench.model.sql.syntax import number
 from adacost_bench.scorers.additive import AdditiveScorer
 from adacost_bench.scorers.bins import MISSING_BIN, OTHER_BIN, Bins, NumberBins
@@ -82,7 +82,9 @@ def _term(term: Term, theta: Floats, columns: ScorerColumns) -> str:
             return syntax.case([(f"{columns.value(term.column)} IS NULL", number(theta[0]))], "0")
         case Levels():
             effects = {
-                int(code): number(it) for code, it in zip(term.codes, theta, strict=True) if it
+                int(code): number(effect)
+                for code, effect in zip(term.codes, theta, strict=True)
+                if effect
             }
             gap = [(f"{columns.value(term.column)} IS NULL", effects.pop(MISSING, "0"))]
             return syntax.case(gap + _by_category(term.column, effects.items(), columns), "0")
@@ -115,7 +117,7 @@ def _curve(term: Curve, theta: Floats, value: str) -> str:
     before, first, last, after = term.evaluate(ends, theta)
     below = polynomial(np.array([first, first - before]), breaks[0], widths[0])
     branches = [(f"{value} < {number(breaks[0])}", below)]
-    for at, width in enumerate(widths):
-        cubic = polynomial(_TO_POWERS @ term.evaluate(at + _THIRDS, theta), breaks[at], width)
-        branches.append((f"{value} <= {number(breaks[at + 1])}", cubic))
+    for index, width in enumerate(widths):
+        cubic = polynomial(_TO_POWERS @ term.evaluate(index + _THIRDS, theta), breaks[index], width)
+        branches.append((f"{value} <= {number(breaks[index + 1])}", cubic))
     return syntax.case(branches, polynomial(np.array([last, after - last]), breaks[-1], widths[-1]))

@@ -1,104 +1,215 @@
-"""The table's columns as the model reads them: numbers, and texts in training's spelling."""
+"""The table's columns as `predict` reads them, whatever their types in the database.
 
+Every column goes by its text, which is the one conversion that all types have in all engines.
+"""
+
+import re
 import string
+import unicodedata
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from adacost_bench.model.sql import syntax
+from adacost_bench.model.sql.steps import ROW, ROWS, Steps
+from adacost_bench.tables.features import OTHER, Columns
 from adacost_bench.tables.options import ReadOptions
-from adacost_bench.tables.schema import Schema, TextColumn
-from adacost_bench.tables.spellings import code_key, truth
-from adacost_bench.tables.text import fold, missing_words
+from adacost_bench.tables.schema import SHOWN_AS_PERCENT, NumberColumn, Schema, TextColumn
+from adacost_bench.tables.spellings import TRUTH_PAIRS, code_key, truth
+from adacost_bench.tables.text import fold, missing_words, tidy
 
-_TRUTH_WORDS = ("true", "false", "yes", "no", "y", "n", "t", "f", "1", "0", "1.0", "0.0")
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
+_SPACES = {"\t": " ", "\u00a0": " ", "\u202f": " "}
+_NUMBER_SIGNS = {" ": "", "'": "", "\u2019": "", "\u2212": "-", "\u2013": "-", "(": "-", ")": ""}
 
 
 class Inputs:
-    """Hands out a name for each column that is asked for, and collects how each is read."""
+    """Gives the name under which later steps find each column, once it has been read."""
 
-    def __init__(self, schema: Schema, source: str, reserved: Collection[str]) -> None:
-        self._texts = {it.name: it for it in schema.features if isinstance(it, TextColumn)}
+    def __init__(self, schema: Schema, steps: Steps) -> None:
+        self.steps = steps
+        self._features = {column.name: column for column in schema.features}
+        self._costs = {column.name: column for column in schema.costs}
         self._missing = ReadOptions.model_validate(schema.reading).missing
-        self._source, self._taken = source, set(reserved)
-        self._aliases: dict[str, str] = {}  # By the expression that each stands for.
-        self.names: set[str] = set()
+        numbers = [c for c in (*schema.features, *schema.costs) if isinstance(c, NumberColumn)]
+        marks = {column.decimal for column in numbers if column.decimal}
+        self._usual_mark = marks.pop() if len(marks) == 1 else "."
+        self._read: dict[NumberColumn | TextColumn, str] = {}
 
     @property
-    def selected(self) -> list[str]:
-        return [f"{expression} AS {alias}" for expression, alias in self._aliases.items()]
+    def percentages(self) -> list[str]:
+        """The columns read so far that had a % sign in training."""
+        return list(dict.fromkeys(column.name for column in self._numbers if column.unit == "%"))
+
+    @property
+    def decimal_commas(self) -> list[str]:
+        return list(dict.fromkeys(c.name for c in self._numbers if c.decimal == ","))
+
+    @property
+    def _numbers(self) -> list[NumberColumn]:
+        return [column for column in self._read if isinstance(column, NumberColumn)]
 
     def feature(self, name: str) -> str:
-        return self._text(self._texts[name]) if name in self._texts else self.number(name)
+        return self._value(self._features.get(name, NumberColumn(name, unit="")))
 
-    def number(self, name: str) -> str:
-        return self._alias(name, self._as_number(self._column(name)))
+    def formula_column(self, name: str) -> str:
+        return self._value(self._costs.get(name, NumberColumn(name, unit="")))
 
-    def weight(self, name: str) -> str:
-        """Without the table's name, since `with_default_weight` may be the one to supply it."""
-        return self._alias(name, self._as_number(syntax.name(name)))
+    def weight(self, column: NumberColumn) -> str:
+        """A natural join keeps the table's own column of that name, or adds one of ones."""
+        ones = f"SELECT {ROW}, 1e0 AS {syntax.name(column.name)} FROM {ROWS}"
+        self.steps.source = f"{ROWS} NATURAL LEFT JOIN ({ones}) AS model_ones"
+        return self._number(column, self.steps.column(column.name, qualified=False))
 
     def date(self, name: str) -> str:
         """As text that starts with the year, month and day. NULL for any other form."""
-        value = _trimmed(self._column(name))
-        return self._alias(name, syntax.case([(f"{value} LIKE '____-__-__%'", value)]))
+        text = self._text(name, self.steps.column(name))
+        return self.steps.named(name, syntax.case([(f"{text} LIKE '____-__-__%'", text)]))
 
-    def _as_number(self, column: str) -> str:
+    def _value(self, column: NumberColumn | TextColumn) -> str:
+        if column not in self._read:
+            given = self.steps.column(column.name)
+            if isinstance(column, TextColumn):
+                self._read[column] = self._category(column, given)
+            else:
+                self._read[column] = self._number(column, given)
+        return self._read[column]
+
+    def _text(self, name: str, given: str) -> str:
+        spaced = syntax.replaced(f"CAST({given} AS VARCHAR)", _SPACES.items())
+        return self.steps.named(f"{name} as text", f"TRIM({spaced})")
+
+    def _number(self, column: NumberColumn, given: str) -> str:
+        text = self._text(column.name, given)
+        digits = self._digits(column, text)
         gaps = {*missing_words(self._missing, among_numbers=True), "nan"}
-        gaps |= {f"{gap}.0" for gap in gaps if gap.lstrip("-").isdigit()}
-        # SQLite would read a blank text as 0, and DuckDB takes NaN for the greatest number.
-        is_known = f"LOWER({_trimmed(column)}) NOT IN {syntax.texts(sorted(gaps))}"
-        return syntax.case([(is_known, f"CAST({column} AS DOUBLE PRECISION)")])
+        branches = [(f"LOWER({text}) IN {syntax.texts(sorted(gaps))}", "NULL")]
+        if column.fractions or column.unit is None:
+            for words, value in zip(zip(*TRUTH_PAIRS, strict=True), "10", strict=True):
+                branches.append((f"LOWER({text}) IN {syntax.texts(words)}", value))
+        # The text of a 32-bit float is its shortest, 0.4 and not 0.4000000060, as in `predict`.
+        # SQLite has no such floats, and its text drops a double's last digits.
+        # PostgreSQL would refuse this branch for a boolean column, even unreached.
+        if not getattr(column, "binary", False):
+            branches.append((f"{self.steps.in_sqlite} AND {digits} = {text}", syntax.double(given)))
+        value = syntax.case(branches, syntax.double(digits))
+        for gap in sorted(filter(_PLAIN_NUMBER.fullmatch, gaps)):
+            value = f"NULLIF({value}, {syntax.number(float(gap))})"
+        return self.steps.named(column.name, value)
 
-    def _text(self, column: TextColumn) -> str:
-        value = _trimmed(self._column(column.name))
-        gaps = missing_words(self._missing, among_numbers=False)
-        others = _other_spellings(column)
-        respelt = syntax.case(
-            [(syntax.text(key), syntax.text(known)) for key, known in sorted(others.items())],
-            value,
-            of=value if column.keep_case else f"LOWER({value})",
+    def _digits(self, column: NumberColumn, text: str) -> str:
+        """Such as -1234.50, from the text ($1,234.50) or 1.234,50 €-."""
+        signs = dict(_NUMBER_SIGNS)
+        if column.unit and column.unit != SHOWN_AS_PERCENT:
+            signs[column.unit] = ""
+        is_plain = f"LTRIM({text}, '0123456789.') = ''"
+        bare = syntax.case([(is_plain, text)], syntax.replaced(text, signs.items()))
+        bare = self.steps.named(f"{column.name} without signs", bare)
+
+        def like(pattern: str) -> str:
+            return f"{bare} LIKE '{pattern}'"
+
+        unsigned = f"RTRIM({bare}, '-')"
+        if (column.decimal or self._usual_mark) == ",":
+            # A plain 1.234 may be the text of a numeric column, so it keeps its point.
+            grouped = f"{like('%.%.%')} OR {bare} <> {text} AND {unsigned} LIKE '%.___'"
+            comma_is_decimal = f"{like('%,%')} AND NOT {like('%,%.%')} OR {grouped}"
+        else:
+            comma_is_decimal = (
+                f"{like('%,%')} AND NOT {like('%,%.%')} AND {unsigned} NOT LIKE '%,___'"
+            )
+        pointed = syntax.case(
+            [(comma_is_decimal, syntax.replaced(unsigned, [(".", ""), (",", ".")]))],
+            syntax.replaced(unsigned, [(",", "")]),
         )
-        branches = [(f"LOWER({value}) IN {syntax.texts(sorted(gaps))}", "NULL")]
+        minus = syntax.case([(like("%-"), "'-'")], "''")
+        return self.steps.named(f"{column.name} as digits", f"{minus} || {pointed}")
+
+    def _category(self, column: TextColumn, given: str) -> str:
+        """Training's spelling, NULL for a gap, and an unseen text as it is."""
+        # Runs of up to 16 spaces become one. Training's own longer runs are among its variants.
+        text = syntax.replaced(self._text(column.name, given), [("  ", " ")] * 4)
+        text = self.steps.named(f"{column.name} tidied", text)
+        gaps = missing_words(self._missing, among_numbers=False)
+
+        value = text
+        if codes := _codes(column):
+            value = _looked_up(_without_zeros(text), codes, value)
+        value = _looked_up(text if column.keep_case else f"LOWER({text})", _forms(column), value)
+        branches = [(f"LOWER({text}) IN {syntax.texts(sorted(gaps))}", "NULL")]
         if column.categories:
-            branches.insert(0, (f"{value} IN {syntax.texts(column.categories)}", value))
-        return self._alias(column.name, syntax.case(branches, respelt))
+            branches.insert(0, (f"{text} IN {syntax.texts(column.categories)}", text))
+        value = syntax.case(branches, value)
 
-    def _column(self, name: str) -> str:
-        # Without the table's name, SQLite would take an absent column for a text.
-        return f"{self._source}.{syntax.name(name)}"
-
-    def _alias(self, name: str, expression: str) -> str:
-        if expression not in self._aliases:
-            self.names.add(name)
-            while name.lower() in self._taken:
-                name += "_"
-            self._taken.add(name.lower())
-            self._aliases[expression] = syntax.name(name)
-        return self._aliases[expression]
+        variants: dict[str, str | None] = {}
+        for variant in getattr(column, "variants", ()):
+            code = column.spellings.code(variant)
+            is_gap = fold(variant) in gaps and tidy(variant) not in column.spellings
+            if is_gap or code is not None:
+                variants[variant.strip(" ")] = None if is_gap else column.categories[code or 0]
+        value = _looked_up(f"TRIM(CAST({given} AS VARCHAR))", variants, value)
+        return self.steps.named(column.name, value)
 
 
-def with_default_weight(source: str, row: str, name: str) -> str:
-    """A natural join keeps the table's own column of that name, and adds one of ones if none."""
-    ones = f"SELECT {row}, 1e0 AS {syntax.name(name)} FROM {source}"
-    return f"{source} NATURAL LEFT JOIN ({ones}) AS model_ones"
+@dataclass
+class ScorerColumns:
+    """The columns of one scorer, which knows them by position and their categories by code."""
+
+    inputs: Inputs
+    columns: Columns
+
+    def value(self, column: int) -> str:
+        return self.inputs.feature(self.columns.names[column])
+
+    def is_text(self, column: int) -> bool:
+        return self.columns.categories[column] is not None
+
+    def is_among(self, column: int, codes: Iterable[int]) -> str:
+        """A condition that a missing value does not meet."""
+        known: Sequence[str] = self.columns.categories[column] or ()
+        chosen = dict.fromkeys(known[code] for code in codes)
+        value = self.value(column)
+        if OTHER in chosen:  # It stands for every text that is not one of the others.
+            rest = [category for category in known if category not in chosen]
+            return f"{value} NOT IN {syntax.texts(rest)}" if rest else f"{value} IS NOT NULL"
+        if len(chosen) == 1:
+            return f"{value} = {syntax.text(*chosen)}"
+        return f"{value} IN {syntax.texts(chosen)}"
 
 
-def _trimmed(column: str) -> str:
-    return f"TRIM(CAST({column} AS VARCHAR))"
+def _looked_up(key: str, meanings: dict[str, str] | dict[str, str | None], otherwise: str) -> str:
+    branches = [
+        (syntax.text(form), "NULL" if meaning is None else syntax.text(meaning))
+        for form, meaning in sorted(meanings.items())
+    ]
+    return syntax.case(branches, otherwise, of=key)
 
 
-def _other_spellings(column: TextColumn) -> dict[str, str]:
+def _forms(column: TextColumn) -> dict[str, str]:
     """From what a database may hold, in lower case if case does not count, to the category."""
-    categories = column.categories
-    forms = [form for known in categories for form in (known, code_key(known))]
-    forms += [f"{form}.0" for form in forms if form.lstrip("-").isdigit()]
-    forms += _TRUTH_WORDS if any(truth(known) is not None for known in categories) else ()
+    forms = [*column.categories, *(unicodedata.normalize("NFD", c) for c in column.categories)]
+    if any(truth(category) is not None for category in column.categories):
+        forms += [word for pair in TRUTH_PAIRS for word in pair] + ["1.0", "0.0"]
     if not column.keep_case:
-        twins = Counter(map(fold, categories))  # Only their case tells these apart.
+        twins = Counter(map(fold, column.categories))  # Only their case tells these apart.
         cases = str, str.lower, str.upper, str.title, str.capitalize
         forms = [change(form) for form in forms if twins[fold(form)] < 2 for change in cases]
-        # SQLite's LOWER changes only the letters A to Z.
+        # SQLite's LOWER changes only the letters A to Z, and so does PostgreSQL's in the C locale.
         forms = [low for form in forms for low in (form.lower(), form.translate(_ASCII_LOWER))]
     codes = {form: column.spellings.code(form) for form in set(forms)}
-    return {form: categories[code] for form, code in codes.items() if code is not None}
+    return {form: column.categories[code] for form, code in codes.items() if code is not None}
+
+
+def _codes(column: TextColumn) -> dict[str, str]:
+    """The categories that are numbers, by what `_without_zeros` leaves of them."""
+    keys = filter(_PLAIN_NUMBER.fullmatch, map(code_key, column.categories))
+    codes = {key: column.spellings.code(f"{key}{'0' if '.' in key else '.0'}") for key in keys}
+    return {key.lstrip("0"): column.categories[c] for key, c in codes.items() if c is not None}
+
+
+def _without_zeros(text: str) -> str:
+    """7, from 007 and from a decimal column's 7.00."""
+    is_decimal = f"{text} LIKE '%_._%' AND {text} NOT LIKE '%.%.%'"
+    shortened = syntax.case([(is_decimal, f"RTRIM(RTRIM({text}, '0'), '.')")], text)
+    return f"LTRIM({shortened}, '0')"

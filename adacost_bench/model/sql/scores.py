@@ -1,9 +1,11 @@
 """A scorer as one expression."""
 
+import numpy as np
+
 from adacost_bench.base.errors import InputError
-from adacost_bench.model.sql import additive, rules, syntax
-from adacost_bench.model.sql.columns import ScorerColumns
-from adacost_bench.model.sql.inputs import Inputs
+from adacost_bench.model.sql import additive, syntax
+from adacost_bench.model.sql.inputs import Inputs, ScorerColumns
+from adacost_bench.model.sql.steps import Steps
 from adacost_bench.scorers.additive import AdditiveScorer
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.scorers.calibrated import Calibrated
@@ -12,8 +14,10 @@ from adacost_bench.scorers.constant import Constant
 from adacost_bench.scorers.encoding import Encoded
 from adacost_bench.scorers.links import LogOdds, Margin
 from adacost_bench.scorers.rule_lists import rule_lists
-from adacost_bench.scorers.rules import RuleList
-from adacost_bench.scorers.votes import WeightedVote
+from adacost_bench.scorers.rules import AT_LEAST, AT_MOST, RuleList
+from adacost_bench.scorers.votes import VoteShare, WeightedVote
+
+MAX_LOG_ODDS = 500  # PostgreSQL stops the query where EXP overflows or underflows.
 
 
 def score(scorer: Scorer, inputs: Inputs) -> str:
@@ -22,22 +26,23 @@ def score(scorer: Scorer, inputs: Inputs) -> str:
             return syntax.number(scorer.score)
         case Calibrated(members, slopes, intercept):
             pairs = zip(slopes, members, strict=True)
-            terms = [f"{syntax.number(slope)} * {score(it, inputs)}" for slope, it in pairs]
-            return probability(syntax.total([syntax.number(intercept), *terms]))
+            terms = [f"{syntax.number(slope)} * {score(member, inputs)}" for slope, member in pairs]
+            return probability(syntax.total([syntax.number(intercept), *terms]), inputs.steps)
         case Margin(inner):
             return f"(2 * {score(inner, inputs)} - 1)"
         case LogOdds(inner, least):
-            chance, floor = score(inner, inputs), syntax.number(least)
+            chance = inputs.steps.named("chance", syntax.double(score(inner, inputs)))
+            floor = syntax.number(least)
             return f"(LN({chance} + {floor}) - LN(1 - {chance} + {floor}))"
         case Encoded(encoding, RuleList() as only):
-            return rules.rule_list(only, ScorerColumns(inputs, encoding.columns))
+            return _rule_list(only, ScorerColumns(inputs, encoding.columns))
         case Encoded(_, WeightedVote() as vote) if found := rule_lists(scorer):
-            return rules.vote(vote, found[1], ScorerColumns(inputs, found[0]))
+            return _vote(vote, found[1], ScorerColumns(inputs, found[0]))
         case ComponentwiseScorer():
             return additive.componentwise(scorer, ScorerColumns(inputs, scorer.columns))
         case AdditiveScorer():
             log_odds = additive.log_odds(scorer, ScorerColumns(inputs, scorer.columns))
-            return probability(log_odds) if scorer.calibrated else log_odds
+            return probability(log_odds, inputs.steps) if scorer.calibrated else log_odds
     raise InputError(
         "This kind of model cannot be exported as SQL.",
         "Those that can are additive, cwb and models of rules (cripper, adacost and the other "
@@ -45,5 +50,39 @@ def score(scorer: Scorer, inputs: Inputs) -> str:
     )
 
 
-def probability(log_odds: str) -> str:
-    return f"(1 / (1 + EXP(-{log_odds})))"
+def probability(log_odds: str, steps: Steps) -> str:
+    value = steps.named("log-odds", log_odds)
+    bounded = syntax.case(
+        [(f"ABS({value}) < {MAX_LOG_ODDS}", value)], f"SIGN({value}) * {MAX_LOG_ODDS}"
+    )
+    return steps.named("probability", f"1 / (1 + EXP(-{bounded}))")
+
+
+def _rule_list(rules: RuleList, columns: ScorerColumns) -> str:
+    """A comparison with NULL is not true, just as a missing value passes no test."""
+    branches = []
+    for rule in range(len(rules)):
+        tests = range(rules.first_test[rule], rules.first_test[rule + 1])
+        condition = " AND ".join(_test(rules, test, columns) for test in tests)
+        branches.append((condition or "1 = 1", syntax.number(rules.vote[rule])))
+    return syntax.case(branches, syntax.number(rules.vote[-1]))
+
+
+def _vote(scorer: WeightedVote, lists: list[tuple[RuleList, float]], columns: ScorerColumns) -> str:
+    votes = [(weight, _rule_list(rules, columns)) for rules, weight in lists]
+    signed = syntax.total([f"{syntax.number(weight)} * {own}" for weight, own in votes])
+    if not isinstance(scorer, VoteShare):
+        return f"COALESCE(NULLIF({signed}, 0), {syntax.number(scorer.tie)})"
+    cast = syntax.total([f"{syntax.number(abs(weight))} * ABS({own})" for weight, own in votes])
+    tied = syntax.number(0.5 + np.sign(scorer.tie) * np.finfo(float).eps)
+    return f"COALESCE(NULLIF(0.5e0 + 0.5e0 * {signed} / NULLIF({cast}, 0), 0.5e0), {tied})"
+
+
+def _test(rules: RuleList, test: int, columns: ScorerColumns) -> str:
+    column, value = rules.column[test], rules.value[test]
+    if columns.is_text(column):
+        return columns.is_among(column, [int(value)])
+    if np.isinf(value):
+        return f"{columns.value(column)} IS NOT NULL"
+    symbol = {AT_MOST: "<=", AT_LEAST: ">="}.get(rules.operator[test], "=")
+    return f"{columns.value(column)} {symbol} {syntax.number(value)}"

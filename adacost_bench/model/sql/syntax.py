@@ -1,4 +1,4 @@
-"""Names, texts and numbers as SQL that SQLite and DuckDB read alike."""
+"""Names, texts and numbers as SQL that SQLite, DuckDB and PostgreSQL read alike."""
 
 import math
 import sqlite3
@@ -7,7 +7,7 @@ from functools import cache
 
 from adacost_bench.base.errors import InputError
 
-_MOST_TERMS = 50  # In one bracket. Both engines limit the depth of an expression.
+MAX_TERMS = 50  # In one bracket. The engines limit the depth of an expression.
 
 
 def name(words: str) -> str:
@@ -37,12 +37,27 @@ def number(value: float) -> str:
     return f"({literal})" if literal.startswith("-") else literal
 
 
+def double(sql: str) -> str:
+    return f"CAST({sql} AS DOUBLE PRECISION)"
+
+
+def replaced(sql: str, changes: Iterable[tuple[str, str]]) -> str:
+    for old, new in changes:
+        sql = f"REPLACE({sql}, {text(old)}, {text(new)})"
+    return sql
+
+
+def select(columns: Sequence[str], source: str) -> str:
+    return f"SELECT\n{indented(columns, ',')}\nFROM {source}"
+
+
 def case(branches: Sequence[tuple[str, str]], otherwise: str | None = None, of: str = "") -> str:
     """The result of the first condition that holds, or with `of` of the first value that it has."""
     if not branches:
         return otherwise or "NULL"
     lines = [f"WHEN {condition} THEN {result}" for condition, result in branches]
-    lines += [f"ELSE {otherwise}"] * (otherwise is not None)
+    if otherwise is not None:
+        lines.append(f"ELSE {otherwise}")
     opening = f"CASE {of}".rstrip()
     if len(branches) == 1 and "\n" not in "".join(lines):
         return f"{opening} {' '.join(lines)} END"
@@ -50,12 +65,12 @@ def case(branches: Sequence[tuple[str, str]], otherwise: str | None = None, of: 
 
 
 def total(terms: Sequence[str]) -> str:
-    """The sum, in brackets."""
-    if len(terms) > _MOST_TERMS:
-        starts = range(0, len(terms), _MOST_TERMS)
-        return total([total(terms[start : start + _MOST_TERMS]) for start in starts])
+    """The sum, in brackets. It is a sum of doubles, where PostgreSQL would add decimals."""
+    if len(terms) > MAX_TERMS:
+        starts = range(0, len(terms), MAX_TERMS)
+        return total([total(terms[start : start + MAX_TERMS]) for start in starts])
     first, *others = terms or ["0e0"]
-    return f"(\n{indented([first, *(f'+ {term}' for term in others)])}\n)"
+    return f"(\n{indented([double(first), *(f'+ {term}' for term in others)])}\n)"
 
 
 def indented(lines: Iterable[str], separator: str = "") -> str:

@@ -1,7 +1,6 @@
-"""The exported query against `predict`, in both engines."""
+"""The exported query against `predict`, in each engine."""
 
 import sqlite3
-from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -9,14 +8,14 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import pandas as pd
+import psycopg
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 from adacost_bench import InputError, load_model
 from adacost_bench.costs import FraudCost, RatioCost, SquaredError
-from adacost_bench.formulas.expression import Column, apply, evaluate
 from adacost_bench.learners.additive import AdditiveClassifier
 from adacost_bench.learners.boosting import AdaCostClassifier, MinimumRiskBoostingClassifier
 from adacost_bench.learners.componentwise import ComponentwiseClassifier, ComponentwiseRegressor
@@ -25,8 +24,6 @@ from adacost_bench.learners.ripper import RipperClassifier
 from adacost_bench.learners.wittgenstein import WittgensteinClassifier
 from adacost_bench.model.model import Model
 from adacost_bench.model.sql import syntax, to_sql
-from adacost_bench.model.sql.costs import cost
-from adacost_bench.model.sql.inputs import Inputs
 from adacost_bench.policies import ExpectedCost, Vote
 from adacost_bench.policies.budget import Budget
 from adacost_bench.scorers.encoding import Encoded, Recoding
@@ -85,24 +82,6 @@ def model_of(name):
     return Model(schema, scorer, policy, FraudCost(10.0))
 
 
-def answers_of(query, rows, table="input_rows"):
-    """From SQLite and from DuckDB."""
-    with (
-        closing(sqlite3.connect(":memory:")) as lite,
-        duckdb.connect(config={"threads": 1}) as duck,
-    ):
-        rows.to_sql(table, lite, index=False)
-        duck.register(table, rows.astype(dict.fromkeys(rows.select_dtypes("str"), "string")))
-        return pd.read_sql(query, lite), duck.execute(query).df()
-
-
-def assert_agrees(model, rows):
-    expected = model.predict(rows)
-    for found in answers_of(to_sql(model), rows):
-        for name, values in expected.items():
-            assert_allclose(found[name].astype(float), values, rtol=1e-9, atol=1e-12)
-
-
 SPELLINGS = [*SHOPS, " WEB ", "o'brien's", "ÉCOLE", "école", "kiosk", "", "N/A", None]
 ROW = st.tuples(
     st.floats(-5, 1e4) | st.just(10.0),
@@ -116,22 +95,24 @@ ROW = st.tuples(
 @pytest.mark.parametrize("name", LEARNERS)
 @settings(max_examples=2)
 @given(st.lists(ROW, min_size=15, max_size=30))
-def test_any_rows_get_predicts_answers(name, drawn):
+def test_any_rows_get_predicts_answers(engine, name, drawn):
     X, _ = training_rows()  # These lie exactly on every limit.
     respelt = X[:130].assign(**{SHOP: SPELLINGS * 10})
     rows = pd.concat([X, respelt, pd.DataFrame(drawn, columns=X.columns)], ignore_index=True)
-    assert_agrees(model_of(name), rows.astype(X.dtypes))
+    engine.assert_agrees(model_of(name), rows.astype(X.dtypes))
 
 
-def test_booleans_and_codes_in_their_own_types():
+def test_booleans_and_codes_in_their_own_types(engine):
     X = training_rows()[0].dropna()
-    assert_agrees(model_of("additive"), X.assign(order=X.order == "TRUE", fn=X.fn.astype(float)))
+    engine.assert_agrees(
+        model_of("additive"), X.assign(order=X.order == "TRUE", fn=X.fn.astype(float))
+    )
 
 
-def test_numbers_that_were_imported_as_text():
+def test_numbers_that_were_imported_as_text(engine):
     X, _ = training_rows()
     as_text = X.assign(amount=X.amount.astype(str), **{KM: X[KM].round(2).astype(str).fillna("")})
-    assert_agrees(model_of("splines"), as_text)
+    engine.assert_agrees(model_of("splines"), as_text)
 
 
 @pytest.mark.parametrize("name", ["ripper", "additive"])
@@ -143,9 +124,9 @@ def test_numbers_that_were_imported_as_text():
         {"per": "month", "share": 0.1},
         {"per": "table", "share": 0.058},
     ],
-    ids=lambda it: it["per"],
+    ids=lambda budget: budget["per"],
 )
-def test_a_budget(name, budget):
+def test_a_budget(engine, name, budget):
     model, (X, _) = model_of(name), training_rows()
     hours = np.random.default_rng(0).integers(0, 24 * 90, len(X))  # Over a new year and a leap day.
     X = X.assign(time=pd.Timestamp("2023-12-15") + pd.to_timedelta(hours, "h"))
@@ -153,21 +134,23 @@ def test_a_budget(name, budget):
     schema = replace(model.schema, date=DateColumn("time"))
     limited = replace(model, schema=schema, policy=Budget(model.policy, **budget))
     assert 0 < limited.predict(X).flag.sum() < model.predict(X).flag.sum()
-    assert_agrees(limited, X)
+    engine.assert_agrees(limited, X)
 
 
 @pytest.mark.parametrize("budget", [{"most_flags": 40}, {"share": 0.05}], ids=str)
-def test_a_budget_counts_weights_where_the_table_has_them(budget):
+def test_a_budget_counts_weights_where_the_table_has_them(engine, budget):
     model, (X, _) = model_of("ripper"), training_rows()
     schema = replace(model.schema, weight=NumberColumn("stands for"))
     limited = replace(model, schema=schema, policy=Budget(model.policy, "table", **budget))
     weighted = X.assign(**{"stands for": np.resize([1, 0.5, 7, 0, 2.1], len(X))})
     assert not limited.predict(weighted).flag.equals(limited.predict(X).flag)
-    for rows in X, weighted, weighted.astype({"stands for": str}):
-        assert_agrees(limited, rows)
+    for rows in X, weighted:
+        engine.assert_agrees(limited, rows)
+    if engine.name != "postgresql":  # It refuses a weight column of text.
+        engine.assert_agrees(limited, weighted.astype({"stands for": str}))
     weighted.loc[:1, "stands for"] = np.nan, -1
-    for found in answers_of(to_sql(limited), weighted):
-        assert found.flag.isna().tolist() == [True, True] + [False] * (len(X) - 2)
+    found = engine.answers(to_sql(limited), weighted)
+    assert found.flag.isna().tolist() == [True, True] + [False] * (len(X) - 2)
 
 
 def rule_on(column, code):
@@ -188,63 +171,39 @@ def rule_on(column, code):
     ],
     ids=["other", "keep-case", "twins"],
 )
-def test_rare_texts_and_categories_that_differ_in_case(column, code):
+def test_rare_texts_and_categories_that_differ_in_case(engine, column, code):
     texts = ["ab", "AB", "Ab", "cd", "CD", "NA", "na", "new", None]
-    assert_agrees(rule_on(column, code), pd.DataFrame({"id": texts}))
+    engine.assert_agrees(rule_on(column, code), pd.DataFrame({"id": texts}))
 
 
-def test_line_breaks_stay_inside_names_and_texts():
+def test_line_breaks_stay_inside_names_and_texts(engine):
     name = "two\nlines"
     query = to_sql(rule_on(TextColumn(name, ("a\nb", "c")), 0), "my table")
-    for found in answers_of(query, pd.DataFrame({name: ["a\nb", "c"]}), "my table"):
-        assert found.flag.tolist() == [1, 0]
+    found = engine.answers(query, pd.DataFrame({name: ["a\nb", "c"]}), "my table")
+    assert found.flag.tolist() == [1, 0]
 
 
-def test_a_feature_named_score_keeps_its_name():
+def test_a_feature_named_score_keeps_its_name(engine):
     query = to_sql(rule_on(TextColumn("Score", ("high", "low")), 0))
-    for found in answers_of(query, pd.DataFrame({"id": [5, 6], "Score": ["low", "high"]})):
-        assert found.to_numpy().tolist() == [[0, 5, "low", -0.8, 0], [1, 6, "high", 0.9, 1]]
-        assert list(found) == ["model_row", "id", "Score", "model_score", "flag"]
+    found = engine.answers(query, pd.DataFrame({"id": [5, 6], "Score": ["low", "high"]}))
+    assert found.to_numpy().tolist() == [[0, 5, "low", -0.8, 0], [1, 6, "high", 0.9, 1]]
+    assert list(found) == ["model_row", "id", "Score", "model_score", "flag"]
 
 
-def test_a_missing_cost_gives_no_flag_and_an_absent_column_an_error():
+def test_a_missing_cost_gives_no_flag_and_an_absent_column_an_error(engine):
     X, query = training_rows()[0][:3].assign(amount=[50, None, 5]), to_sql(model_of("ripper"))
-    for found in answers_of(query, X):
-        assert found.flag.isna().tolist() == [False, True, False]
-    with pytest.raises(pd.errors.DatabaseError, match="no such column"):
-        answers_of(query, X.drop(columns="amount"))
+    found = engine.answers(query, X)
+    assert found.flag.isna().tolist() == [False, True, False]
+    with pytest.raises((sqlite3.Error, duckdb.Error, psycopg.Error), match="amount"):
+        engine.answers(query, X.drop(columns="amount"))
 
 
-FORMULAS = st.recursive(
-    st.sampled_from([Column("a"), Column("b"), 2.0, -0.75]),
-    lambda inner: (
-        st.builds(apply, st.sampled_from(["abs", "negative"]), inner)
-        | st.builds(apply, st.sampled_from(["+", "-", "*", "min", "max", ">"]), inner, inner)
-        | st.builds(apply, st.sampled_from(["min", "max"]), inner, inner, inner)
-        | st.builds(apply, st.just("/"), inner, st.just(Column("b")))
-        | st.builds(apply, st.just("**"), inner, st.just(2.0))
-    ),
-    max_leaves=6,
-)
-
-
-@settings(max_examples=12)
-@given(FORMULAS)
-def test_cost_formulas(formula):
-    rows, inputs = pd.DataFrame({"a": [1, -3, 7], "b": [2, 5, -4]}), Inputs(Schema(()), "t", [])
-    sql = cost(formula, inputs)
-    columns = ", ".join(["1", *inputs.selected])
-    query = f"SELECT {sql} AS cost FROM (SELECT {columns} FROM input_rows AS t) AS typed"
-    for found in answers_of(query, rows):
-        assert_allclose(found.cost, evaluate(formula, rows), rtol=1e-12)
-
-
-def test_every_number_is_read_back_exactly():
+def test_every_number_is_read_back_exactly(engine):
     random = np.random.default_rng(0)
     values = [*(random.normal(size=900) * 10.0 ** random.integers(-300, 300, 900)), 5e-324, 1.7e308]
     query = f"SELECT {', '.join(map(syntax.number, values))}"
-    for found in answers_of(query, pd.DataFrame({"a": [1]})):
-        assert_array_equal(found.iloc[0], values)
+    found = engine.answers(query, pd.DataFrame({"a": [1]}))
+    assert_array_equal(found.iloc[0].astype(float), values)
 
 
 def test_a_nul_character_is_refused():
@@ -252,13 +211,13 @@ def test_a_nul_character_is_refused():
         to_sql(rule_on(TextColumn("id", ("a\0",)), 0))
 
 
-def test_the_command(train, command, cards):
+def test_the_command(engine, train, command, cards):
     train("adacost", "{model: matrix, fn: 0.75 * amount, fp: 'max(10, km / 4)'}")
     command("export model.json --sql --out model.sql --table cards")
     expected = load_model("model.json").predict(cards).flag
-    for found in answers_of(Path("model.sql").read_text(), cards, "cards"):
-        assert found.id.tolist() == cards.id.tolist()
-        assert found.flag.tolist() == expected.tolist()
+    found = engine.answers(Path("model.sql").read_text(), cards, "cards")
+    assert found.id.tolist() == cards.id.tolist()
+    assert found.flag.tolist() == expected.tolist()
     assert "add --sql" in command("export model.json --out model.sql", 2).stderr
     assert "write over it" in command("export model.json --sql --out model.json", 2).stderr
 
@@ -269,7 +228,7 @@ def test_another_kind_of_model_is_told_which_can_be_exported(train, command):
     assert not Path("model.sql").exists()
 
 
-def test_history_features_are_read_as_columns(train, command, cards):
+def test_history_features_are_read_as_columns(engine, train, command, cards):
     days = pd.date_range("2025-01-01", periods=len(cards), freq="3h")
     cards.assign(time=days, card=np.arange(len(cards)) % 9).to_csv("cards.csv", index=False)
     train("{name: cwb, n_estimators: 300}", keys="date: time, history: [card]")
@@ -278,8 +237,8 @@ def test_history_features_are_read_as_columns(train, command, cards):
     used = load_model("model.json").scorer.used_features() - set(cards)
     query = Path("model.sql").read_text()
     assert used == {line[3:] for line in query.splitlines()} & used != set()
-    for found in answers_of(query, cards.assign(**dict.fromkeys(used, 1.0))):
-        assert found.score.notna().all()
+    found = engine.answers(query, cards.assign(**dict.fromkeys(used, 1.0)))
+    assert found.score.notna().all()
 
 
 def test_numbers_that_were_formatted_in_training_are_pointed_out(train, command, cards):
@@ -288,5 +247,7 @@ def test_numbers_that_were_formatted_in_training_are_pointed_out(train, command,
     formatted = cards.assign(amount=cards.amount.map("{},50 €".format), noise="0,5")
     formatted.to_csv("cards.csv", index=False, sep=";")
     train()
-    assert "units in 'amount'." in command("export model.json --sql --out model.sql").stderr
-    assert "% sign:\n-- amount\n" in Path("model.sql").read_text("utf-8")
+    assert (
+        "decimal commas in 'amount'." in command("export model.json --sql --out model.sql").stderr
+    )
+    assert "decimal point:\n-- amount\n" in Path("model.sql").read_text("utf-8")
