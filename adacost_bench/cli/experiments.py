@@ -59,11 +59,25 @@ def run(
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=PATH)
-def report(folder: Path) -> None:
+@click.option(
+    "--metric",
+    "metrics",
+    multiple=True,
+    metavar="NAME",
+    help="Add a metric, by its name or import path. Repeat it for several.",
+)
+@click.option("--rank-by", metavar="NAME", help="Rank the algorithms by this metric.")
+@click.option("--baseline", metavar="LABEL", help="Measure the others against this algorithm.")
+def report(
+    folder: Path,
+    metrics: tuple[str, ...] = (),
+    rank_by: str | None = None,
+    baseline: str | None = None,
+) -> None:
     """Write a run's tables, figures and page again, with no fitting."""
     from adacost_bench.report.publish import republish
 
-    _show(republish(folder), folder)
+    _show(republish(folder, metrics=metrics, rank_by=rank_by, baseline=baseline), folder)
 
 
 @click.command()

@@ -27,14 +27,18 @@ class Comparison:
 
 
 def read_comparison(
-    keys: Mapping[str, Node], labels: Collection[str], regression: bool, classes: int = 2
+    keys: Mapping[str, Node],
+    labels: Collection[str],
+    regression: bool,
+    classes: int = 2,
+    weighted: bool = False,
 ) -> Comparison:
     """From a config's top-level keys, and the labels of its algorithms."""
 
     def read(node: Node) -> Metric:
         try:
             metric = metric_of(node.plain(), metrics, regression)
-            check_metric(metric, regression, classes)
+            check_metric(metric, regression, classes, weighted)
         except InputError as error:
             raise node.error(error.problem, error.fix) from error
         return metric

@@ -71,6 +71,9 @@ def load(config: str | Path) -> Experiment:
     regression = entries[0].cost.regression
     _import_from(path.parent)
     algorithms = read_algorithms(keys["algorithms"].items(), regression)
+    weighted = any(
+        getattr(e.source, key, None) for e in entries for key in ("weight", "negatives_kept")
+    )
     labels = [spec.label for spec in algorithms]
     return Experiment(
         name=scalars.name,
@@ -80,7 +83,7 @@ def load(config: str | Path) -> Experiment:
         split=_split(keys["split"]) if "split" in keys else CrossValidation(),
         rounds=scalars.rounds,
         algorithms=algorithms,
-        comparison=comparison.read_comparison(keys, labels, regression),
+        comparison=comparison.read_comparison(keys, labels, regression, weighted=weighted),
         places={entry.source.label: entry.node.where for entry in entries},
         own_costs={entry.source.label: entry.cost for entry in entries if entry.cost is not cost},
         budget=_budget(keys["budget"], regression) if "budget" in keys else None,

@@ -215,7 +215,9 @@ def _function_metric(keys: Mapping[str, Any], regression: bool) -> Metric:
     return _mean_over_splits(label, label, meaning, function, higher_is_better=higher, keys=keys)
 
 
-def check_metric(metric: Metric, regression: bool = False, classes: int = 2) -> None:
+def check_metric(
+    metric: Metric, regression: bool = False, classes: int = 2, weighted: bool = False
+) -> None:
     """Try a metric on made-up rows, so that one that cannot work is refused before any fit."""
     takes_scores = metric.keys is not None and metric.keys["of"] == "scores"
     if regression and not takes_scores and metric.name not in (*LOSSES, "expected_cost"):
@@ -229,13 +231,13 @@ def check_metric(metric: Metric, regression: bool = False, classes: int = 2) -> 
     _check_keys(function, metric.keys)
     try:
         with warnings.catch_warnings(action="ignore"):
-            metric.value(_made_up(regression, classes))
+            metric.value(_made_up(regression, classes, weighted))
     except Exception as error:
         raise InputError(
             f"'{metric.keys['function']}' fails on a trial with labels and {metric.keys['of']}"
             f" ({type(error).__name__}: {str(error).rstrip('.')}).",
-            "It must take those two arrays and give one number. `of` may be flags, scores or"
-            " probabilities.",
+            "It must take those two arrays, and sample_weight if the rows have weights, and give"
+            " one number. `of` may be flags, scores or probabilities.",
         ) from error
 
 
@@ -252,10 +254,11 @@ def _check_keys(function: Callable[..., Any], keys: Mapping[str, Any]) -> None:
             raise InputError(f"The key '{key}' is not known here.", suggest(key, known))
 
 
-def _made_up(regression: bool, classes: int) -> Predictions:
+def _made_up(regression: bool, classes: int, weighted: bool) -> Predictions:
     rng, rows = np.random.default_rng(0), 100 * classes
     target, scores = np.arange(rows) % classes, rng.dirichlet(np.ones(classes), rows)
-    made_up = Predictions(target, scores, True, scores.argmax(axis=1), np.ones(rows))
+    weights = rng.uniform(1, 2, rows) if weighted else np.ones(rows)
+    made_up = Predictions(target, scores, True, scores.argmax(axis=1), weights)
     if classes > 2:
         return made_up
     if regression:

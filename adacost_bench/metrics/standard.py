@@ -96,4 +96,3 @@ _IN_ORDER_OF_COLUMNS = (
 )
 
 METRICS = {metric.name: metric for metric in _IN_ORDER_OF_COLUMNS}
-TOTALS = [column for metric in METRICS.values() for column in metric.columns]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from adacost_bench.base.files import write_text
 from adacost_bench.formatting.spreadsheet import write_csv
+from adacost_bench.metrics import METRICS
 from adacost_bench.report import answer, wording
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.page.run_page import render_page
@@ -13,7 +14,7 @@ from adacost_bench.report.table import Table, to_latex, to_markdown, to_terminal
 from adacost_bench.report.tables import scores
 from adacost_bench.report.tables.capacity import capacities
 from adacost_bench.report.tables.leaderboard import leaderboard, leaderboards
-from adacost_bench.report.tables.metrics import SPREAD_SCORES, metrics_table, spread_tables
+from adacost_bench.report.tables.metrics import metrics_table, spread_tables
 from adacost_bench.report.tables.significance import statistics_tables
 from adacost_bench.store.results import Run
 
@@ -25,7 +26,7 @@ _SPREAD = "spread"
 _CSV = ("summary", "rounds", "splits", "statistics", "wins", "ranks")
 _TABLES = (
     *("leaderboard", "table", "loss", "savings", "flagged", "metrics"),
-    *(f"{_SPREAD}/{score}" for score in SPREAD_SCORES),
+    *(f"{_SPREAD}/{score}" for score in ("pct_loss", "savings", *METRICS)),
 )
 _FIGURES = (
     *("final-loss", "critical-difference", "precision-recall", "calibration", "cost-curve"),
@@ -33,7 +34,8 @@ _FIGURES = (
     *("savings-by-flags", "over-time"),
 )
 
-# Every file that a report can have. No other is ever written or removed.
+# Every file that a report can have, but for the spreads of a config's own metrics and baseline.
+# No other is ever removed.
 FILES = (
     *(f"{name}.csv" for name in _CSV),
     *(f"{name}.{kind}" for name in _TABLES for kind in ("md", "tex")),

@@ -1,5 +1,6 @@
 """What a run shows, worked out once for all of the report's files."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import astuple
 from functools import cached_property
@@ -14,6 +15,7 @@ from adacost_bench.report.analysis.comparisons import TESTS, Difference, Pair, W
 from adacost_bench.report.analysis.curves import Curves, curves_of
 from adacost_bench.report.analysis.days import Days, days_of
 from adacost_bench.report.analysis.roles import TRIVIAL, reproduces_paper, roles
+from adacost_bench.report.measuring import all_metrics
 from adacost_bench.report.statistics import Ranking
 from adacost_bench.report.summary import summarise_rounds, summarise_splits
 from adacost_bench.store.results import Run
@@ -30,7 +32,21 @@ class Findings:
         self.algorithms = {
             label: name for label, name in run.algorithms.items() if label in present
         }
-        self.subject, self.baselines = roles(self.algorithms)
+        self.subject, self.rivals = roles(self.algorithms)
+        self.baseline: str | None = run.config.get("baseline")
+        self.rank_by = self.cells[0].rank_by if self.cells else None
+        self.metrics = all_metrics(run)
+
+    @property
+    def savings_column(self) -> str:
+        return "savings_baseline" if self.baseline else "savings"
+
+    @cached_property
+    def best_first(self) -> list[str]:
+        """The algorithms by their mean place in the leading cases."""
+        places = pd.concat([case.standings.rank(na_option="bottom") for case in self.leading])
+        means = places.groupby(level=0).mean().reindex(list(self.algorithms))
+        return list(means.sort_values(kind="stable").index)
 
     @cached_property
     def models(self) -> list[str]:
@@ -54,9 +70,10 @@ class Findings:
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        """Every pair of algorithms, those of the subject first."""
-        labels = sorted(self.algorithms, key=lambda label: label != self.subject)
-        return list(combinations(labels, 2))
+        """Each algorithm with the baseline or, without one, every pair."""
+        if self.baseline in self.algorithms:
+            return [(label, self.baseline) for label in self.algorithms if label != self.baseline]
+        return self._every_pair
 
     def comparison(self, case: Case, algorithm: str, against: str) -> Difference:
         known = self._comparisons[case]
@@ -70,13 +87,16 @@ class Findings:
                 self.comparison(case, algorithm, against).significant,
             )
             for case in cases
+            if case.standings[[algorithm, against]].notna().all()
         )
 
     @cached_property
     def ranking(self) -> Ranking | None:
-        """Over the data sets on which every algorithm has a %loss, if there are two or more."""
-        means = {dataset.info.name: dataset.overall.scores["pct_loss"] for dataset in self.datasets}
-        losses = pd.DataFrame(means).T.reindex(columns=list(self.algorithms)).dropna()
+        """Over the data sets on which every algorithm has a result, if there are two or more."""
+        losses = self._by_dataset
+        if self.rank_by:  # An algorithm that gives only votes has no log loss anywhere.
+            losses = losses.dropna(axis="columns", how="all")
+        losses = losses.dropna()
         return statistics.rank(losses) if min(losses.shape) > 1 else None
 
     @cached_property
@@ -106,10 +126,13 @@ class Findings:
                 *(c.test.mean, c.test.low, c.test.high, c.test.t, c.test.p, c.p_holm, c.p_plain),
                 *(*c.splits, case.dataset.synthetic, TESTS[case.comparison]),
             )
-            for case, comparisons in self._comparisons.items()
-            for c in comparisons.values()
+            for case in self._comparisons
+            for pair in self.pairs
+            if set(pair) <= case.by_split.keys()
+            for c in [self.comparison(case, *pair)]
         ]
-        return pd.DataFrame(rows, columns=columns)
+        frame = pd.DataFrame(rows, columns=columns)
+        return frame.assign(metric=self.rank_by.name) if self.rank_by else frame
 
     def wins(self, pairs: list[Pair] | None = None) -> pd.DataFrame:
         """wins.csv: for each pair, the cells (data set and setting) won, tied and lost."""
@@ -117,9 +140,11 @@ class Findings:
         for pair in pairs or self.pairs:
             cases = [case for case in self.cells if set(pair) <= case.by_split.keys()]
             counts = astuple(self.record(cases, *pair))
-            rows.append((*pair, *counts, any(case.dataset.synthetic for case in cases)))
+            synthetic = any(case.dataset.synthetic for case in cases)
+            rows.append((*pair, *counts, synthetic, *self._wilcoxon[frozenset(pair)]))
         columns = ["algorithm", "against", "wins", "ties", "losses"]
         columns += ["significant_wins", "significant_losses", "synthetic"]
+        columns += ["wilcoxon_p", "wilcoxon_p_holm"]
         return pd.DataFrame(rows, columns=columns)
 
     def ranks(self) -> pd.DataFrame | None:
@@ -141,10 +166,31 @@ class Findings:
         return [case.parts[len(case.parts) // 2] for case in self.leading]
 
     @cached_property
+    def _every_pair(self) -> list[Pair]:
+        """Those of the subject first."""
+        labels = sorted(self.algorithms, key=lambda label: label != self.subject)
+        return list(combinations(labels, 2))
+
+    @cached_property
+    def _by_dataset(self) -> pd.DataFrame:
+        """What ranks the algorithms (columns) on each data set (rows). Lower is better."""
+        column = self.rank_by.name if self.rank_by else "pct_loss"
+        means = {d.info.name: d.overall.sign * d.overall.scores[column] for d in self.datasets}
+        return pd.DataFrame(means).T.reindex(columns=list(self.algorithms))
+
+    @cached_property
+    def _wilcoxon(self) -> dict[frozenset[str], tuple[float, float]]:
+        """Each pair's p over the data sets, and that p after Holm's correction."""
+        gaps = (self._by_dataset[a] - self._by_dataset[b] for a, b in self.pairs)
+        p = [statistics.wilcoxon(gap) if gap.count() > 1 else math.nan for gap in gaps]
+        adjusted = zip(p, statistics.holm(p), strict=True)
+        return dict(zip(map(frozenset, self.pairs), adjusted, strict=True))
+
+    @cached_property
     def _comparisons(self) -> dict[Case, dict[Pair, Difference]]:
         found: dict[Case, dict[Pair, Difference]] = {}
         for dataset in self.datasets:
-            found |= compare(self.run, dataset.settings, self.pairs)
+            found |= compare(self.run, dataset.settings, self._every_pair)
             if dataset.overall.setting == MEAN:
-                found |= compare(self.run, [dataset.overall], self.pairs)
+                found |= compare(self.run, [dataset.overall], self._every_pair)
         return found

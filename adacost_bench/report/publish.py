@@ -1,10 +1,13 @@
 """The files that people read, from a stored run: the report, the config and the versions."""
 
 import hashlib
+import json
 from pathlib import Path
+from typing import Any
 
 from adacost_bench import report
 from adacost_bench.base.files import write_text
+from adacost_bench.report.measuring import compared
 from adacost_bench.report.tables.setup import config_text
 from adacost_bench.store import Folder, open_run
 from adacost_bench.store.results import Run
@@ -16,12 +19,12 @@ _PACKAGE = Path(__file__).parents[1]
 _SOURCE_SUFFIXES = (".py", ".jinja", ".css")
 
 
-def republish(path: Path) -> Run:
-    """Write a folder's report again from its stored results."""
+def republish(path: Path, **keys: Any) -> Run:
+    """Write a folder's report again from its stored results. `keys` are those of `compared`."""
     folder = Folder(path)
     folder.manifest()  # Refuses a folder with no run before anything is made in it.
     with folder.writing():
-        run = open_run(path)
+        run = compared(open_run(path), **keys)
         publish(run, folder)
     return run
 
@@ -46,4 +49,4 @@ def _edition(run: Run) -> str:
     """All of the package's code counts, since cost models, splits and metrics word themselves."""
     sources = sorted(path for path in _PACKAGE.rglob("*") if path.suffix in _SOURCE_SUFFIXES)
     code = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    return repr([code, run.missing])
+    return repr([code, run.missing, json.dumps(run.config)])

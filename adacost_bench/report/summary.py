@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.formatting.spreadsheet import FLOAT_FORMAT
-from adacost_bench.metrics import METRICS, TOTALS
 from adacost_bench.metrics.metric import share
+from adacost_bench.report.measuring import all_metrics
 from adacost_bench.store.results import Run
 
 CELL = ["dataset", "setting", "algorithm"]
@@ -27,11 +27,11 @@ _TRAINING = ["training_cost", "bound"]
 
 def summarise(run: Run) -> pd.DataFrame:
     """A row for each data set, setting and algorithm, after the last round."""
-    totals = _total(final_rows(run), CELL, [*_SUMMED, *TOTALS])
-    cells = _scored(_with_metrics(totals), run, per_repeat=True)
-    figures = [*_SCORES, *_TRIVIAL, *METRICS]
+    totals = _total(final_rows(run), CELL, _summed(run))
+    cells = _scored(_with_metrics(totals, run, CELL[:2]), run, per_repeat=True)
+    figures = [*_SCORES, *_TRIVIAL, *_last_columns(run)]
     cells[figures] = cells[figures].map(rounded).astype(float)
-    return cells[[*CELL, *_SCORES, *_TRIVIAL, "synthetic", *METRICS]]
+    return cells[[*CELL, *_SCORES, *_TRIVIAL, "synthetic", *_last_columns(run)]]
 
 
 def summarise_rounds(run: Run) -> pd.DataFrame:
@@ -43,11 +43,12 @@ def summarise_rounds(run: Run) -> pd.DataFrame:
 
 def summarise_splits(run: Run) -> pd.DataFrame:
     """A row for each data set, setting, algorithm and split, after the last round."""
-    splits = _scored(_with_metrics(final_rows(run)), run, per_repeat=False)
+    measured = _with_metrics(final_rows(run), run, ["dataset", "setting", "split"])
+    splits = _scored(measured, run, per_repeat=False)
     splits = splits.rename(columns={"round": "rounds"})
     sums = ["excess", "reference_excess", *_TRIVIAL, "train_rows", "test_rows"]
     fit = ["rounds", "skipped_rounds", "cpu_seconds", "choice"]
-    return splits[[*CELL, "split", *_SCORES, *sums, *fit, "synthetic", *METRICS]]
+    return splits[[*CELL, "split", *_SCORES, *sums, *fit, "synthetic", *_last_columns(run)]]
 
 
 def final_rows(run: Run) -> pd.DataFrame:
@@ -78,7 +79,7 @@ def _rows(run: Run) -> pd.DataFrame:
     """The long table with known types, which an empty table or a column of None lacks."""
     types = {
         **dict.fromkeys(["dataset", "algorithm", "split", "choice"], "str"),
-        **dict.fromkeys(["setting", "cpu_seconds", *_SUMMED, *_TRAINING, *TOTALS], "float64"),
+        **dict.fromkeys(["setting", "cpu_seconds", *_summed(run), *_TRAINING], "float64"),
         **dict.fromkeys(["least_loss", "most_loss", "savings_variance"], "float64"),
         **dict.fromkeys(["round", "train_rows", "test_rows", "skipped_rounds"], "int64"),
         "final": "bool",
@@ -102,8 +103,24 @@ def _total(rows: pd.DataFrame, keys: list[str], columns: list[str]) -> pd.DataFr
     return rows.groupby(keys, sort=False, dropna=False)[columns].sum(skipna=False).reset_index()
 
 
-def _with_metrics(sums: pd.DataFrame) -> pd.DataFrame:
-    return sums.assign(**{name: metric.of(sums) for name, metric in METRICS.items()})
+def _summed(run: Run) -> list[str]:
+    totals = (column for metric in all_metrics(run).values() for column in metric.columns)
+    return list(dict.fromkeys([*_SUMMED, *totals]))
+
+
+def _last_columns(run: Run) -> list[str]:
+    metrics = [name for name in all_metrics(run) if name not in _SCORES]
+    return [*metrics, "savings_baseline"] if "baseline" in run.config else metrics
+
+
+def _with_metrics(sums: pd.DataFrame, run: Run, same_rows: list[str]) -> pd.DataFrame:
+    """Results that agree in the columns `same_rows` were tested on the same rows."""
+    sums = sums.assign(**{name: metric.of(sums) for name, metric in all_metrics(run).items()})
+    if "baseline" not in run.config:
+        return sums
+    own = sums["loss"].where(sums["algorithm"] == run.config["baseline"])
+    baseline = own.groupby([sums[key] for key in same_rows], dropna=False).transform("max")
+    return sums.assign(savings_baseline=1 - share(sums["loss"], baseline))
 
 
 def _scored(sums: pd.DataFrame, run: Run, per_repeat: bool) -> pd.DataFrame:

@@ -5,10 +5,22 @@ from collections.abc import Iterable
 from adacost_bench.costs import COST_MODELS
 from adacost_bench.costs.base import Wording
 from adacost_bench.formatting.text import ABSENT, fixed, listed
+from adacost_bench.metrics.metric import Metric
 from adacost_bench.report.analysis.cases import MEAN, Case
 from adacost_bench.report.statistics import PairedTest
 from adacost_bench.splits import scheme_of
 from adacost_bench.store.results import DatasetInfo, Run
+
+FLAG_ALL_MEANING = "Flagging all leaves out the rows where a flag cannot pay."
+TOTALS_MEANING = (
+    "Totals are over the test rows of all splits, which the models did not see in training, and"
+    " averaged over any repeats."
+)
+NO_MODEL = {
+    "loss_flag_none": "flagging none",
+    "loss_flag_all": "flagging all",
+    None: "predicting the training mean",
+}
 
 
 def costs(info: DatasetInfo) -> Wording:
@@ -42,13 +54,41 @@ def loss_units(run: Run) -> list[str]:
     return by_dataset(units)
 
 
-def savings_meaning(run: Run) -> str:
-    rival = "flagging none or flagging all, whichever loses less"
+def savings_notes(run: Run, against_baseline: bool = True) -> list[str]:
+    rival, more = "flagging none or flagging all, whichever loses less", [FLAG_ALL_MEANING]
     if run.config.get("budget"):
-        rival = "flagging none, since the budget rules out flagging all"
+        rival, more = "flagging none, since the budget rules out flagging all", []
     if not decides(run):
-        rival = "predicting the training mean"
-    return f"Savings are the share of the loss that is saved against {rival}."
+        rival, more = NO_MODEL[None], []
+    if against_baseline and "baseline" in run.config:
+        rival, more = f"{run.config['baseline']}, the baseline", []
+    return [f"Savings are the share of the loss that is saved against {rival}.", *more]
+
+
+def no_model(case: Case) -> str:
+    """What savings are against where there is no baseline."""
+    return NO_MODEL[case.reference]
+
+
+def winning(rank_by: Metric | None) -> tuple[str, str]:
+    """What a winner did, and what it has."""
+    if rank_by is None:
+        return "lost least", "the least loss"
+    return f"had the best {in_sentence(rank_by)}", f"the best {in_sentence(rank_by)}"
+
+
+def in_sentence(metric: Metric | None) -> str:
+    """What the algorithms are ranked by."""
+    if metric is None:
+        return "%loss"
+    is_plain_words = (
+        metric.title.lower().replace(" ", "_") == metric.name and metric.title[1:].islower()
+    )
+    return metric.title.lower() if is_plain_words else metric.title
+
+
+def metric_value(value: float) -> str:
+    return fixed(value, 3 if not abs(value) >= 100 else 1)
 
 
 def mean_phrase(infos: Iterable[DatasetInfo]) -> str:

@@ -13,6 +13,7 @@ import joblib
 from adacost_bench.algorithms import warm_up
 from adacost_bench.base.files import write_text
 from adacost_bench.config import Experiment
+from adacost_bench.report.measuring import measure
 from adacost_bench.report.publish import is_published, publish
 from adacost_bench.runner import notes
 from adacost_bench.runner.attempt import Attempt, Keep
@@ -104,11 +105,20 @@ def run(
             else:
                 run_on_cluster(lacking, data, keep, client)
         failures = _close(folder, manifest, attempts)
-        finished = open_run(out)
+        finished = _measured(folder, experiment)
         notes.tell_of_fits(finished)
         if report and (wanted or not is_published(finished, folder)):
             publish(finished, folder)
     return Outcome(finished, len(lacking), failures, plan.unavailable)
+
+
+def _measured(folder: Folder, experiment: Experiment) -> Run:
+    """The config's metrics are stored, so that a later report imports none of their functions."""
+    finished = open_run(folder.path)
+    if not (measured := measure(finished, experiment.comparison.metrics)):
+        return finished
+    folder.save_manifest(replace(folder.manifest(), measured=measured))
+    return open_run(folder.path)
 
 
 def _distinct(jobs: list[Job]) -> list[Job]:

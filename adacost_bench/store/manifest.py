@@ -31,6 +31,8 @@ class Manifest:
     failures: dict[str, str] = field(default_factory=dict)  # Why, by the job's key.
     cost_blind: list[str] = field(default_factory=list)  # Labels that never see the costs.
     policies: dict[str, str] = field(default_factory=dict)  # How each label decides, in words.
+    # For each result, its place and the totals of the config's `metrics`.
+    measured: list[dict[str, Any]] = field(default_factory=list)
 
     def to_record(self) -> dict[str, Any]:
         datasets = {name: vars(info) for name, info in self.datasets.items()}

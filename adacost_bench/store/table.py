@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ def open_run(path: str | Path) -> Run:
         manifest.cost_model,
         manifest.datasets,
         manifest.algorithms,
-        long_table(scored),
+        with_totals(long_table(scored), manifest.measured),
         manifest.config,
         manifest.versions,
         missing,
@@ -103,3 +104,13 @@ def long_table(scored: list[tuple[Entry, Result]]) -> pd.DataFrame:
     for name in dict.fromkeys(chain.from_iterable(result.totals for _, result in scored)):
         columns[name] = repeated([result.totals.get(name) for _, result in scored], float)
     return pd.DataFrame(columns)
+
+
+def with_totals(table: pd.DataFrame, records: list[dict[str, Any]]) -> pd.DataFrame:
+    """The long table with further totals. Each record has a result's place, and its totals."""
+    if not records:
+        return table
+    place = ["dataset", "setting", "algorithm", "split"]
+    totals = pd.DataFrame(records).astype({"setting": float}).set_index(place)
+    kept = table.drop(columns=totals.columns, errors="ignore")
+    return kept.merge(totals.reset_index(), how="left", on=place)

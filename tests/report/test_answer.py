@@ -1,8 +1,10 @@
 import numpy as np
-from metrics.given_scores import payments, scored
+import pandas as pd
+from metrics.given_scores import scored
 from report.made_up_runs import info, result, run_of
 
 from adacost_bench.costs import MatrixCost
+from adacost_bench.datasets.rows import Rows
 from adacost_bench.report.answer import conclusions, headline
 from adacost_bench.report.findings import Findings
 
@@ -25,11 +27,10 @@ def test_a_clear_winner():
     one = verdict({"adacost": [40, 51, 60], "auto": [10, 20, 30]})
     assert one.where == "cards, overhead 60"
     assert told(one) == (
-        "auto lost least, with a loss of 90 (in the currency of the amounts) and a %loss of 10.0."
-        " That saves 240, or 72.7%, against flagging none, which loses 330 (flagging all loses"
-        " 480). Flagging all leaves out the rows where a flag cannot pay. Next came adacost, which"
-        " lost 91 more. That gap is more than noise (corrected t-test, adjusted p < 0.001; auto"
-        " was ahead in 3 of 3 folds)."
+        "auto lost least, with a loss of 90 (in the currency of the amounts). That saves 240, or"
+        " 72.7%, against flagging none, which loses 330. Next came adacost, which lost 91 more."
+        " That gap is more than noise (corrected t-test, adjusted p < 0.001; auto was ahead in 3"
+        " of 3 folds)."
     )
 
 
@@ -52,12 +53,13 @@ def test_month_pairs_get_the_test_for_serial_data():
     assert "(Diebold-Mariano test, adjusted p = 0.026; x was ahead in 3 of 3 month pairs)" in text
 
 
-def test_flagging_all_is_not_said_to_lose_nothing_without_the_reason():
-    rows, chance = payments(40, y=np.arange(40) < 8)
-    fit = scored(rows, chance, cost_model=MatrixCost(fn=0.0, fp=2.0))
+def test_flagging_all_is_not_said_to_lose_little_without_the_reason():
+    table = pd.DataFrame({"amount": [100.0, 50, 40, 5]})
+    rows = Rows(X=table, y=np.array([True, True, False, False]), cost_columns=table)
+    fit = scored(rows, [1, 1, 0, 0], cost_model=MatrixCost("amount", 10, 10))
     assert (
-        "(flagging all loses 0). Flagging all leaves out the rows where a flag cannot pay. With"
-        " those flags too, it would lose 64."
+        "against flagging all, which loses 30. Flagging all leaves out the rows where a flag cannot"
+        " pay. With those flags too, it would lose 40."
     ) in told(*conclusions(Findings(run_of([("a", "x", [fit])], "matrix"))))
 
 
@@ -81,10 +83,9 @@ def test_ties_and_single_algorithms_are_not_called_winners():
 def test_a_model_worse_than_none_is_called_that():
     one = verdict({"x": [120], "y": [170], "flag-all": [150]})
     assert one.details[0].startswith("That saves nothing against flagging none")
-    assert one.warnings == [
-        "x and y are worse than flagging none.",
-        "y is worse than flagging all.",
-    ]
+    assert one.warnings == ["x and y are worse than flagging none."]
+    cheap = verdict({"x": [50], "y": [120]}, loss_flag_all=55)
+    assert cheap.warnings == ["x and y are worse than flagging all."]
 
 
 def test_a_mean_does_not_hide_a_bad_setting():

@@ -9,6 +9,8 @@ import pandas as pd
 from adacost_bench.base.arrays import Floats
 from adacost_bench.costs import COST_MODELS
 from adacost_bench.formatting.spreadsheet import FLOAT_FORMAT
+from adacost_bench.metrics.metric import Metric
+from adacost_bench.report.measuring import all_metrics
 from adacost_bench.report.summary import final_rows, rounded, summarise
 from adacost_bench.splits import Comparison, comparison_of
 from adacost_bench.store.results import Cell, DatasetInfo, Run
@@ -24,11 +26,25 @@ class Case:
     setting: str  # Such as "2"; empty if the cost model has none; or MEAN, over the settings.
     # For each algorithm that has a result: its row of the summary, `flags` and `cpu_seconds`.
     scores: pd.DataFrame
-    # For each algorithm, each split's excess as a percentage of the mean reference excess. Their
-    # mean is then exactly the %loss, and a split with nothing to lose needs no exception.
+    # For each algorithm, a value for each split. Their mean is the %loss, or `rank_by`'s value.
     by_split: dict[str, Floats]
     fits: pd.DataFrame  # The last round of each algorithm on each split. For MEAN, see `parts`.
     averaged: tuple["Case", ...] = ()
+    rank_by: Metric | None = None  # None for the loss.
+    baseline: str | None = None  # The config's, if it has a result here.
+
+    @property
+    def sign(self) -> int:
+        """Times this, lower is better in `by_split`."""
+        return -1 if self.rank_by and self.rank_by.higher_is_better else 1
+
+    @property
+    def reference(self) -> str | None:
+        """The column of the loss without a model. Under a budget, flagging all is not allowed."""
+        losses = self.scores[["loss_flag_none", "loss_flag_all"]].iloc[0].dropna()
+        if losses.empty:  # Regression.
+            return None
+        return "loss_flag_none" if self.budgeted else str(losses.idxmin())
 
     @property
     def parts(self) -> tuple["Case", ...]:
@@ -53,13 +69,17 @@ class Case:
 
     @cached_property
     def standings(self) -> pd.Series:
-        """%loss by algorithm, the least first; or the loss itself where there is no %loss."""
+        """What ranks the algorithms, times `sign`, the best first.
+
+        That is `rank_by`, or else %loss, or else the loss itself where there is no %loss.
+        """
         column = "loss" if self.scores["pct_loss"].isna().any() else "pct_loss"
-        return self.scores[column].sort_values(kind="stable")
+        values = self.scores[self.rank_by.name if self.rank_by else column]
+        return (self.sign * values).sort_values(kind="stable")
 
     @cached_property
     def best(self) -> list[str]:
-        """The algorithm that lost least, or all that tie for it."""
+        """The winner, or all that tie for first place."""
         return list(self.standings.index[self.standings == self.standings.min()])
 
     def fits_of(self, label: str) -> pd.DataFrame:
@@ -86,16 +106,21 @@ class DatasetCases:
         """The cases that the answer speaks of: ratios are averaged, a few overheads are not."""
         averaged = COST_MODELS[self.info.cost_model].wording.averages_settings
         apart = not averaged and len(self.settings) <= _MAX_SETTINGS_TOLD_APART
-        no_mean = self.overall.scores["pct_loss"].isna().all()
+        no_mean = self.overall.scores["pct_loss"].isna().all() or not self.overall.best
         return self.settings if apart or no_mean else [self.overall]
 
 
 def cases_of(run: Run) -> list[DatasetCases]:
     """The data sets that have any result."""
     summary, fits = _by_setting(summarise(run)), _by_setting(final_rows(run))
+    rank_by = all_metrics(run).get(run.config.get("rank_by", ""))
+    if rank_by and any(scores[rank_by.name].isna().all() for scores in summary.values()):
+        rank_by = None  # Some case would have no winner.
     cases: dict[str, list[Case]] = {}
     for (name, setting), scores in summary.items():
-        case = _case(run.datasets[name], setting, scores, fits[name, setting])
+        case = _case(run.datasets[name], setting, scores, fits[name, setting], rank_by)
+        if (baseline := run.config.get("baseline")) in case.by_split:
+            case = replace(case, baseline=baseline)
         cases.setdefault(name, []).append(case)
     return [
         DatasetCases(run.datasets[name], found, _mean(found) if len(found) > 1 else found[0])
@@ -111,18 +136,42 @@ def _by_setting(rows: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:
     return dict(list(rows.groupby(["dataset", rows["setting"].map(setting_text)], sort=False)))
 
 
-def _case(info: DatasetInfo, setting: str, summary: pd.DataFrame, fits: pd.DataFrame) -> Case:
-    columns = fits[["excess", "reference_excess", "flagged", "cpu_seconds"]]
-    excess, reference, flags, seconds = columns.to_numpy().T
+def _case(
+    info: DatasetInfo,
+    setting: str,
+    summary: pd.DataFrame,
+    fits: pd.DataFrame,
+    rank_by: Metric | None,
+) -> Case:
+    flags, seconds = fits[["flagged", "cpu_seconds"]].to_numpy().T
     rows_of = fits.groupby("algorithm").indices  # Each in the splits' order, which may be time's.
-    rows = [rows_of[label] for label in summary["algorithm"]]
+    rows = {label: rows_of[label] for label in summary["algorithm"]}
     scores = summary.set_index("algorithm").drop(columns=["dataset", "setting", "synthetic"])
-    scores["flags"] = [flags[own].sum() / info.repeats for own in rows]
-    scores["cpu_seconds"] = [seconds[own].sum() for own in rows]
-    whole = reference[rows[0]].mean()
-    percent = 100 / whole if whole > 0 else np.nan
-    by_split = {label: excess[own] * percent for label, own in zip(scores.index, rows, strict=True)}
-    return Case(info, setting, scores, by_split, fits)
+    scores["flags"] = [flags[own].sum() / info.repeats for own in rows.values()]
+    scores["cpu_seconds"] = [seconds[own].sum() for own in rows.values()]
+    if rank_by:
+        part, whole = fits[list(rank_by.columns)].to_numpy().T
+        by_split = {label: ratio_by_split(part[own], whole[own]) for label, own in rows.items()}
+    else:
+        excess, reference = fits[["excess", "reference_excess"]].to_numpy().T
+        by_split = {label: pct_by_split(excess[own], reference[own]) for label, own in rows.items()}
+    return Case(info, setting, scores, by_split, fits, rank_by=rank_by)
+
+
+def pct_by_split(excess: Floats, reference: Floats) -> Floats:
+    """Each split's excess as a percentage of the mean reference excess.
+
+    Their mean is exactly the %loss, and a split with nothing to lose needs no exception.
+    """
+    whole = reference.mean()
+    return excess * (100 / whole if whole > 0 else np.nan)
+
+
+def ratio_by_split(part: Floats, whole: Floats) -> Floats:
+    """Σ part / Σ whole as a mean over the splits, by the delta method."""
+    total = whole.sum() if whole.sum() > 0 else np.nan
+    ratio = part.sum() / total
+    return np.asarray(ratio + (part - ratio * whole) * len(part) / total)
 
 
 def _mean(cases: list[Case]) -> Case:
@@ -131,4 +180,12 @@ def _mean(cases: list[Case]) -> Case:
     stacked = pd.concat([case.scores for case in cases])
     scores = stacked.groupby(level=0).mean(skipna=False).loc[labels].map(rounded)
     by_split = {label: np.mean([c.by_split[label] for c in cases], axis=0) for label in labels}
-    return replace(cases[0], setting=MEAN, scores=scores, by_split=by_split, averaged=tuple(cases))
+    baseline = cases[0].baseline if cases[0].baseline in labels else None
+    return replace(
+        cases[0],
+        setting=MEAN,
+        scores=scores,
+        by_split=by_split,
+        averaged=tuple(cases),
+        baseline=baseline,
+    )

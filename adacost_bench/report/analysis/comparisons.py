@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.report import statistics
-from adacost_bench.report.analysis.cases import Case
+from adacost_bench.report.analysis.cases import Case, ratio_by_split
 from adacost_bench.report.statistics import LEVEL, PairedTest
 from adacost_bench.store.results import Run
 
@@ -22,7 +21,7 @@ _ROUNDING = 1e-9  # In points of %loss: a smaller difference comes from adding u
 
 @dataclass(frozen=True)
 class Difference:
-    """One algorithm's %loss less another's, in one case."""
+    """One algorithm's %loss, or its value of `rank_by`, less another's, in one case."""
 
     algorithm: str
     against: str
@@ -83,41 +82,61 @@ Pair = tuple[str, str]
 
 
 def compare(run: Run, cases: list[Case], pairs: list[Pair]) -> dict[Case, dict[Pair, Difference]]:
-    """Holm's correction covers every pair, since the answer picks its pair after the fact."""
+    """Holm's correction covers every pair, since the answer picks its pair after the fact.
+
+    A baseline was picked beforehand, so the pairs that it is in are corrected among themselves.
+    """
     raw = [(case, difference) for case in cases for difference in _differences(run, case, pairs)]
-    adjusted = statistics.holm([difference.test.p for _, difference in raw])
-    family: dict[Case, dict[Pair, Difference]] = {case: {} for case in cases}
-    for (case, difference), p in zip(raw, adjusted, strict=True):
-        family[case][difference.algorithm, difference.against] = replace(difference, p_holm=p)
-    return family
+    with_baseline = [(case, d) for case, d in raw if case.baseline in (d.algorithm, d.against)]
+    found: dict[Case, dict[Pair, Difference]] = {case: {} for case in cases}
+    for family in raw, with_baseline:
+        adjusted = statistics.holm([difference.test.p for _, difference in family])
+        for (case, difference), p in zip(family, adjusted, strict=True):
+            found[case][difference.algorithm, difference.against] = replace(difference, p_holm=p)
+    return found
 
 
-def savings_interval(case: Case, label: str) -> PairedTest:
-    """Savings are a ratio of two sums, so the delta method turns them into a mean over splits."""
-    parts = [_savings(part.fits_of(label)) for part in case.parts]
-    by_split, errors, least, most = (np.mean(values, axis=0) for values in zip(*parts, strict=True))
+def savings_interval(case: Case, label: str, run: Run | None = None) -> PairedTest:
+    """Against the baseline, or else against using no model.
+
+    Savings are a ratio of two sums, so the delta method turns them into a mean over splits. With
+    one split and a baseline, the interval needs the rows that `run` holds.
+    """
+    parts = [_savings(part, label, case.baseline, run) for part in case.parts]
+    by_split, error, least, most = (np.mean(values, axis=0) for values in zip(*parts, strict=True))
     if case.comparison == "single":
-        test = statistics.t_test(by_split[0], errors**2, degrees=math.inf)
+        test = statistics.t_test(by_split[0], error**2, degrees=math.inf)
     else:
         test = _over_splits(case, by_split)
     return test.within(least, most)
 
 
+def pct_loss_interval(run: Run, case: Case, label: str) -> PairedTest:
+    """Of one algorithm under one setting."""
+    excess, reference = case.fits_of(label)[["excess", "reference_excess"]].to_numpy().T
+    test = _over_splits(case, 100 * ratio_by_split(excess, reference))
+    if case.comparison == "single" and label in (by_row := _by_row(run, case)):
+        test = replace(statistics.paired_bootstrap(by_row[label]), mean=test.mean)
+    return test.within(0 if excess.min() >= 0 else np.nan, np.nan)
+
+
 def _differences(run: Run, case: Case, pairs: list[Pair]) -> list[Difference]:
-    losses = case.by_split
-    by_row = _by_row(run, case) if case.comparison == "single" else {}
-    widest = float(np.mean([_widest_gap(part) for part in case.parts]))
+    values, by_row, widest = case.by_split, {}, np.nan
+    if not case.rank_by:
+        by_row = _by_row(run, case) if case.comparison == "single" else {}
+        widest = float(np.mean([_widest_gap(part) for part in case.parts]))
     differences = []
     for first, second in pairs:
-        if first in losses and second in losses:
-            gaps = losses[first] - losses[second]
+        if first in values and second in values:
+            gaps = values[first] - values[second]
             gaps[np.abs(gaps) < _ROUNDING] = 0
             test = _over_splits(case, gaps)
             if {first, second} <= by_row.keys() and not math.isnan(test.mean):
                 rows = statistics.paired_bootstrap(by_row[first] - by_row[second])
                 test = replace(rows, mean=test.mean)  # Stored rows have fewer digits.
             test = test.within(-widest, widest)
-            splits, plain = statistics.win_tie_loss(gaps), statistics.corrected_t_test(gaps, 0)
+            splits = statistics.win_tie_loss(case.sign * gaps)
+            plain = statistics.corrected_t_test(gaps, 0)
             differences.append(Difference(first, second, test, splits, plain.p))
     return differences
 
@@ -151,15 +170,20 @@ def _widest_gap(case: Case) -> float:
     return 100 * gap / whole if whole > 0 else np.nan
 
 
-def _savings(fits: pd.DataFrame) -> tuple[Floats, float, float, float]:
+def _savings(
+    case: Case, label: str, baseline: str | None, run: Run | None
+) -> tuple[Floats, float, float, float]:
     """A value for each split, the first split's own standard error, and the possible range."""
-    columns = ["loss", "loss_flag_none", "loss_flag_all", "reference_excess"]
-    columns += ["least_loss", "most_loss", "savings_variance"]
-    loss, none, every, reference, least, most, variance = fits[columns].to_numpy().T
-    baseline = none if fits["budgeted"].any() else min(none, every, key=np.sum)
-    if np.isnan(none).any():  # Regression saves against predicting the training mean.
-        baseline = reference
-    whole = baseline.sum() if baseline.sum() > 0 else np.nan
-    ratio = loss.sum() / whole
-    by_split = 1 - ratio - (loss - ratio * baseline) * len(loss) / whole
-    return by_split, math.sqrt(variance[0]), 1 - most.sum() / whole, 1 - least.sum() / whole
+    fits = case.fits_of(label)
+    loss, variance = fits["loss"].to_numpy(), fits["savings_variance"].iloc[0]
+    # Regression saves against predicting the training mean.
+    reference = fits[case.reference or "reference_excess"].to_numpy()
+    if baseline:
+        reference, variance = case.fits_of(baseline)["loss"].to_numpy(), np.nan
+    whole = reference.sum() if reference.sum() > 0 else np.nan
+    if baseline and case.comparison == "single" and run and run.readers:
+        # The rows hold only their excess. What a right decision costs is taken as fixed.
+        ours, theirs = (next(run.answers(case.cell(name)))[1].excess for name in (label, baseline))
+        variance = len(ours) * np.var(ours - theirs * loss.sum() / whole) / whole**2
+    least, most = (1 - fits[name].sum(skipna=False) / whole for name in ("most_loss", "least_loss"))
+    return 1 - ratio_by_split(loss, reference), math.sqrt(variance), least, most

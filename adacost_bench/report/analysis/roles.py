@@ -17,14 +17,14 @@ def reproduces_paper(run: Run) -> bool:
         and all(info.cost_model in _PAPER_COST_MODELS for info in run.datasets.values())
         and not any("file" in entry for entry in config.get("datasets", ()))
         and not any("class" in entry for entry in config.get("algorithms", ()))
-        and not config.get("budget")
+        and not any(key in config for key in ("budget", "baseline", "rank_by"))
     )
 
 
 def roles(algorithms: Mapping[str, str]) -> tuple[str, list[str]]:
-    """The label of the subject, and of up to two baselines to set it against.
+    """The label of the subject, and of up to two rivals to set it against.
 
-    The subject is adacost, or else auto, or else the first listed. The baselines are adaboost and
+    The subject is adacost, or else auto, or else the first listed. The rivals are adaboost and
     cripper or, with neither, the first two others. flag-none and flag-all are last resorts.
     """
     labels = sorted(algorithms, key=lambda label: algorithms[label] in TRIVIAL)
@@ -35,7 +35,7 @@ def roles(algorithms: Mapping[str, str]) -> tuple[str, list[str]]:
 
     classics = named("adaboost") + named("cripper")
     subject = (named("adacost") or named("auto") or labels or [""])[0]
-    baselines = [label for label in classics if label != subject]
+    rivals = [label for label in classics if label != subject]
     others = [label for label in labels if label != subject]
     models = [label for label in others if algorithms[label] not in TRIVIAL]
-    return subject, baselines or (models or others)[:2]
+    return subject, rivals or (models or others)[:2]

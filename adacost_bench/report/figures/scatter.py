@@ -65,8 +65,8 @@ def _draw(
 ) -> Drawing | None:
     if len(findings.boosters) < 2:
         return None
-    subject, baselines = roles(findings.boosters)
-    pair = subject, baselines[0]
+    subject, rivals = roles(findings.boosters)
+    pair = subject, rivals[0]
     if (points := paired_losses(rows, keys, *pair)).empty:
         return None
     points = points.assign(

@@ -6,14 +6,11 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.formatting.text import fixed
-from adacost_bench.metrics import METRICS
 from adacost_bench.report import wording
 from adacost_bench.report.analysis.cases import Case, setting_text
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.table import Bold, Row, Table
 from adacost_bench.report.tables.scores import decimals_for
-
-SPREAD_SCORES = ("pct_loss", "savings", *METRICS)
 
 _SPREAD = (
     "Each cell is the mean ± the standard deviation over the splits. Every split counts equally,"
@@ -22,11 +19,11 @@ _SPREAD = (
 
 
 def metrics_table(findings: Findings) -> Table | None:
-    """None for regression, and for a folder of format 1."""
+    """None where no metric has a value, as in a folder of format 1."""
     cases = findings.leading
     metrics = [
         metric
-        for metric in METRICS.values()
+        for metric in findings.metrics.values()
         if any(c.scores[metric.name].notna().any() for c in cases)
     ]
     if not metrics:
@@ -37,7 +34,7 @@ def metrics_table(findings: Findings) -> Table | None:
         columns = [
             _marked(
                 scores[metric.name],
-                [fixed(x, 3) for x in scores[metric.name]],
+                list(map(wording.metric_value, scores[metric.name])),
                 metric.higher_is_better,
             )
             for metric in metrics
@@ -56,14 +53,18 @@ def metrics_table(findings: Findings) -> Table | None:
 
 
 def spread_tables(findings: Findings) -> dict[str, Table]:
-    """A table for each of `SPREAD_SCORES` that the run has, to paste into a paper."""
+    """A table for each score and metric that the run has, to paste into a paper."""
     run, splits = findings.run, findings.splits
     looks = {
         "pct_loss": ("%loss", wording.pct_loss_meaning(run), False, decimals_for(findings)),
-        "savings": ("Savings", wording.savings_meaning(run), True, 3),
-        **{name: (m.title, m.meaning, m.higher_is_better, 3) for name, m in METRICS.items()},
+        "savings": ("Savings", " ".join(wording.savings_notes(run, False)), True, 3),
+        "savings_baseline": ("Savings", " ".join(wording.savings_notes(run)), True, 3),
+        **{
+            name: (m.title, m.meaning, m.higher_is_better, 3)
+            for name, m in findings.metrics.items()
+        },
     }
-    names = [name for name in SPREAD_SCORES if splits[name].notna().any()]
+    names = [name for name in looks if name in splits and splits[name].notna().any()]
     by_setting = dict(list(splits.groupby(["dataset", splits["setting"].map(setting_text)])))
     moments = {case: _moments(case, by_setting, names) for case in findings.leading}
     labels, cases = list(findings.algorithms), [wording.case_name(case) for case in moments]

@@ -11,16 +11,14 @@ from adacost_bench.report.analysis.cases import MEAN, Case
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.table import Bold, Row, Table
 
-FLAG_ALL_MEANING = "Flagging all leaves out the rows where a flag cannot pay."
-
 _PAPER_LETTERS = {"adacost": "C", "adaboost": "B", "cripper": "P"}
 _BOLD_MEANS = "the least loss of the row, before rounding"
 
 
 def pct_loss_table(findings: Findings) -> Table:
-    """%loss and, as in the paper if the run reproduces it, AdaCost's lead over its baselines."""
+    """%loss and, as in the paper if the run reproduces it, AdaCost's lead over its rivals."""
     run, subject = findings.run, findings.subject
-    baselines = findings.baselines if findings.reproduces_paper else []
+    rivals = findings.rivals if findings.reproduces_paper else []
     decimals = decimals_for(findings)
     letters = _letters(findings)
 
@@ -29,18 +27,18 @@ def pct_loss_table(findings: Findings) -> Table:
         ours, is_mean = loss.get(subject, math.nan), case.setting == MEAN
         return [
             *_scores(findings, case, "pct_loss", lambda value: fixed(value, decimals)),
-            *(difference(ours, loss.get(b, math.nan), decimals, int(is_mean)) for b in baselines),
+            *(difference(ours, loss.get(b, math.nan), decimals, int(is_mean)) for b in rivals),
         ]
 
-    names = [f"({letters[subject]}-{letters[baseline]})(%)" for baseline in baselines]
+    names = [f"({letters[subject]}-{letters[rival]})(%)" for rival in rivals]
     notes = [wording.pct_loss_meaning(run)]
-    if baselines:
+    if rivals:
         legend = listed(f"{letter} is {label}" for label, letter in letters.items())
         notes.append(
             f"{legend}. {names[0]} is the difference in points and, in brackets, as a percentage"
-            f" of {letters[baselines[0]]}."
+            f" of {letters[rivals[0]]}."
         )
-        notes += wording.unmatched_alpha_note(run, subject, baselines[0])
+        notes += wording.unmatched_alpha_note(run, subject, rivals[0])
     notes += _undefined(findings, "pct_loss", "No %loss", "its denominator is 0 or less")
     title = f"Percentage cumulative loss (%loss): {run.name}"
     return _by_case(findings, "pct_loss", title, [*run.algorithms, *names], cells, notes)
@@ -61,9 +59,9 @@ def loss_table(findings: Findings) -> Table:
     units = wording.loss_units(run)
     title = units.pop().removesuffix(".") if len(units) == 1 else "Loss in each data set's unit"
     notes = [
-        "Each loss is summed over the test rows of all splits, and averaged over any repeats.",
+        wording.TOTALS_MEANING,
         *units,
-        *[FLAG_ALL_MEANING] * decides,
+        *[wording.FLAG_ALL_MEANING] * decides,
     ]
     header = [*run.algorithms, *trivial]
     return _by_case(findings, "loss", title, header, cells, notes, means=False)
@@ -71,11 +69,11 @@ def loss_table(findings: Findings) -> Table:
 
 def savings_table(findings: Findings) -> Table:
     def cells(case: Case) -> Row:
-        return _scores(findings, case, "savings", lambda value: fixed(100 * value))
+        return _scores(findings, case, findings.savings_column, lambda value: fixed(100 * value))
 
     notes = [
-        f"{wording.savings_meaning(findings.run)} {FLAG_ALL_MEANING}",
-        *_undefined(findings, "savings", "No savings", "flagging none or all loses 0 or less"),
+        *wording.savings_notes(findings.run),
+        *_undefined(findings, findings.savings_column, "No savings", "there is no loss to save"),
     ]
     header, best = list(findings.run.algorithms), "the most saved"
     return _by_case(findings, "savings", "Savings (%)", header, cells, notes, bold_means=best)
@@ -142,7 +140,7 @@ def _by_case(
 
 def _scores(findings: Findings, case: Case, column: str, show: Callable[[float], str]) -> Row:
     values = case.scores[column].dropna()
-    best = values.max() if column == "savings" else values.min()
+    best = values.max() if column.startswith("savings") else values.min()
     return [
         (Bold if len(values) > 1 and values[label] == best else str)(show(values[label]))
         if label in values
@@ -161,7 +159,7 @@ def _letters(findings: Findings) -> dict[str, str]:
     """The paper's letters for the paper's algorithms, and X, Y and Z for any others."""
     letters: dict[str, str] = {}
     spare = iter("XYZ")
-    for label in filter(None, [findings.subject, *findings.baselines]):
+    for label in filter(None, [findings.subject, *findings.rivals]):
         letter = _PAPER_LETTERS.get(findings.algorithms[label])
         letters[label] = letter if letter and letter not in letters.values() else next(spare)
     return letters

@@ -10,10 +10,6 @@ from adacost_bench.report.table import Bold, Row, Table
 from adacost_bench.report.tables.scores import decimals_for
 from adacost_bench.report.wording import p_value
 
-_DIFFERENCE = (
-    "A difference is the first algorithm's %loss minus the second's. The table sets the algorithm"
-    " that lost least against each other one. statistics.csv has every pair at every setting."
-)
 _METHODS = {
     "resampled": "Intervals and p come from Nadeau and Bengio's corrected t-test, which allows for"
     " splits that share training rows.",
@@ -23,10 +19,7 @@ _METHODS = {
     " choice of test rows, but not that of training rows.",
 }
 _NO_ROWS = "There is one split and its rows were not stored, so there is no interval and no test."
-_HOLM = (
-    "Holm's correction covers every pair of algorithms at every setting of a data set. The means"
-    " over the settings are corrected separately. The intervals are not widened for it."
-)
+_NOT_BY_ROW = "With one split, only a gap in the loss has an interval and a test."
 
 
 def statistics_tables(findings: Findings) -> list[Table]:
@@ -48,7 +41,7 @@ def friedman_verdict(ranking: Ranking) -> str:
 
 
 def _differences_table(findings: Findings) -> Table:
-    decimals = decimals_for(findings) + 1
+    decimals = 3 if findings.rank_by else decimals_for(findings) + 1
     groups = []
     for case in findings.leading:
         name = wording.case_name(case)
@@ -57,10 +50,17 @@ def _differences_table(findings: Findings) -> Table:
     methods = {
         dataset.info.name: _method(findings, dataset.settings[0]) for dataset in findings.datasets
     }
-    notes = [_DIFFERENCE, *wording.by_dataset(methods), _HOLM]
+    measure = wording.in_sentence(findings.rank_by)
+    notes = [
+        f"A difference is the first algorithm's {measure} minus the second's. statistics.csv has"
+        f" {_family(findings)} at every setting.",
+        *wording.by_dataset(methods),
+        f"Holm's correction covers {_family(findings)} at every setting of a data set. The means"
+        " over the settings are corrected separately. The intervals are not widened for it.",
+    ]
     header = ["Case", "Algorithm", "Against", "Difference", "95% interval", "p", "p (Holm)"]
     return Table(
-        "Paired differences in %loss",
+        f"Paired differences in {measure}",
         [*header, "Splits won/tied/lost"],
         [group for group in groups if group],
         [*notes, *wording.data_notes(findings.run)],
@@ -69,16 +69,26 @@ def _differences_table(findings: Findings) -> Table:
     )
 
 
+def _family(findings: Findings) -> str:
+    if findings.baseline in findings.algorithms:
+        return f"each algorithm against {findings.baseline}"
+    return "every pair of algorithms"
+
+
 def _method(findings: Findings, case: Case) -> str:
+    if case.comparison == "single" and case.rank_by:
+        return _NOT_BY_ROW
     no_rows = case.comparison == "single" and not findings.run.readers
     return _NO_ROWS if no_rows else _METHODS[case.comparison]
 
 
 def _pairs_shown(findings: Findings, case: Case) -> list[Pair]:
+    if case.baseline:
+        return [(label, case.baseline) for label in case.standings.index if label != case.baseline]
     best, *others = case.standings.index
     pairs = [(best, other) for other in others]
     if findings.reproduces_paper and findings.subject in others:
-        pairs += [(findings.subject, other) for other in findings.baselines if other in others]
+        pairs += [(findings.subject, other) for other in findings.rivals if other in others]
     return pairs
 
 
@@ -101,27 +111,37 @@ def _wins_table(findings: Findings) -> Table:
         first = max(
             findings.algorithms, key=lambda label: sum(label in c.best for c in findings.cells)
         )
-    wins = findings.wins([(first, other) for other in findings.algorithms if other != first])
-    rows = wins.drop(columns="synthetic").astype(str).to_numpy().tolist()
+    pairs = [(first, other) for other in findings.algorithms if other != first]
+    wins = findings.wins(findings.pairs if findings.baseline in findings.algorithms else pairs)
+    rows = wins.loc[:, :"significant_losses"].astype(str).to_numpy().tolist()
     header = ["Algorithm", "Against", "Wins", "Ties", "Losses"]
+    header += ["Significant wins", "Significant losses"]
     notes = [
         "Each setting of each data set counts once. The settings of one data set share their rows,"
-        " so these counts are not a test. wins.csv has every pair.",
-        *wording.data_notes(findings.run),
+        f" so these counts are not a test. wins.csv has {_family(findings)}."
     ]
-    header += ["Significant wins", "Significant losses"]
+    if wins["wilcoxon_p"].notna().any():
+        header += ["Wilcoxon's p", "p (Holm)"]
+        tests = wins[["wilcoxon_p", "wilcoxon_p_holm"]].to_numpy()
+        rows = [[*row, *map(p_value, test)] for row, test in zip(rows, tests, strict=True)]
+        notes.append(
+            "Wilcoxon's signed-rank test is over the data sets, each with its settings averaged."
+            f" It needs six for a p below {LEVEL}."
+        )
+    notes += wording.data_notes(findings.run)
     return Table("Wins, ties and losses", header, [rows], notes, left=(0, 1))
 
 
 def _ranks_table(findings: Findings, ranking: Ranking) -> Table:
     rows = [[label, fixed(rank, 2)] for label, rank in ranking.mean_ranks.items()]
     notes = [
-        "Rank 1 is the least %loss. Each data set counts once, with its settings averaged first.",
+        f"Rank 1 is {wording.winning(findings.rank_by)[1]}. Each data set counts once, with its"
+        " settings averaged first.",
         f"{friedman_verdict(ranking)} Its chi-square, {ranking.chi_square:.2f}, gives only a rough"
         " p with few data sets.",
         f"Nemenyi's critical difference is {ranking.critical_difference:.2f} ranks.",
     ]
     if left_out := [name for name in findings.run.datasets if name not in ranking.datasets]:
-        notes.append(f"Left out, because some algorithm has no %loss there: {listed(left_out)}.")
+        notes.append(f"Left out, because some algorithm has no result there: {listed(left_out)}.")
     notes += wording.data_notes(findings.run)
     return Table("Mean ranks", ["Algorithm", "Mean rank"], [rows], notes)
