@@ -39,6 +39,19 @@ def query_of(model: Model, table: str = DEFAULT_TABLE) -> Query:
     else:
         answers = {"score": scored, "flag": flag(model, scored, inputs)}
 
+    own = [column.name for column in (*model.schema.features, *model.schema.costs)]
+    result = syntax.select(
+        [f"{ROWS}.*", *(f"model_answers.{name} AS {free_name(name, own)}" for name in answers)],
+        f"{ROWS} JOIN model_answers USING ({ROW})",
+    )
+    notes = map(syntax.comment, _notes(model, inputs))
+    text = "\n".join(
+        [*notes, with_clause(steps, answers, table), result, f"ORDER BY {ROWS}.{ROW}\n"]
+    )
+    return Query(syntax.finished(text), _history_columns(model), inputs.decimal_commas)
+
+
+def with_clause(steps: Steps, answers: dict[str, str], table: str) -> str:
     source = ".".join(map(syntax.name, table.split(".")))
     numbered = syntax.select(
         [f"ROW_NUMBER() OVER () - 1 AS {ROW}", "given.*"], f"{source} AS given"
@@ -48,14 +61,7 @@ def query_of(model: Model, table: str = DEFAULT_TABLE) -> Query:
         f"{name} AS MATERIALIZED (\n{syntax.indented([select])}\n)"
         for name, select in [(ROWS, numbered), *steps.selects(answers)]
     )
-    own = [column.name for column in (*model.schema.features, *model.schema.costs)]
-    result = syntax.select(
-        [f"{ROWS}.*", *(f"model_answers.{name} AS {free_name(name, own)}" for name in answers)],
-        f"{ROWS} JOIN model_answers USING ({ROW})",
-    )
-    notes = map(syntax.comment, _notes(model, inputs))
-    text = "\n".join([*notes, f"WITH {common}", result, f"ORDER BY {ROWS}.{ROW}\n"])
-    return Query(syntax.finished(text), _history_columns(model), inputs.decimal_commas)
+    return f"WITH {common}"
 
 
 def _history_columns(model: Model) -> list[str]:

@@ -10,11 +10,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from adacost_bench.model.sql import syntax
+from adacost_bench.model.sql import dates, syntax
 from adacost_bench.model.sql.steps import ROW, ROWS, Steps
 from adacost_bench.tables.features import OTHER, Columns
 from adacost_bench.tables.options import ReadOptions
-from adacost_bench.tables.schema import SHOWN_AS_PERCENT, NumberColumn, Schema, TextColumn
+from adacost_bench.tables.schema import (
+    SHOWN_AS_PERCENT,
+    DateColumn,
+    NumberColumn,
+    Schema,
+    TextColumn,
+)
 from adacost_bench.tables.spellings import TRUTH_PAIRS, code_key, truth
 from adacost_bench.tables.text import fold, missing_words, tidy
 
@@ -30,7 +36,7 @@ class Inputs:
     def __init__(self, schema: Schema, steps: Steps) -> None:
         self.steps = steps
         self._features = {column.name: column for column in schema.features}
-        self._costs = {column.name: column for column in schema.costs}
+        self.formula_columns = {column.name: column for column in schema.costs}
         self._missing = ReadOptions.model_validate(schema.reading).missing
         numbers = [c for c in (*schema.features, *schema.costs) if isinstance(c, NumberColumn)]
         marks = {column.decimal for column in numbers if column.decimal}
@@ -54,7 +60,8 @@ class Inputs:
         return self._value(self._features.get(name, NumberColumn(name, unit="")))
 
     def formula_column(self, name: str) -> str:
-        return self._value(self._costs.get(name, NumberColumn(name, unit="")))
+        column = self.formula_columns.get(name, NumberColumn(name, unit=""))
+        return self.date(column).shown if isinstance(column, DateColumn) else self._value(column)
 
     def weight(self, column: NumberColumn) -> str:
         """A natural join keeps the table's own column of that name, or adds one of ones."""
@@ -62,10 +69,10 @@ class Inputs:
         self.steps.source = f"{ROWS} NATURAL LEFT JOIN ({ones}) AS model_ones"
         return self._number(column, self.steps.column(column.name, qualified=False))
 
-    def date(self, name: str) -> str:
-        """As text that starts with the year, month and day. NULL for any other form."""
-        text = self._text(name, self.steps.column(name))
-        return self.steps.named(name, syntax.case([(f"{text} LIKE '____-__-__%'", text)]))
+    def date(self, column: DateColumn, time_of_day: str | None = None) -> dates.Moment:
+        text = self._text(column.name, self.steps.column(column.name))
+        time = time_of_day and self._text(time_of_day, self.steps.column(time_of_day))
+        return dates.read(column, text, time, self.steps)
 
     def _value(self, column: NumberColumn | TextColumn) -> str:
         if column not in self._read:
@@ -86,8 +93,8 @@ class Inputs:
         gaps = {*missing_words(self._missing, among_numbers=True), "nan"}
         branches = [(f"LOWER({text}) IN {syntax.texts(sorted(gaps))}", "NULL")]
         if column.fractions or column.unit is None:
-            for words, value in zip(zip(*TRUTH_PAIRS, strict=True), "10", strict=True):
-                branches.append((f"LOWER({text}) IN {syntax.texts(words)}", value))
+            said = self.steps.named(f"{column.name} as truth", truth_of(text))
+            branches.append((f"{said} IS NOT NULL", said))
         # The text of a 32-bit float is its shortest, 0.4 and not 0.4000000060, as in `predict`.
         # SQLite has no such floats, and its text drops a double's last digits.
         # PostgreSQL would refuse this branch for a boolean column, even unreached.
@@ -178,6 +185,40 @@ class ScorerColumns:
         return f"{value} IN {syntax.texts(chosen)}"
 
 
+def truth_of(text: str) -> str:
+    """1 or 0 for a text such as "yes" or "0", and NULL for any other."""
+    words = zip(zip(*TRUTH_PAIRS, strict=True), "10", strict=True)
+    return syntax.case(
+        [
+            (f"LOWER({text}) IN {syntax.texts([*same, f'{digit}.0'])}", digit)
+            for same, digit in words
+        ]
+    )
+
+
+def comparison_key(text: str, known: Sequence[str]) -> str:
+    """The same for two texts that a formula takes as equal: `code_key`, as near as SQL comes."""
+    is_code = f"LTRIM({text}, '0123456789.') = ''"
+    key = syntax.case([(is_code, _without_zeros(text))], f"LOWER({text})")
+    return _looked_up(text, {name: _key(name) for name in known if not name.isascii()}, key)
+
+
+def comparison_keys(text: str) -> list[str]:
+    """What `comparison_key` may give for a text that is equal to this one."""
+    return list(map(syntax.text, sorted({_key(text), *_lowered(tidy(text))})))
+
+
+def _key(text: str) -> str:
+    key = code_key(text)
+    return key.lstrip("0") if _PLAIN_NUMBER.fullmatch(key) else key
+
+
+def _lowered(text: str) -> list[str]:
+    """What LOWER may make of a text's usual cases. In SQLite it changes only the letters A to Z."""
+    cases = text, text.lower(), text.upper(), text.title(), text.capitalize()
+    return [low for case in cases for low in (case.lower(), case.translate(_ASCII_LOWER))]
+
+
 def _looked_up(key: str, meanings: dict[str, str] | dict[str, str | None], otherwise: str) -> str:
     branches = [
         (syntax.text(form), "NULL" if meaning is None else syntax.text(meaning))
@@ -193,10 +234,7 @@ def _forms(column: TextColumn) -> dict[str, str]:
         forms += [word for pair in TRUTH_PAIRS for word in pair] + ["1.0", "0.0"]
     if not column.keep_case:
         twins = Counter(map(fold, column.categories))  # Only their case tells these apart.
-        cases = str, str.lower, str.upper, str.title, str.capitalize
-        forms = [change(form) for form in forms if twins[fold(form)] < 2 for change in cases]
-        # SQLite's LOWER changes only the letters A to Z, and so does PostgreSQL's in the C locale.
-        forms = [low for form in forms for low in (form.lower(), form.translate(_ASCII_LOWER))]
+        forms = [low for form in forms if twins[fold(form)] < 2 for low in _lowered(form)]
     codes = {form: column.spellings.code(form) for form in set(forms)}
     return {form: column.categories[code] for form, code in codes.items() if code is not None}
 
