@@ -1,9 +1,16 @@
 """The table of algorithms: from a config's name to an estimator."""
 
 from adacost_bench.algorithms.additive import Additive, Componentwise
+from adacost_bench.algorithms.bagged import Costing, MetaCost
 from adacost_bench.algorithms.base import Algorithm, FlagNoneOrAll
-from adacost_bench.algorithms.boosters import Booster, BoosterOptions, UnevenOptions, Weighted
-from adacost_bench.algorithms.least_cost import Auto, MinimumRisk
+from adacost_bench.algorithms.boosters import (
+    AdaCostOptions,
+    Booster,
+    BoosterOptions,
+    UnevenOptions,
+    Weighted,
+)
+from adacost_bench.algorithms.least_cost import Auto, GradientBoosting, MinimumRisk
 from adacost_bench.algorithms.warm import warm_up
 from adacost_bench.learners import boosting
 
@@ -14,7 +21,7 @@ ESTIMATE, SEARCH = BoosterOptions(alpha="estimate"), BoosterOptions(alpha="searc
 ALGORITHMS: dict[str, Algorithm] = {
     "cripper": Weighted("RIPPER with the costs as weights"),
     "adaboost": Booster("AdaBoost, started from the costs", SEARCH, boosting.AdaBoost()),
-    "adacost": Booster("AdaCost, the paper's Figure 1", ESTIMATE, boosting.AdaCost()),
+    "adacost": Booster("AdaCost, the paper's Figure 1", AdaCostOptions(), boosting.AdaCost()),
     "adacost-outside": Booster("β outside the exponent (§2.6)", SEARCH, boosting.AdaCostOutside()),
     "adacost-plain-alpha": Booster("α chosen without β", SEARCH, boosting.AdaCostPlainAlpha()),
     "adauboost": Booster("Karakoulas and Shawe-Taylor's booster", UnevenOptions(alpha="search")),
@@ -34,6 +41,9 @@ ALGORITHMS: dict[str, Algorithm] = {
     "cwb": Componentwise("Component-wise boosting, with the costs as weights; also regression"),
     "additive": Additive("A curve for each feature and a few pairs: the model to read"),
     "min-risk": MinimumRisk("A calibrated classifier, deciding by expected cost"),
+    "metacost": MetaCost("Domingos: any learner, on labels of least expected cost"),
+    "costing": Costing("Zadrozny et al.: a vote of any learner, on samples drawn by cost"),
+    "gradient-boosting": GradientBoosting("Trees stopped early, deciding by expected cost"),
     "auto": Auto("A calibrated blend that aims to lose the least money; start here"),
     "flag-none": FlagNoneOrAll("Flags nothing"),
     "flag-all": FlagNoneOrAll("Flags every row where a flag can pay", flag=True),

@@ -1,10 +1,11 @@
 """Hands each estimator the costs, and all else about its rows, in the form that it takes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from inspect import Parameter, signature
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from adacost_bench.algorithms.training import Training
 from adacost_bench.costs import OUTCOMES, Costs
@@ -46,6 +47,28 @@ def cost_names(method: Callable[..., Any]) -> CostNames:
         if names := {ours: theirs for ours, theirs in convention.items() if theirs in taken}:
             return names
     return {}
+
+
+def parts_of(value: Any) -> Iterator[BaseEstimator]:
+    """Every estimator that a value is or contains, at any depth."""
+    if isinstance(value, BaseEstimator):
+        yield value
+        value = value.get_params(deep=False)
+    if isinstance(value, dict | list | tuple):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from parts_of(inner)
+
+
+def dropped_costs(learners: Any) -> str:
+    """A caution, if any of these inner learners asks for costs. None of them is given any."""
+    for part in parts_of(learners):
+        if hasattr(part, "fit") and set(cost_names(part.fit).values()) - {"sample_weight"}:
+            return (
+                f"{type(part).__name__} is trained without the costs that its fit takes, because it"
+                " is inside another learner. To train it with them, make it an entry of its own."
+                " `calibrate: sigmoid` there adds the decision of least expected cost."
+            )
+    return ""
 
 
 def cost_arguments(

@@ -28,6 +28,11 @@ class Options(BaseModel):
         """Whether some of them are only checked by a fit."""
         return False
 
+    @property
+    def caution(self) -> str:
+        """What they do that their author probably did not mean."""
+        return ""
+
 
 @dataclass(frozen=True)
 class Algorithm:
@@ -53,6 +58,10 @@ class Algorithm:
     @property
     def need_a_trial(self) -> bool:
         return self.options.need_a_trial
+
+    @property
+    def caution(self) -> str:
+        return self.options.caution
 
     @property
     def fit_code(self) -> list[Any]:

@@ -1,12 +1,13 @@
 """The paper's algorithms and their relatives."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 from sklearn.base import BaseEstimator
 
 from adacost_bench.algorithms.base import Algorithm, Rounds
+from adacost_bench.algorithms.beta import BetaOptions
 from adacost_bench.algorithms.learners import LearnerOptions, make_learner
 from adacost_bench.learners.boosting import (
     AdaBoost,
@@ -25,6 +26,16 @@ class BoosterOptions(LearnerOptions):
     alpha: Literal["estimate", "search"] = "estimate"
     negative_alpha: Literal["skip", "reverse"] = "skip"
     start: Literal["costs", "uniform"] = "costs"
+
+
+class AdaCostOptions(BoosterOptions):
+    beta: BetaOptions | None = None  # None for the paper's.
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if self.beta:
+            self.beta.check(self.alpha)
+        return self
 
 
 class UnevenOptions(BoosterOptions):
@@ -63,7 +74,7 @@ class Booster(Algorithm):
         options = self.options
         kind = MinimumRiskBoostingClassifier if self.by_expected_cost else BoostingClassifier
         return kind(
-            update=AdaUBoost(options.v) if isinstance(options, UnevenOptions) else self.update,
+            update=self._update(),
             estimator=make_learner(options.learner),
             n_estimators=options.rounds or rounds,
             alpha=options.alpha,
@@ -71,3 +82,11 @@ class Booster(Algorithm):
             start=options.start,
             random_state=seed,
         )
+
+    def _update(self) -> AdaBoost:
+        match self.options:
+            case UnevenOptions(v=v):
+                return AdaUBoost(v)
+            case AdaCostOptions(beta=BetaOptions() as beta):
+                return beta.update()
+        return self.update

@@ -10,11 +10,13 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
+from adacost_bench.algorithms.adapters import dropped_costs
 from adacost_bench.algorithms.base import Options
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.learners import standard
 from adacost_bench.learners.boosting import AdaBoostClassifier
 from adacost_bench.learners.componentwise import ComponentwiseClassifier
+from adacost_bench.learners.gradient_boosting import GradientBoostedClassifier
 from adacost_bench.learners.ripper import RipperClassifier
 from adacost_bench.learners.wittgenstein import WittgensteinClassifier
 
@@ -24,6 +26,7 @@ LEARNERS: dict[str, Callable[[], BaseEstimator]] = {
     "stump": lambda: DecisionTreeClassifier(max_depth=1),
     "logistic": standard.logistic,
     "hist-gradient-boosting": standard.hist_gradient_boosting,
+    "gradient-boosting": GradientBoostedClassifier,
     "random-forest": standard.random_forest,
     "adaboost": AdaBoostClassifier,
     "cwb": lambda: ComponentwiseClassifier(learning_rate=0.2, step="newton"),
@@ -94,10 +97,26 @@ def _imported(path: str, arguments: dict[str, Any]) -> BaseEstimator:
 
 
 def inner_learners(arguments: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: make_learner(value) if isinstance(value, dict) and "class" in value else value
-        for key, value in arguments.items()
-    }
+    """With an estimator for each `{class: ...}`, also in lists such as a pipeline's steps."""
+    built = {key: _built(value) for key, value in arguments.items()}
+    if isinstance(steps := built.get("steps"), list):  # Their names may be left out.
+        built["steps"] = [
+            (f"step{number}", step) if hasattr(step, "fit") else step
+            for number, step in enumerate(steps, 1)
+        ]
+    return built
+
+
+def _built(value: Any) -> Any:
+    match value:
+        case {"class": str(path)}:
+            arguments = {key: item for key, item in value.items() if key != "class"}
+            return construct(path, arguments) if "." in path else _named(path, arguments)
+        case [str(), {"class": _}, *_]:  # A named step.
+            return tuple(map(_built, value))
+        case list():
+            return list(map(_built, value))
+    return value
 
 
 def _check_keys(name: str, arguments: dict[str, Any], known: list[str]) -> None:
@@ -120,3 +139,8 @@ class LearnerOptions(Options):
     @property
     def need_a_trial(self) -> bool:
         return not (isinstance(self.learner, str) and self.learner in LEARNERS)
+
+    @property
+    def caution(self) -> str:
+        # The learner of that name is plain AdaBoost by definition.
+        return "" if self.learner == "adaboost" else dropped_costs(make_learner(self.learner))

@@ -1,10 +1,10 @@
-"""`min-risk` and `auto`: calibrated probabilities, and then the decision of least expected cost."""
+"""The algorithms that learn probabilities, and then take the decision of least expected cost."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 from sklearn.base import BaseEstimator, clone
 
 from adacost_bench.algorithms.adapters import fit_arguments
@@ -12,6 +12,7 @@ from adacost_bench.algorithms.base import Algorithm, Options
 from adacost_bench.algorithms.learners import Learner, LearnerOptions, make_learner
 from adacost_bench.algorithms.training import Fit, Training
 from adacost_bench.learners.auto import AutoClassifier
+from adacost_bench.learners.gradient_boosting import GradientBoostedClassifier
 from adacost_bench.learners.minimum_risk import MinimumRiskClassifier
 from adacost_bench.policies import ExpectedCost
 
@@ -31,6 +32,33 @@ class MinimumRisk(Algorithm):
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
         learner = make_learner(self.options.learner)
         return MinimumRiskClassifier(learner, self.options.cv, random_state=seed)
+
+
+_TREES = GradientBoostedClassifier()
+
+
+class GradientBoostingOptions(Options):
+    n_estimators: int = _TREES.n_estimators
+    learning_rate: float = _TREES.learning_rate
+    max_depth: int = _TREES.max_depth
+    l2_regularization: float = _TREES.l2_regularization
+    cv: int = _TREES.cv
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        GradientBoostedClassifier(**self.model_dump()).check_arguments()
+        return self
+
+
+@dataclass(frozen=True)
+class GradientBoosting(Algorithm):
+    options: GradientBoostingOptions = field(default_factory=GradientBoostingOptions)
+
+    shares_fit = True
+    policy = ExpectedCost()
+
+    def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
+        return GradientBoostedClassifier(**self.options.model_dump(), random_state=seed)
 
 
 class AutoOptions(Options):

@@ -7,13 +7,16 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
 
 from adacost_bench.algorithms.adapters import (
     ROW_ARGUMENTS,
     CostNames,
     cost_arguments,
     cost_names,
+    dropped_costs,
     fit_arguments,
+    parts_of,
 )
 from adacost_bench.algorithms.base import Algorithm, Options
 from adacost_bench.algorithms.learners import construct, import_class, inner_learners
@@ -22,34 +25,51 @@ from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.costs import Costs
 from adacost_bench.learners.constant import ConstantFlag
 from adacost_bench.learners.freezing import foreign_scorer
-from adacost_bench.learners.preparation import Preparation, seeded
+from adacost_bench.learners.preparation import Preparation, last_step, seeded
 from adacost_bench.policies import ExpectedCost, OwnPredict, Policy, Vote
 
 _WITHOUT = {
     "predict": "Give it one, or set `decide: min-risk` to decide from its predict_proba.",
-    "predict_proba": "Give it one, or calibrate it with {name: min-risk, learner: {class: ...}}.",
+    "predict_proba": "Give it one, or write `calibrate: sigmoid` in place of `decide`.",
 }
 
 
 class OwnClassOptions(Options):
     path: str = Field(alias="class")
     fit_costs: dict[Literal["fn", "fp", "tp", "tn", "weight"], str] | None = None
-    decide: Literal["predict", "min-risk"] = "predict"
+    decide: Literal["predict", "min-risk", "tuned-threshold"] = "predict"
     arguments: dict[str, Any] = Field(default_factory=dict)  # The constructor's.
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
         made = construct(self.path, self.arguments)
         method = "predict_proba" if self.decide == "min-risk" else "predict"
-        if not hasattr(made, method):
+        if self.decide != "tuned-threshold" and not hasattr(made, method):
             raise InputError(f"'{self.path}' has no {method} method.", _WITHOUT[method])
-        _check_fit_costs(self.path, made, self.fit_costs or {})
-        _check_required(self.path, made, self.fit_costs)
+        _check_fit_costs(self.path, _classifier(made)[1], self.fit_costs or {})
+        _check_required(self.path, _classifier(made)[1], self.fit_costs)
         return self
 
     @property
     def need_a_trial(self) -> bool:
         return True
+
+    @property
+    def caution(self) -> str:
+        if self.fit_costs is not None:
+            return ""
+        made = construct(self.path, self.arguments)
+        classifier = _classifier(made)[1]
+        if set(cost_names(classifier.fit).values()) - {"sample_weight"}:
+            return ""  # It has the costs themselves, and may hand them on.
+        return dropped_costs([part for part in parts_of(made) if part is not classifier])
+
+
+def _classifier(made: Any) -> tuple[str, Any]:
+    """The part that gets the costs, after the prefix of its arguments to `fit`."""
+    if isinstance(made, Pipeline) and any(hasattr(step, "fit_resample") for _, step in made.steps):
+        return "", made  # A sampler in a pipeline would part the rows from their costs.
+    return last_step(made)
 
 
 def _check_fit_costs(path: str, made: Any, names: dict[Any, str]) -> None:
@@ -119,9 +139,11 @@ class OwnClass(Algorithm):
 
     def _fit(self, estimator: BaseEstimator, training: Training, costs: Costs | None) -> Fit:
         rows, made = training.rows, self._made(estimator.random_state)
-        arguments = fit_arguments(made.fit, training)
+        prefix, classifier = _classifier(made)
+        arguments = fit_arguments(classifier.fit, training)
         if costs is not None:
-            arguments |= cost_arguments(made.fit, rows, costs, self._fit_costs)
+            arguments |= cost_arguments(classifier.fit, rows, costs, self._fit_costs)
+        arguments = {prefix + name: value for name, value in arguments.items()}
         like = made if isinstance(made, BaseEstimator) else BaseEstimator()
         preparation = Preparation.learn(like, rows.X)
         made.fit(preparation.apply(rows.X), rows.y.astype(int), **arguments)
@@ -147,12 +169,18 @@ class OwnClass(Algorithm):
         return import_class(self.options.path)
 
     @property
+    def _classifier_kind(self) -> Any:
+        if not issubclass(self._kind, Pipeline):
+            return self._kind
+        return type(_classifier(construct(self.options.path, self.options.arguments))[1])
+
+    @property
     def _fit_costs(self) -> CostNames:
         if self.options.fit_costs is not None:
             return {str(ours): theirs for ours, theirs in self.options.fit_costs.items()}
-        names = cost_names(self._kind.fit)
+        names = cost_names(self._classifier_kind.fit)
         # Costs as weights would shift the probabilities, and the decision would count them again.
-        twice = self.options.decide == "min-risk" and names == {"weight": "sample_weight"}
+        twice = self.options.decide != "predict" and names == {"weight": "sample_weight"}
         return {} if twice else names
 
     @property
@@ -160,7 +188,7 @@ class OwnClass(Algorithm):
         """A cost factor depends on the label, so a prediction cannot be given one."""
         if self.options.decide != "predict":
             return {}
-        taken = signature(self._kind.predict).parameters
+        taken = signature(self._classifier_kind.predict).parameters
         given = {ours: theirs for ours, theirs in self._fit_costs.items() if theirs in taken}
-        names = {**given, **cost_names(self._kind.predict)}
+        names = {**given, **cost_names(self._classifier_kind.predict)}
         return {ours: theirs for ours, theirs in names.items() if ours != "weight"}

@@ -10,10 +10,13 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from adacost_bench.algorithms.base import Algorithm
+from adacost_bench.algorithms.boosters import Booster
 from adacost_bench.algorithms.training import Fit, Training
 from adacost_bench.base.arrays import Floats
 from adacost_bench.costs import Costs
 from adacost_bench.datasets.rows import Rows
+from adacost_bench.metrics.metric import Metric, Predictions
+from adacost_bench.metrics.optional import Function, metric_of
 from adacost_bench.policies import Policy, ScoredRows
 from adacost_bench.tables.features import Features
 
@@ -34,6 +37,7 @@ class Tuned(Algorithm):
     variants: dict[str, Algorithm]  # By the values that set each apart, such as "rounds=10".
     values: dict[str, list[Any]]  # The config's `tune`.
     others: dict[str, Any]  # The entry's other keys, as they were given.
+    metric: Metric | None = None  # The config's `tune_by`. None for the loss.
 
     @property
     def shares_fit(self) -> bool:
@@ -55,23 +59,38 @@ class Tuned(Algorithm):
     def need_a_trial(self) -> bool:
         return any(variant.need_a_trial for variant in self.variants.values())
 
+    @property
+    def caution(self) -> str:
+        return max(variant.caution for variant in self.variants.values())
+
     def config_keys(self) -> dict[str, Any]:
-        return self.others | {"tune": self.values}
+        by = {"tune_by": self.metric.keys or self.metric.name} if self.metric else {}
+        return self.others | {"tune": self.values} | by
 
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
         variants = self.variants.items()
         estimators = {
             name: variant.estimator(rounds, seed, regression) for name, variant in variants
         }
-        return Candidates(estimators, self._first.fit_code, seed)
+        code = [variant.fit_code for variant in self.variants.values()]
+        if self.metric:
+            code.append([self.metric.name, self.metric.keys, _code_of(self.metric)])
+        return Candidates(estimators, code, seed)
 
     def fit(self, estimator: BaseEstimator, training: Training) -> Iterator[Fit]:
         names, settings = list(self.variants), len(training.costs) or 1
-        losses = np.zeros((len(names), settings))
-        for fitted, held_out in training.inner_splits(estimator.random_state):
-            losses += self._losses(estimator, fitted, held_out)
+        splits = training.inner_splits(estimator.random_state)
+        each = np.reshape(
+            [self._losses(estimator, *split) for split in splits], (-1, len(names), settings)
+        )
+        # A split on which no variant has the metric counts for none. Otherwise lacking it is worst.
+        lacking = np.isnan(each)
+        losses = np.where(
+            lacking, np.where(lacking.all(axis=1, keepdims=True), 0, np.inf), each
+        ).sum(axis=0)
         if not losses.any():
-            said = "No inner split tells the variants apart, so tuning keeps the first."
+            by = f" by {self.metric.name}" if self.metric else ""
+            said = f"No inner split tells the variants apart{by}, so tuning keeps the first."
             warnings.warn(said, stacklevel=1)
         winners = [names[best] for best in losses.argmin(axis=0)]
         refits = {}
@@ -85,7 +104,7 @@ class Tuned(Algorithm):
             refits[name] = variant.fit(estimator.estimators[name], replace(training, costs=served))
         for name, lost in zip(winners, losses.T.tolist(), strict=True):
             fit = next(refits[name])
-            trials = dict(zip(names, lost, strict=True))
+            trials = {} if self.metric else dict(zip(names, lost, strict=True))
             yield replace(fit, facts=replace(fit.facts, choice=name, trials=trials, shares={}))
 
     def _losses(self, candidates: Candidates, fitted: Training, held_out: Training) -> Floats:
@@ -94,9 +113,11 @@ class Tuned(Algorithm):
         def losses(name: str, staged: bool) -> list[list[float]]:
             fits = self.variants[name].fit(candidates.estimators[name], fitted)
             pairs = zip_longest(fits, held_out.costs)  # Regression has no costs.
-            return [list(_lost(fit, held_out.rows, costs, staged)) for fit, costs in pairs]
+            return [
+                list(_lost(fit, held_out.rows, costs, staged, self.metric)) for fit, costs in pairs
+            ]
 
-        if list(self.values) == ["rounds"] and "class" not in self.others:
+        if list(self.values) == ["rounds"] and isinstance(self._first, Booster):
             # A booster's first rounds are the booster with fewer, so one fit serves them all.
             rounds = np.array(self.values["rounds"])
             by_round = np.array(losses(list(self.variants)[rounds.argmax()], staged=True))
@@ -104,16 +125,34 @@ class Tuned(Algorithm):
         return np.array([losses(name, staged=False) for name in self.variants])[:, :, 0]
 
 
-def _lost(fit: Fit, rows: Rows, costs: Costs | None, staged: bool) -> Iterator[float]:
-    """The money lost, or the squared error: after each round, or only after the last."""
+def _lost(
+    fit: Fit, rows: Rows, costs: Costs | None, staged: bool, metric: Metric | None
+) -> Iterator[float]:
+    """The money lost, the squared error or the metric, after each round or only the last.
+
+    A metric of which more is better is negated.
+    """
+    weights = np.ones(len(rows)) if rows.weights is None else rows.weights
     features, scorer = Features.of(rows.X), fit.scorer
     for scores in scorer.staged_scores(features) if staged else [scorer.scores(features)]:
         if costs is None or fit.policy is None:
-            losses = np.square(rows.y - scores)
+            flags, losses = None, np.square(rows.y - scores)
         else:
             own_flags = scorer.own_flags(features, costs)
             scored = ScoredRows(
                 scores, scorer.gives_probabilities, costs, own_flags, rows.dates, rows.weights
             )
-            losses = costs.losses(rows.y, fit.policy.flags(scored))
-        yield float(losses.sum() if rows.weights is None else rows.weights @ losses)
+            flags = fit.policy.flags(scored)
+            losses = costs.losses(rows.y, flags)
+        if metric is None:
+            yield float((weights * losses).sum())
+        else:
+            value = metric.value(
+                Predictions(rows.y, scores, scorer.gives_probabilities, flags, weights)
+            )
+            yield -value if metric.higher_is_better else value
+
+
+def _code_of(metric: Metric) -> Any:
+    """The function that measures it, whose module then counts in a job's key."""
+    return Function(metric.keys["function"], "", {}).imported() if metric.keys else metric_of

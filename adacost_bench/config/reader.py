@@ -70,7 +70,7 @@ def load(config: str | Path) -> Experiment:
     entries = read_datasets(keys["datasets"].items(), path.parent, cost)
     regression = entries[0].cost.regression
     _import_from(path.parent)
-    algorithms = read_algorithms(keys["algorithms"].items(), regression)
+    algorithms = read_algorithms(keys["algorithms"].items(), regression, keys.get("metrics"))
     weighted = any(
         getattr(e.source, key, None) for e in entries for key in ("weight", "negatives_kept")
     )

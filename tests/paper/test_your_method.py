@@ -1,6 +1,8 @@
 """docs/your-method.md, run as it is written but on data that needs no download."""
 
 import re
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -22,6 +24,21 @@ split: {kind: holdout, test: 0.25, repeats: 2}
 
 def blocks(language):
     return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+
+
+def compiles(folder, *tables):
+    """Where LaTeX is not installed, the tables are only checked to be whole."""
+    for name in tables:
+        text = (folder / name).read_text()
+        assert text.count(r"\begin{") == text.count(r"\end{") > 0
+    if shutil.which("pdflatex"):
+        body = "".join(rf"\input{{{name}}}" for name in tables)
+        (folder / "paper.tex").write_text(
+            rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+        )
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        assert (folder / "paper.pdf").stat().st_size
 
 
 @pytest.fixture
@@ -47,8 +64,11 @@ def test_from_an_estimator_to_a_table_and_a_diagram(command, tmp_path):
         it in (folder / "spread/savings_bahnsen.tex").read_text()
         for it in ("mine", r"\caption", r"\label")
     )
+    compiles(folder, "spread/g_mean.tex", "spread/savings_bahnsen.tex")
     summary = pd.read_csv(folder / "summary.csv")
     assert summary["algorithm"].nunique() == 6
+    assert {"metacost", "smote", "calibrated"} < set(summary["algorithm"])
+    assert summary["g_mean"].between(0.3, 1).all()
     assert (summary.query("algorithm == 'mine'")["savings_bahnsen"] > 0.3).all()
 
 

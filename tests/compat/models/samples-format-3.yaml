@@ -10,3 +10,6 @@ log-budget:
   algorithm: {name: cwb, n_estimators: 30}
   keys: {date: time, history: [card], label_delay: 1d}
   budget: {flags: 1, per: day}
+isotonic: {algorithm: {name: adacost, calibrate: isotonic}}
+transformed-threshold:
+  algorithm: {name: cripper, before: sklearn.preprocessing.StandardScaler, decide: tuned-threshold}

@@ -1,0 +1,51 @@
+"""A scorer behind a user's transformer, which a model file has to embed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.stored import stored
+from adacost_bench.costs import Costs
+from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.encoding import Recoding
+from adacost_bench.scorers.foreign import Embedded, ForeignScorer
+from adacost_bench.tables.features import Features
+
+
+@stored("transformed")
+@dataclass(frozen=True, eq=False)
+class Transformed(Scorer):
+    transformer: Embedded
+    encoding: Recoding
+    typical: Floats
+    scorer: Scorer
+
+    contributions = ForeignScorer.contributions
+    _totals, _rows = ForeignScorer._totals, ForeignScorer._rows
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.scorer.gives_probabilities
+
+    def scores(self, features: Features) -> Floats:
+        return self.scorer.scores(self._transformed(features))
+
+    def staged_scores(self, features: Features) -> Iterator[Floats]:
+        return self.scorer.staged_scores(self._transformed(features))
+
+    def own_flags(self, features: Features, costs: Costs) -> BoolArray | None:
+        return self.scorer.own_flags(self._transformed(features), costs)
+
+    def _transformed(self, features: Features) -> Features:
+        return Features.of(as_frame(self.transformer.value.transform(self._rows(features))))
+
+
+def as_frame(transformed: Any) -> pd.DataFrame:
+    """A transformer's output as features, which are named by their position."""
+    dense = transformed.toarray() if hasattr(transformed, "toarray") else transformed
+    frame = pd.DataFrame(dense).infer_objects().reset_index(drop=True)
+    return frame.set_axis(np.arange(frame.shape[1]), axis=1).add_prefix("x")
