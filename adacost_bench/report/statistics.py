@@ -13,6 +13,7 @@ from adacost_bench.base.errors import InputError
 LEVEL = 0.05  # Of every test, so intervals are 95% intervals.
 
 _RESAMPLES = 4000
+_MIN_RESAMPLED_BLOCKS = 50
 _BINS_PER_DOUBLING = 6
 
 
@@ -69,23 +70,51 @@ def diebold_mariano(differences: ArrayLike, lags: int | None = None) -> PairedTe
     return t_test(mean, float(max(serial, squares / ((n - 1) * n))), n - 1)
 
 
-def paired_bootstrap(differences: ArrayLike) -> PairedTest:
+def paired_bootstrap(differences: ArrayLike, blocks: ArrayLike | None = None) -> PairedTest:
     """The percentile bootstrap, from a difference for each row of one test set.
 
-    It is seeded, so equal input gives equal output. `t` is the mean over its standard error.
+    `blocks` gives each row's group or day, whose rows are drawn together. It is seeded, so equal
+    input gives equal output. `t` is the mean over its standard error.
     """
     values = np.asarray(differences, dtype=np.float64)
+    if blocks is not None:
+        _, block_of, sizes = np.unique(blocks, return_inverse=True, return_counts=True)
+        if len(sizes) > 1:
+            return block_bootstrap(np.bincount(block_of, values), sizes)
     n, mean = len(values), float(values.mean())
     if n < 2 or math.isnan(mean):
         return PairedTest.untested(mean)
-    normal = t_test(mean, values.var() / n, n - 1)
-    sizes, means = _binned(values)
-    resampled = np.random.default_rng(0).multinomial(n, sizes / n, _RESAMPLES) @ means / n
+    return _percentiles(_resampled_means(values), t_test(mean, values.var() / n, n - 1))
+
+
+def block_bootstrap(sums: ArrayLike, sizes: ArrayLike) -> PairedTest:
+    """Of the mean difference for a row, from each block's sum of differences and its rows.
+
+    The percentiles of a few blocks lie too close together, so those get Student's interval.
+    """
+    sums, sizes = np.asarray(sums, np.float64), np.asarray(sizes, np.float64)
+    n, mean = len(sums), float(sums.sum() / sizes.sum())
+    if n < 2 or math.isnan(mean):
+        return PairedTest.untested(mean)
+    # The mean is a ratio of two sums. To first order, it moves by the mean of these.
+    residuals = (sums - mean * sizes) / sizes.mean()
+    student = t_test(mean, residuals.var(ddof=1) / n, n - 1)
+    if n < _MIN_RESAMPLED_BLOCKS:
+        return student
+    return _percentiles(mean + _resampled_means(residuals), student)
+
+
+def _resampled_means(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    n, (sizes, means) = len(values), _binned(values)
+    return np.random.default_rng(0).multinomial(n, sizes / n, _RESAMPLES) @ means / n
+
+
+def _percentiles(resampled: NDArray[np.float64], normal: PairedTest) -> PairedTest:
     low, high = np.quantile(resampled, [LEVEL / 2, 1 - LEVEL / 2])
     beyond_zero = min((resampled <= 0).mean(), (resampled >= 0).mean())
     # Resampling cannot measure a p that small, and Holm's correction needs its size.
     p = min(2 * beyond_zero, 1) if beyond_zero else min(normal.p, 2 / _RESAMPLES)
-    return PairedTest(mean, float(low), float(high), normal.t, float(p))
+    return PairedTest(normal.mean, float(low), float(high), normal.t, float(p))
 
 
 def _binned(values: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:

@@ -93,6 +93,24 @@ def test_size_and_power_on_one_test_set():
     assert found(paired_bootstrap, rng.choice([-1, 0, 1], (50, 500), p=[0.08, 0.9, 0.02])) > 0.9
 
 
+def test_a_few_blocks_of_one_size_get_the_t_test_of_their_means():
+    test = paired_bootstrap([0, 2, 1, 3, 6, 6], ["a", "a", "b", "b", "c", "c"])
+    theirs = stats.ttest_1samp([1, 2, 6], 0)
+    assert (test.low, test.high, test.p) == pytest.approx(
+        (*theirs.confidence_interval(), theirs.pvalue)
+    )
+    assert paired_bootstrap([0, 2, 1], ["a"] * 3) == paired_bootstrap([0, 2, 1])
+
+
+@pytest.mark.parametrize("count", [8, 60])
+def test_rows_that_move_together_do_not_pass_for_evidence(count):
+    rng = np.random.default_rng(0)
+    blocks = np.repeat(np.arange(count), rng.integers(10, 30, count))
+    samples = rng.normal(size=(100, count))[:, blocks] + rng.normal(size=(100, len(blocks)))
+    assert found(paired_bootstrap, samples[:30]) > 0.3
+    assert found(lambda sample: paired_bootstrap(sample, blocks), samples) < 0.12
+
+
 def test_splits_in_time_keep_their_order_beyond_the_ninth():
     gaps = np.arange(12.0) ** 2
     cells = [("a", "x", list(map(result, 2 * gaps))), ("a", "y", [result(0)] * 12)]
