@@ -11,12 +11,15 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from adacost_bench.base.files import atomic
 
 INK = "#222222"
 GREY = "#777777"
 PAGE_WIDTH = 7.0  # Inches: the text of a two-column paper.
+TITLE = "title"  # The `gid` of a figure's title, which has the top `TITLE_HEIGHT` inches to itself.
+TITLE_HEIGHT = 0.28
 
 # Both come with matplotlib, so every machine draws the same letters. The first suits a paper's
 # text and is several times quicker to embed in a PDF; the second has more alphabets.
@@ -101,7 +104,10 @@ def look(index: int) -> dict[str, Any]:
 
 
 def save(figure: Figure, stem: Path) -> list[Path]:
-    """Write `stem`.png and `stem`.pdf. Equal figures give equal bytes."""
+    """Write `stem`.png and `stem`.pdf. Equal figures give equal bytes.
+
+    The PDF has no title, since a paper gives it a caption.
+    """
     for axes in figure.axes:
         for points in axes.collections:
             if len(points.get_offsets()) > _DENSE:  # type: ignore[arg-type]
@@ -109,12 +115,22 @@ def save(figure: Figure, stem: Path) -> list[Path]:
     for text in figure.findobj(Text):
         if not text.get_text().isascii():
             text.set_fontfamily(families_for(text.get_text()))
-    paths = [stem.with_name(f"{stem.name}.{kind}") for kind in _NO_TIMESTAMP]
+    png, pdf = (stem.with_name(f"{stem.name}.{kind}") for kind in ("png", "pdf"))
+    titles = [text for text in figure.texts if text.get_gid() == TITLE]
+    width, height = figure.get_size_inches()
+    below_title = Bbox.from_bounds(0, 0, width, height - TITLE_HEIGHT) if titles else None
     with styled():
-        for path, (kind, metadata) in zip(paths, _NO_TIMESTAMP.items(), strict=True):
-            with atomic(path) as partial:
-                figure.savefig(partial, format=kind, metadata=metadata)
-    return paths
+        with atomic(png) as partial:
+            figure.savefig(partial, format="png", metadata=_NO_TIMESTAMP["png"])
+        for title in titles:
+            title.set_visible(False)
+        with atomic(pdf) as partial:
+            figure.savefig(
+                partial, format="pdf", metadata=_NO_TIMESTAMP["pdf"], bbox_inches=below_title
+            )
+        for title in titles:
+            title.set_visible(True)
+    return [png, pdf]
 
 
 def families_for(text: str) -> list[str]:

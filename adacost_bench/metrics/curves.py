@@ -74,3 +74,20 @@ def calibration(
     sums = np.array([np.bincount(bin_of, values) for values in (rows, expected, positives)], float)
     filled = sums[:, sums[0] > 0]
     return filled[1] / filled[0], filled[2] / filled[0]
+
+
+def brier_curve(
+    positive: BoolArray, probabilities: Floats, weights: Floats, cuts: Floats
+) -> Floats:
+    """Hernández-Orallo, Flach and Ferri's: the mean loss at each of the rising `cuts`.
+
+    At a cut c, rows above it are flagged, a false alarm costs 2c and a miss costs 2(1 − c). The
+    area under the curve from 0 to 1 is the Brier score.
+    """
+    passed_from = np.searchsorted(cuts, probabilities)
+    missed, cleared = (
+        np.bincount(passed_from, weights * of_class, len(cuts) + 1).cumsum()
+        for of_class in (positive, ~positive)
+    )
+    alarms = cleared[-1] - cleared
+    return np.asarray(2 * (cuts * alarms[:-1] + (1 - cuts) * missed[:-1]) / weights.sum())

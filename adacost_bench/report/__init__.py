@@ -1,6 +1,7 @@
 """Tables, figures, statistics and the page, from a `Run`. Only `write` loads matplotlib."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from adacost_bench.base.files import write_text
@@ -12,7 +13,6 @@ from adacost_bench.report.page.run_page import render_page
 from adacost_bench.report.summary import summarise
 from adacost_bench.report.table import Table, to_latex, to_markdown, to_terminal, wrapped
 from adacost_bench.report.tables import scores
-from adacost_bench.report.tables.capacity import capacities
 from adacost_bench.report.tables.leaderboard import leaderboard, leaderboards
 from adacost_bench.report.tables.metrics import metrics_table, spread_tables
 from adacost_bench.report.tables.significance import statistics_tables
@@ -31,7 +31,7 @@ _TABLES = (
 _FIGURES = (
     *("final-loss", "critical-difference", "precision-recall", "calibration", "cost-curve"),
     *("loss-ratio", "loss-by-round", "loss-ratio-by-month", "training-bound"),
-    *("savings-by-flags", "over-time"),
+    *("savings-by-flags", "over-time", "loss-by-cost", "brier-curve"),
 )
 
 # Every file that a report can have, but for the spreads of a config's own metrics and baseline.
@@ -59,7 +59,8 @@ def write(run: Run, folder: Path) -> list[Path]:
         texts["statistics.md"] = "\n".join(map(to_markdown, statistics))
     captions = write_figures(findings, folder)
     pictures = {path: caption for path, caption in captions.items() if path.suffix == ".png"}
-    texts["report.html"] = render_page(findings, tables, statistics, pictures)
+    files = [*(path.name for path in [*written, *captions]), *texts]
+    texts["report.html"] = render_page(findings, tables, statistics, pictures, files)
     for name, text in texts.items():
         write_text(folder / name, text)
     written += [*captions, *(folder / name for name in texts)]
@@ -77,17 +78,13 @@ def terminal(run: Run, bold: bool) -> str:
     few = len(findings.leading) <= _MAX_CASES_PRINTED
     tables = [scores.pct_loss_table(findings)]
     if findings.cells and not findings.reproduces_paper:
-        tables = leaderboards(findings, each_case=few or findings.ranking is None)
+        boards = leaderboards(findings, each_case=few or findings.ranking is None)
+        tables = [replace(board, notes=(), bold_means="") for board in boards]
     paragraphs = [answer.headline(findings)] if findings.cells else []
     for conclusion in answer.conclusions(findings):
         told = [conclusion.winner, *conclusion.details] if few else []
         if told or conclusion.warnings:
             paragraphs.append(f"{conclusion.where}: {' '.join([*told, *conclusion.warnings])}")
-    if few and not findings.reproduces_paper:
-        paragraphs += [
-            f"{wording.case_name(capacity.case)}: {' '.join(capacity.sentences())}"
-            for capacity in capacities(findings)
-        ]
     blocks = [to_terminal(table, bold).rstrip() for table in tables]
     return "\n\n".join([*blocks, *(wrapped(text) for text in paragraphs if text)])
 
@@ -100,15 +97,18 @@ def _remove(folder: Path, files: set[Path]) -> None:
 
 
 def _write_csv_files(findings: Findings, folder: Path) -> list[Path]:
-    frames = [summarise(findings.run), findings.rounds, findings.splits]
+    frames = {
+        "summary": summarise(findings.run),
+        "rounds": findings.rounds,
+        "splits": findings.splits,
+    }
     if findings.pairs:
-        frames += [findings.differences(), findings.wins(), findings.ranks()]
-    paths = []
-    for name, frame in zip(_CSV, frames, strict=False):
-        if frame is not None:
-            paths.append(folder / f"{name}.csv")
-            write_csv(paths[-1], frame)
-    return paths
+        frames |= {"statistics": findings.differences(), "wins": findings.wins()}
+        if (ranks := findings.ranks()) is not None:
+            frames["ranks"] = ranks
+    for name, frame in frames.items():
+        write_csv(folder / f"{name}.csv", frame)
+    return [folder / f"{name}.csv" for name in frames]
 
 
 def _tables(findings: Findings) -> dict[str, Table]:

@@ -39,8 +39,8 @@ class Table:
 
 
 def to_terminal(table: Table, bold: bool = False) -> str:
-    """With `bold`, bold cells use ANSI codes. Without, they end in an asterisk."""
-    starred = not bold and _has_bold(table)
+    """With `bold`, bold cells use ANSI codes. Without, `bold_means` gets them an asterisk."""
+    starred = not bold and _has_bold(table) and bool(table.bold_means)
 
     def shown(cell: str) -> str:
         return one_line(cell) + ("*" if isinstance(cell, Bold) else " ") * starred

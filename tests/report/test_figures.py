@@ -1,13 +1,18 @@
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from metrics.given_scores import payments, scored
 from report.made_up_runs import info, random_run, result, run_of, scored_run
 
 from adacost_bench.formatting.style import BUNDLED, families_for, look, plain, save, styled
 from adacost_bench.report import FILES
-from adacost_bench.report.figures import PAINTERS, boosters, curves, days, scatter
+from adacost_bench.report.figures import PAINTERS, boosters, curves, days, overview, scatter
 from adacost_bench.report.findings import Findings
+from adacost_bench.report.statistics import corrected_t_test
 from adacost_bench.report.tables.scores import pct_loss_table
 
 MONTHLY = info("a", split_kind="month-pairs", synthetic=True)
@@ -172,3 +177,84 @@ def test_a_dense_scatter_makes_a_small_pdf(tmp_path):
     figure = Figure(figsize=(2, 2))
     figure.add_subplot().scatter(*np.random.default_rng(0).random((2, 20_000)))
     assert save(figure, tmp_path / "dense")[1].stat().st_size < 60_000
+
+
+def footnote_of(drawing):
+    return " ".join(drawing.figure.texts[-1].get_text().split())
+
+
+def test_cost_curves_show_an_algorithms_own_flags_and_label_the_best_case():
+    rows, chance = payments()
+    fits = {"good": scored(rows, chance - 0.2, False), "never": scored(rows, chance - 2, False)}
+    drawing = curves.cost_curve(Findings(run_of([("a", k, [v]) for k, v in fits.items()], "fraud")))
+    good, good_best, never, never_best, _ = (
+        line.get_ydata() for line in drawing.figure.axes[0].lines
+    )
+    flags = fits["good"].answers.flags
+    assert good[[0, -1]] == pytest.approx([flags[~rows.y].mean(), 1 - flags[rows.y].mean()])
+    assert never[[0, 25, -1]] == pytest.approx([0, 0.5, 1])
+    np.testing.assert_allclose(good_best, never_best)
+    assert "best case that it did not achieve" in footnote_of(drawing)
+    assert "chosen on the test labels" in footnote_of(drawing)
+
+
+def test_the_area_under_a_brier_curve_is_the_brier_score():
+    rows, chance = payments(weights=np.random.default_rng(0).choice([1.0, 4], 300))
+    drawing = curves.brier_curve(Findings(run_of([("a", "x", [scored(rows, chance)])], "fraud")))
+    (panel,) = drawing.figure.axes
+    cuts, losses = panel.lines[0].get_data()
+    brier = np.average(np.square(chance - rows.y), weights=rows.weights)
+    assert np.trapezoid(losses, cuts) == pytest.approx(brier, rel=0.002)
+    assert losses[100] == pytest.approx(np.average((chance > 0.5) != rows.y, weights=rows.weights))
+    assert panel.get_legend().get_texts()[0].get_text() == f"{brier:.3f}"
+
+
+def test_loss_against_the_ratio_has_the_intervals_of_the_splits_test():
+    losses = {5: [30, 40, 56], 2: [20, 24, 22]}
+    cells = [("a", "x", [result(x, ratio) for x in excess]) for ratio, excess in losses.items()]
+    (panel,) = overview.loss_by_cost(Findings(run_of(cells))).figure.axes
+    assert panel.lines[0].get_xydata() == pytest.approx(np.array([[2, 11], [5, 21]]))
+    expected = corrected_t_test([10, 12, 11], 1 / 9)
+    assert panel.collections[0].get_segments()[0][:, 1] == pytest.approx(
+        [expected.low, expected.high]
+    )
+    assert panel.get_xlabel() == "Cost ratio"
+    assert overview.loss_by_cost(Findings(run_of(cells[:1]))) is None
+
+
+@pytest.mark.parametrize(
+    ("config", "drawn", "said"),
+    [
+        ({}, range(5, 12), "the best 7 of 12 algorithms."),
+        ({"baseline": "m0"}, [0, *range(6, 12)], "the best 6 of 12 algorithms, and m0."),
+    ],
+)
+def test_of_too_many_series_the_best_few_are_drawn(config, drawn, said):
+    cells = [("a", f"m{n}", [result(50 - n, ratio)]) for ratio in (2, 3) for n in range(12)]
+    drawing = overview.loss_by_cost(Findings(run_of(cells, config=config)))
+    (legend,) = drawing.figure.legends
+    assert [text.get_text() for text in legend.get_texts()] == [f"m{n}" for n in drawn]
+    assert len({line.get_color() for line in drawing.figure.axes[0].lines}) == 7
+    assert said in footnote_of(drawing)
+
+
+def test_a_figure_that_draws_flagging_none_does_not_deny_it():
+    run = scored_run()
+    table = run.table.replace({"algorithm": {"blunt": "flag-none"}})
+    readers = {
+        (*cell[:2], cell[2].replace("blunt", "flag-none")): r for cell, r in run.readers.items()
+    }
+    algorithms = {"flag-none": "flag-none", "sharp": "sharp"}
+    findings = Findings(replace(run, table=table, readers=readers, algorithms=algorithms))
+    for paint in days.over_time, curves.cost_curve, curves.calibration, overview.final_loss:
+        assert "Not drawn" not in footnote_of(paint(findings))
+
+
+def test_only_the_png_has_the_title(tmp_path):
+    figure = overview.final_loss(Findings(run_of(TWO_BOOSTERS))).figure
+    title, shown = figure.texts[0], []
+    figure.canvas.mpl_connect("draw_event", lambda event: shown.append(title.get_visible()))
+    _, pdf = save(figure, tmp_path / "loss")
+    assert (title.get_text(), shown[0], shown[-1]) == ("%loss by algorithm", True, False)
+    height = re.search(rb"/MediaBox \[ 0 0 504 ([\d.]+) ]", pdf.read_bytes())[1]
+    assert float(height) == pytest.approx(72 * (figure.get_figheight() - 0.28))

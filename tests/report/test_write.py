@@ -21,7 +21,9 @@ CAVEATS = {"synthetic": True, "caveat": "Dates are invented.", "warnings": ("Row
 def full_run():
     """Made-up rounds for the paper's figures, beside algorithms with answers for each row."""
     infos = [info(NAME, split_kind="month-pairs", cost_model="fraud", **CAVEATS)]
-    rounds = random_run(PAPER | {"<script>": 1}, [NAME, "b"], [10], cost_model="fraud", infos=infos)
+    rounds = random_run(
+        PAPER | {"<script>": 1}, [NAME, "b"], [10, 20], cost_model="fraud", infos=infos
+    )
     rows = scored_run([NAME, "b"])
     return replace(
         rounds,
@@ -72,18 +74,36 @@ def test_every_file_says_what_it_rests_on(folder):
             assert note in path.read_text(encoding="utf-8"), path.name
 
 
-def test_the_page_does_not_repeat_a_caveat_under_every_table(folder):
-    assert (folder / "report.html").read_text(encoding="utf-8").count("Dates are invented.") == 2
-
-
-def test_the_page_is_offline_escaped_and_opens_with_the_leaderboard(folder):
+def test_the_page_gives_each_note_once(folder):
     page = (folder / "report.html").read_text(encoding="utf-8")
-    assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', page))
-    assert page.count("<img") == 11
+    for note in ("Synthetic data", "Dates are invented.", "dis was not found.", "Cost-blind"):
+        assert page.count(note) == 1
+    notes = re.findall('<p class="note">(.*?)</p>', page)
+    assert len(notes) == len(set(notes))
+
+
+def test_the_page_links_to_every_other_file(folder):
+    links = re.findall('<a href="(.*?)"', (folder / "report.html").read_text(encoding="utf-8"))
+    assert sorted([*links, "report.html"]) == sorted(report.FILES)
+
+
+def test_a_run_prints_its_table_and_its_answer_and_no_notes():
+    title, table, answer = report.terminal(scored_run(), bold=False).split("\n\n")
+    assert title.startswith("Leaderboard")
+    assert table.endswith("---")
+    assert answer.startswith("cards, overhead 10: sharp lost least")
+
+
+def test_the_page_is_offline_escaped_and_opens_with_the_answer(folder):
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    links = re.findall('(?:src|href)="(.*?)"', page)
+    assert all(link.startswith("data:") or link in report.FILES for link in links)
+    assert page.count("<img") == 13
     assert "<script" not in page
     assert "&lt;script&gt;" in page
     assert page.count("</pre>") == 1
-    assert page.index("<table") < page.index("Behind") < page.index("lost least")
+    assert page.index("lost least") < page.index("Behind") < page.index("<details")
+    assert page.index("<details") < page.index("<img")
     assert "Row &lt;7&gt; repeats." in page
     assert "It flags &lt;wisely&gt;." in page
 
@@ -146,8 +166,8 @@ def test_odd_runs(run, expected, tmp_path, monkeypatch):
     monkeypatch.setattr(style, "save", lambda figure, _: figure.draw_without_rendering() or [])
     report.write(run, tmp_path)
     page = re.sub(r'src=".*?"', "", (tmp_path / "report.html").read_text(encoding="utf-8"))
+    assert expected in " ".join(page.split())
     for text in (report.terminal(run, bold=False), page):
-        assert expected in " ".join(text.split())
         assert not re.search(r"\b(nan|inf|None)\b", text)
     assert "pct_loss" in pd.read_csv(tmp_path / "summary.csv")
 

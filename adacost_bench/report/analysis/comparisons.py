@@ -117,7 +117,7 @@ def pct_loss_interval(run: Run, case: Case, label: str) -> PairedTest:
     test = _over_splits(case, 100 * ratio_by_split(excess, reference))
     if case.comparison == "single" and label in (by_row := _by_row(run, case)):
         test = replace(statistics.paired_bootstrap(by_row[label]), mean=test.mean)
-    return test.within(0 if excess.min() >= 0 else np.nan, np.nan)
+    return test.within(0 if excess.min() >= 0 else np.nan, _widest_gap(case))
 
 
 def _differences(run: Run, case: Case, pairs: list[Pair]) -> list[Difference]:

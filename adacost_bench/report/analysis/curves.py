@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from adacost_bench.base.arrays import Floats
-from adacost_bench.metrics.curves import calibration, thresholds
+from adacost_bench.metrics.curves import brier_curve, calibration, thresholds
 from adacost_bench.store.results import Cell, Run
 
 GRID = np.linspace(0, 1, 51)
+FINE_GRID = np.linspace(0, 1, 201)
 
 _CALIBRATION_BINS = 10
 
@@ -18,26 +19,38 @@ class Curves:
     """Each split has its own model, so its scores are ranked apart and the curves averaged."""
 
     precision: Floats  # At each recall of the `GRID`.
-    cost: Floats  # At each of the `GRID`'s shares of the cost on the positives.
-    calibration: tuple[Floats, Floats] | None  # Predicted and observed, over all splits together.
+    # The normalised cost at each of the `GRID`'s shares of the cost on the positives.
+    own_cost: Floats  # Of the algorithm's own flags.
+    least_cost: Floats  # Of the threshold that is best on the test rows.
+    # For probabilities only, over all splits together.
+    calibration: tuple[Floats, Floats] | None = None  # Predicted and observed.
+    brier: Floats | None = None  # On the `FINE_GRID`.
 
 
 def curves_of(run: Run, cell: Cell) -> Curves | None:
     """None if no split has stored scores for both classes."""
-    precisions, costs, probabilities = [], [], []
+    by_split, probabilities = [], []
     for _, answers in run.answers(cell):
-        weights = np.ones(len(answers.places)) if answers.weights is None else answers.weights
+        positive = answers.target
+        weights = np.ones(len(positive)) if answers.weights is None else answers.weights
         if answers.are_probabilities:
-            probabilities.append((answers.target, answers.scores, weights))
-        curve = thresholds(answers.target, answers.scores, weights)
+            probabilities.append((positive, answers.scores, weights))
+        curve = thresholds(positive, answers.scores, weights)
         if curve.has_both_classes:
+            wrong = weights * (answers.flags != positive)
+            missed, alarms = (
+                wrong[rows].sum() / weights[rows].sum() for rows in (positive, ~positive)
+            )
             # A recall of 0 has no precision, so the curve starts at the first positive.
-            precisions.append(curve.precision_at(np.maximum(GRID, 1e-12)))
-            costs.append(curve.least_cost_at(GRID))
-    if not precisions:
+            precision = curve.precision_at(np.maximum(GRID, 1e-12))
+            own_cost = GRID * missed + (1 - GRID) * alarms
+            by_split.append((precision, own_cost, curve.least_cost_at(GRID)))
+    if not by_split:
         return None
-    calibrated = None
-    if probabilities:
-        positive, scores, weights = map(np.concatenate, zip(*probabilities, strict=True))
-        calibrated = calibration(positive, scores, weights, _CALIBRATION_BINS)
-    return Curves(np.mean(precisions, axis=0), np.mean(costs, axis=0), calibrated)
+    precision, own_cost, least_cost = np.mean(by_split, axis=0)
+    if not probabilities:
+        return Curves(precision, own_cost, least_cost)
+    positive, scores, weights = map(np.concatenate, zip(*probabilities, strict=True))
+    calibrated = calibration(positive, scores, weights, _CALIBRATION_BINS)
+    brier = brier_curve(positive, scores, weights, FINE_GRID)
+    return Curves(precision, own_cost, least_cost, calibrated, brier)

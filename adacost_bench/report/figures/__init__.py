@@ -13,6 +13,7 @@ PAINTERS: dict[str, Callable[[Findings], Drawing | None]] = {
     "savings-by-flags": days.savings_by_flags,
     "over-time": days.over_time,
     "final-loss": overview.final_loss,
+    "loss-by-cost": overview.loss_by_cost,
     "loss-ratio": scatter.loss_ratio,
     "loss-by-round": boosters.loss_by_round,
     "loss-ratio-by-month": scatter.loss_ratio_by_split,
@@ -21,6 +22,7 @@ PAINTERS: dict[str, Callable[[Findings], Drawing | None]] = {
     "precision-recall": curves.precision_recall,
     "calibration": curves.calibration,
     "cost-curve": curves.cost_curve,
+    "brier-curve": curves.brier_curve,
 }
 
 

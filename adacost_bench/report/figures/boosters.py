@@ -10,10 +10,9 @@ from adacost_bench.formatting.style import GREY
 from adacost_bench.report.analysis.cases import MEAN, Case, setting_text
 from adacost_bench.report.figures.panels import (
     Drawing,
-    draw_line,
+    Series,
     footnote,
     legend_entry,
-    legend_of,
     name_panel,
     panel_cases,
     panel_height,
@@ -31,18 +30,18 @@ from adacost_bench.report.findings import Findings
 
 def loss_by_round(findings: Findings) -> Drawing | None:
     """The paper's Figure 3."""
-    cases, labels = panel_cases(findings), findings.models
+    cases = panel_cases(findings)
     if not cases or len(findings.boosters) < 2:
         return None
-    legend = legend_of(findings, labels)
-    note = footnote(findings, cases, labels)
-    sheet = Sheet("%loss by round", len(cases), panel_height(len(cases)), legend, note)
+    series = Series(findings)
+    note = footnote(findings, cases, series.note)
+    sheet = Sheet("%loss by round", len(cases), panel_height(len(cases)), series.legend(), note)
     for panel, case in zip(sheet.panels, cases, strict=True):
         curves = _curves(findings, case, ["pct_loss"])
         last = max(len(curve) for curve in curves.values())
-        for label in filter(curves.__contains__, labels):
+        for label in series.among(curves):
             loss = curves[label]["pct_loss"].to_numpy()
-            _line(findings, panel, label, np.repeat(loss, last) if len(loss) == 1 else loss)
+            _line(series, panel, label, np.repeat(loss, last) if len(loss) == 1 else loss)
         name_panel(sheet, panel, case)
     sheet.label("Round", "%loss" + _scale_losses(sheet.panels))
     caption = "%loss on the test rows by round, as in the paper's Figure 3."
@@ -57,15 +56,16 @@ def training_bound(findings: Findings) -> Drawing | None:
     if not cases or len(findings.boosters) < 2:
         return None
     faint: dict[str, Any] = {"linewidth": 2.6, "alpha": 0.35, "marker": ""}
-    legend = legend_of(findings, labels)
-    legend.append(legend_entry("its bound", {"color": GREY, **faint}))
+    series = Series(findings, labels)
+    legend = [*series.legend(), legend_entry("its bound", {"color": GREY, **faint})]
+    note = footnote(findings, cases, series.note)
     title = "Training cost against its bound"
-    sheet = Sheet(title, len(cases), panel_height(len(cases)), legend, footnote(findings, cases))
+    sheet = Sheet(title, len(cases), panel_height(len(cases)), legend, note)
     for panel, case in zip(sheet.panels, cases, strict=True):
         curves = _curves(findings, case, ["training_cost", "bound"])
-        for label in filter(curves.__contains__, labels):
-            _line(findings, panel, label, curves[label]["bound"].to_numpy(), **faint)
-            _line(findings, panel, label, curves[label]["training_cost"].to_numpy())
+        for label in series.among(curves):
+            _line(series, panel, label, curves[label]["bound"].to_numpy(), **faint)
+            _line(series, panel, label, curves[label]["training_cost"].to_numpy())
         # A bound can grow without limit, and would then flatten every other line.
         starts = [curve["bound"].iloc[0] for curve in curves.values()]
         costs = [curve["training_cost"].max() for curve in curves.values()]
@@ -102,6 +102,6 @@ def _curves(findings: Findings, case: Case, columns: list[str]) -> dict[str, pd.
     return {label: means.loc[label] for label in case.scores.index}
 
 
-def _line(findings: Findings, panel: Axes, label: str, values: np.ndarray, **changes: Any) -> None:
-    draw_line(findings, panel, label, np.arange(1, len(values) + 1), values, **changes)
+def _line(series: Series, panel: Axes, label: str, values: np.ndarray, **changes: Any) -> None:
+    series.draw(panel, label, np.arange(1, len(values) + 1), values, **changes)
     count_rounds(panel)

@@ -12,10 +12,9 @@ from adacost_bench.report.analysis.cases import Case
 from adacost_bench.report.analysis.days import Days, budget_a_day
 from adacost_bench.report.figures.panels import (
     Drawing,
-    draw_line,
+    Series,
     footnote,
     legend_entry,
-    legend_of,
     name_panel,
     panel_height,
 )
@@ -30,9 +29,10 @@ _PERIODS = {"day": "D", "week": "W", "month": "M"}
 
 
 def savings_by_flags(findings: Findings) -> Drawing | None:
-    if not (cases := _cases(findings)):
+    cases, series = _cases(findings)
+    if not cases:
         return None
-    sheet = _sheet(findings, "Savings against flags a day", cases, panel_height(len(cases)))
+    sheet = _sheet(findings, "Savings against flags a day", cases, series, panel_height(len(cases)))
     for panel, (case, by_label) in zip(sheet.panels, cases.items(), strict=True):
         best = next(iter(by_label.values()))
         budget = budget_a_day(findings.run, case, best)
@@ -41,7 +41,7 @@ def savings_by_flags(findings: Findings) -> Drawing | None:
         reach = int(max(1.5 * nearly_all, 1.5 * (budget or 0), 5))
         limits = np.unique(np.linspace(0, reach, 101).round())
         for label, days in by_label.items():
-            draw_line(findings, panel, label, limits, days.saved_with(limits))
+            series.draw(panel, label, limits, days.saved_with(limits))
         if budget is not None:
             panel.axvline(budget, **_BUDGET)
         panel.set_xlim(0, reach)
@@ -57,18 +57,19 @@ def savings_by_flags(findings: Findings) -> Drawing | None:
 
 
 def over_time(findings: Findings) -> Drawing | None:
-    if not (cases := _cases(findings)):
+    cases, series = _cases(findings)
+    if not cases:
         return None
     dates = [days.by_day.index for by_label in cases.values() for days in by_label.values()]
     period = _period(max(dates, key=lambda index: index[-1] - index[0]))
     title = f"Loss and flags by {period}"
-    sheet = _sheet(findings, title, cases, 2.2 if len(cases) == 1 else 1.5, over_time=True)
+    sheet = _sheet(findings, title, cases, series, 2.2 if len(cases) == 1 else 1.5, over_time=True)
     rows = zip(sheet.panels[::2], sheet.panels[1::2], cases.items(), strict=True)
     for losses, flags, (case, by_label) in rows:
         for label, days in by_label.items():
             means = _means(days, period)
-            draw_line(findings, losses, label, means.index, means["loss"].to_numpy())
-            draw_line(findings, flags, label, means.index, means["flags"].to_numpy())
+            series.draw(losses, label, means.index, means["loss"].to_numpy())
+            series.draw(flags, label, means.index, means["flags"].to_numpy())
         losses.plot(means.index, means["loss_flag_none"], **_FLAG_NONE)
         if (budget := budget_a_day(findings.run, case, days)) is not None:
             flags.axhline(budget, **_BUDGET)
@@ -81,27 +82,29 @@ def over_time(findings: Findings) -> Drawing | None:
     return Drawing(sheet.figure, caption + averaged)
 
 
-def _cases(findings: Findings) -> dict[Case, dict[str, Days]]:
+def _cases(findings: Findings) -> tuple[dict[Case, dict[str, Days]], Series]:
+    series = Series(findings, {label for by_label in findings.days.values() for label in by_label})
     cases = {
-        case: {label: days for label, days in by_label.items() if label in findings.models}
+        case: {label: days for label, days in by_label.items() if label in series.labels}
         for case, by_label in findings.days.items()
     }
-    return dict([item for item in cases.items() if item[1]][:_MAX_CASES])
+    return dict([item for item in cases.items() if item[1]][:_MAX_CASES]), series
 
 
 def _sheet(
     findings: Findings,
     title: str,
     cases: dict[Case, dict[str, Days]],
+    series: Series,
     height: float,
     over_time: bool = False,
 ) -> Sheet:
-    legend = legend_of(findings, findings.models)
+    legend = series.legend()
     if over_time:
         legend.append(legend_entry("flagging none", _FLAG_NONE))
     if findings.run.config.get("budget"):
         legend.append(legend_entry("the budget", _BUDGET))
-    note = footnote(findings, list(cases), findings.models)
+    note = footnote(findings, list(cases), series.note)
     if len(findings.days) > len(cases):
         note = f"{len(cases)} of {len(findings.days)} cases are drawn. {note}"
     if over_time:

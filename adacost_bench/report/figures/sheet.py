@@ -16,7 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
 
 from adacost_bench.base.arrays import Floats
-from adacost_bench.formatting.style import PAGE_WIDTH, plain
+from adacost_bench.formatting.style import PAGE_WIDTH, TITLE, TITLE_HEIGHT, plain
 from adacost_bench.formatting.text import text_width
 
 _LETTER_WIDTH = 0.062  # Of an average letter, with some to spare.
@@ -26,7 +26,7 @@ _MAX_LINEAR_SPAN = 15  # The largest value over the least.
 
 _MARGIN = 0.12
 _LINE = 0.17
-_TITLE, _PANEL_TITLE, _TICKS, _AXIS_LABEL = 0.28, 0.3, 0.26, 0.2
+_PANEL_TITLE, _TICKS, _AXIS_LABEL = 0.3, 0.26, 0.2
 _LEGEND_HANDLE = 0.6
 _FOOTNOTE_LETTERS = 120
 
@@ -57,7 +57,7 @@ class Sheet:
         below = below_legend + _LINE * math.ceil(len(legend) / legend_columns) + _MARGIN / 2
         ticks, axis_label = (_TICKS, _AXIS_LABEL) if scales else (_MARGIN, 0)
         step = _PANEL_TITLE + panel_height + ticks
-        height = _TITLE + rows * step + axis_label + below
+        height = TITLE_HEIGHT + rows * step + axis_label + below
         self.panel_width = (PAGE_WIDTH - left - 1.5 * _MARGIN + between) / self.columns - between
 
         self.figure = figure = Figure(figsize=(PAGE_WIDTH, height))
@@ -65,11 +65,11 @@ class Sheet:
         for n in range(panels):
             row, column = divmod(n, self.columns)
             x = left + column * (self.panel_width + between)
-            y = height - _TITLE - (row + 1) * step + ticks
+            y = height - TITLE_HEIGHT - (row + 1) * step + ticks
             box = (x / PAGE_WIDTH, y / height, self.panel_width / PAGE_WIDTH, panel_height / height)
             self.panels.append(_panel(figure, box, self.panel_width, panel_height))
         edge = _MARGIN / PAGE_WIDTH
-        figure.text(edge, 1 - _MARGIN / height, title, va="top", size=11)
+        figure.text(edge, 1 - _MARGIN / height, title, va="top", size=11, gid=TITLE)
         if footnote_lines:
             text = "\n".join(footnote_lines)
             figure.text(edge, _MARGIN / 2 / height, text, va="bottom", size=8)
@@ -132,7 +132,10 @@ def _legend_columns(legend: Sequence[Line2D]) -> int:
     widths = [
         _LEGEND_HANDLE + _LETTER_WIDTH * text_width(str(entry.get_label())) for entry in legend
     ]
-    return max(len(widths) if sum(widths) < PAGE_WIDTH else int(PAGE_WIDTH / max(widths)), 1)
+    if sum(widths) < PAGE_WIDTH:
+        return max(len(widths), 1)
+    rows = math.ceil(len(widths) / max(int(PAGE_WIDTH / max(widths)), 1))
+    return math.ceil(len(widths) / rows)
 
 
 def _panel(

@@ -7,6 +7,7 @@ import base64
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup
@@ -21,6 +22,7 @@ class Section:
     id: str
     title: str
     blocks: Sequence[Markup]
+    folded: bool = False  # Only its title shows until it is opened.
 
 
 def render(title: str, sections: Sequence[Section]) -> str:
@@ -67,6 +69,13 @@ def picture(png: Path, caption: str) -> Markup:
         "<figcaption>{0}</figcaption></figure>"
     )
     return html.format(caption, base64.b64encode(png.read_bytes()).decode())
+
+
+def links(about: str, files: Iterable[str]) -> Markup:
+    """A line that links to some files beside the page. Empty for no files."""
+    anchors = [Markup('<a href="{}">{}</a>').format(quote(name), name) for name in files]
+    html = Markup('<p class="files"><b>{}</b> {}</p>')
+    return html.format(about, Markup(" ").join(anchors)) if anchors else Markup()
 
 
 def folded_code(title: str, text: str) -> Markup:

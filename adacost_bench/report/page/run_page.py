@@ -1,6 +1,6 @@
-"""report.html for a run."""
+"""report.html for a run: the answer, and then everything else folded away."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,9 +13,32 @@ from adacost_bench.report.table import Table
 from adacost_bench.report.tables import setup
 from adacost_bench.report.tables.capacity import capacities
 from adacost_bench.report.tables.leaderboard import leaderboards
-from adacost_bench.store.results import Run
 
-_DATED_FIGURES = ("savings-by-flags", "over-time")
+_MAX_CASES_OPEN = 4  # More would bury the ranks across them.
+_KINDS_OF_FILE = {
+    "Numbers": ".csv",
+    "Tables": ".md",
+    "Tables for LaTeX": ".tex",
+    "Figures": ".png",
+    "Figures for a paper": ".pdf",
+}
+
+
+class _Notes:
+    """Gives each note once: a table goes without those that the page has had already."""
+
+    def __init__(self) -> None:
+        self._given: set[str] = set()
+
+    def new(self, notes: Iterable[str]) -> list[str]:
+        fresh = [note for note in dict.fromkeys(notes) if note not in self._given]
+        self._given.update(fresh)
+        return fresh
+
+    def table(self, table: Table | None) -> Markup:
+        if table is None:
+            return Markup()
+        return page.table(replace(table, notes=self.new(table.footnotes()), bold_means=""))
 
 
 def render_page(
@@ -23,50 +46,56 @@ def render_page(
     tables: Mapping[str, Table],
     statistics: Sequence[Table],
     figures: Mapping[Path, str],
+    files: Collection[str],
 ) -> str:
     """`tables` are by the names of their files, and `figures` has each PNG file's caption."""
-    run = findings.run
+    run, notes = findings.run, _Notes()
     pictures = {png.stem: page.picture(png, caption) for png, caption in figures.items()}
-    dated = [pictures.pop(name) for name in _DATED_FIGURES if name in pictures]
+
+    def drawn(*names: str) -> list[Markup]:
+        return [pictures.pop(name) for name in names if name in pictures]
 
     def shown(*names: str) -> list[Markup]:
-        return [_table(run, tables.get(name)) for name in names]
+        return [notes.table(tables.get(name)) for name in names]
 
-    boards = [] if findings.reproduces_paper else leaderboards(findings)
-    warnings = [
+    notes.new(wording.data_notes(run))  # These stand under the answer.
+    main = [tables["table"]] if findings.reproduces_paper or not findings.cells else []
+    main = main or leaderboards(findings)
+    how_to_read = notes.new(note for table in main for note in table.footnotes())
+    cards, boards = _cards(findings), [notes.table(table) for table in main]
+    # With many cases, the headline and the first table speak for them all.
+    sums_up = findings.reproduces_paper or findings.ranking
+    many = bool(sums_up) and len(findings.leading) > _MAX_CASES_OPEN
+    top = [
         page.warning_box("This run is incomplete.", run.missing),
-        page.warning_box("Warnings about the data", wording.data_warnings(run)),
+        paragraph(answer.headline(findings), "headline"),
+        *([boards[0]] if many else [cards, *boards]),
+        *_warnings(findings),
     ]
-    sections = [
-        Section(
-            "leaderboard",
-            "Leaderboard",
-            [*warnings, *(_table(run, board) for board in boards)] if boards else [],
-        ),
-        Section("answer", "The answer", [*([] if boards else warnings), *_answer(findings)]),
-        Section("reviewers", "What is one more reviewer worth?", _reviewers(findings, dated[:1])),
-        Section("time", "Over time", dated[1:]),
-        Section("tables", "Tables", shown("table", "loss", "savings", "spread/savings")),
+    by_setting = []
+    if len(findings.cells) > len(findings.leading) and not findings.reproduces_paper:
+        by_setting = shown("table")  # The leaderboards have only their means.
+    reviewers = _reviewers(findings, notes, drawn("savings-by-flags"))
+    rest = [
+        Section("notes", "How to read this", list(map(paragraph, how_to_read))),
+        Section("cases", "Each data set", [cards, *boards[1:]] if many else []),
+        Section("segments", "Segments", shown("segments")),
+        Section("reviewers", "What is one more reviewer worth?", reviewers),
+        Section("time", "Over time", drawn("over-time")),
+        Section("settings", "Under each cost setting", [*drawn("loss-by-cost"), *by_setting]),
+        Section("metrics", "Metrics", shown("metrics")),
+        Section("statistics", "Statistics", list(map(notes.table, statistics))),
         Section("figures", "Figures", list(pictures.values())),
-        Section("flagged", "Flags and metrics", shown("flagged", "metrics")),
-        Section("statistics", "Statistics", [_table(run, table) for table in statistics]),
-        Section("choices", "What was chosen", [_table(run, setup.choices_table(findings))]),
-        Section("run", "What was run", _what_was_run(findings)),
+        Section("choices", "What was chosen", [notes.table(setup.choices_table(findings))]),
+        Section("run", "What was run", _what_was_run(findings, notes)),
+        Section("files", "Files", _files(files)),
     ]
-    return page.render(run.name, sections)
+    folded = [replace(section, folded=True) for section in rest]
+    return page.render(run.name, [Section("answer", "The answer", top), *folded])
 
 
-def _table(run: Run, table: Table | None) -> Markup:
-    """Without the data sets' caveats, which the page gives under the answer and the data sets."""
-    if table is None:
-        return Markup()
-    caveats = wording.caveats(run)
-    return page.table(replace(table, notes=[note for note in table.notes if note not in caveats]))
-
-
-def _answer(findings: Findings) -> list[Markup]:
-    run = findings.run
-    conclusions = (
+def _cards(findings: Findings) -> Markup:
+    return page.cards(
         page.card(
             conclusion.where,
             conclusion.winner,
@@ -77,41 +106,45 @@ def _answer(findings: Findings) -> list[Markup]:
         )
         for conclusion in answer.conclusions(findings)
     )
+
+
+def _warnings(findings: Findings) -> list[Markup]:
+    run = findings.run
     synthetic = [
         f"{note} Results on made-up rows need not carry over to real ones."
         for note in wording.synthetic_note(run.datasets.values())
     ]
-    meaning = (
-        f"{wording.pct_loss_meaning(run)} A loss is the total over the test rows, which the model"
-        " did not see in training."
-    )
+    notes = [*wording.cost_blind_note(run), *synthetic, *wording.caveats(run)]
     return [
-        paragraph(answer.headline(findings), "headline"),
-        page.cards(conclusions),
-        *(paragraph(text, "warning") for text in [*wording.cost_blind_note(run), *synthetic]),
-        *(paragraph(text, "note") for text in [meaning, *wording.caveats(run)]),
+        page.warning_box("Warnings about the data", wording.data_warnings(run)),
+        *(paragraph(note, "note") for note in notes),
     ]
 
 
-def _reviewers(findings: Findings, pictures: list[Markup]) -> list[Markup]:
+def _reviewers(findings: Findings, notes: _Notes, pictures: list[Markup]) -> list[Markup]:
     if not (found := capacities(findings)):
         return []
     cards = []
     for capacity in found:
         lead, *rest = capacity.sentences()
         cards.append(page.card(wording.case_name(capacity.case), lead, map(paragraph, rest)))
+    tables = [notes.table(capacity.table(findings)) for capacity in found]
+    return [page.cards(cards), *pictures, *tables]
+
+
+def _what_was_run(findings: Findings, notes: _Notes) -> list[Markup]:
+    run = findings.run
+    versions = ", ".join(f"{name} {version}" for name, version in run.versions.items())
     return [
-        page.cards(cards),
-        *pictures,
-        *(_table(findings.run, capacity.table(findings)) for capacity in found),
+        notes.table(setup.datasets_table(run)),
+        notes.table(setup.algorithms_table(findings)),
+        page.folded_code("The config", setup.config_text(run.config)) if run.config else Markup(),
+        paragraph(versions, "note"),
     ]
 
 
-def _what_was_run(findings: Findings) -> list[Markup]:
-    run = findings.run
+def _files(files: Collection[str]) -> list[Markup]:
     return [
-        page.table(setup.datasets_table(run)),
-        page.table(setup.algorithms_table(findings)),
-        page.folded_code("The config", setup.config_text(run.config)) if run.config else Markup(),
-        paragraph(", ".join(f"{name} {version}" for name, version in run.versions.items()), "note"),
+        page.links(f"{kind}:", (name for name in files if name.endswith(suffix)))
+        for kind, suffix in _KINDS_OF_FILE.items()
     ]
