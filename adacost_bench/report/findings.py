@@ -44,8 +44,8 @@ class Findings:
     @cached_property
     def best_first(self) -> list[str]:
         """The algorithms by their mean place in the leading cases."""
-        places = pd.concat([case.standings.rank(na_option="bottom") for case in self.leading])
-        means = places.groupby(level=0).mean().reindex(list(self.algorithms))
+        places = pd.DataFrame([case.standings.rank(na_option="bottom") for case in self.leading])
+        means = places.mean().reindex(list(self.algorithms))
         return list(means.sort_values(kind="stable").index)
 
     @cached_property

@@ -206,7 +206,7 @@ def test_the_area_under_a_brier_curve_is_the_brier_score():
     brier = np.average(np.square(chance - rows.y), weights=rows.weights)
     assert np.trapezoid(losses, cuts) == pytest.approx(brier, rel=0.002)
     assert losses[100] == pytest.approx(np.average((chance > 0.5) != rows.y, weights=rows.weights))
-    assert panel.get_legend().get_texts()[0].get_text() == f"{brier:.3f}"
+    assert panel.get_legend().get_texts()[0].get_text() == f"{brier:.4f}"
 
 
 def test_loss_against_the_ratio_has_the_intervals_of_the_splits_test():

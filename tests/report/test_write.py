@@ -22,13 +22,15 @@ def full_run():
     """Made-up rounds for the paper's figures, beside algorithms with answers for each row."""
     infos = [info(NAME, split_kind="month-pairs", cost_model="fraud", **CAVEATS)]
     rounds = random_run(
-        PAPER | {"<script>": 1}, [NAME, "b"], [10, 20], cost_model="fraud", infos=infos
+        PAPER | {"<script>": 1}, [NAME, "b"], [10], cost_model="fraud", infos=infos
     )
     rows = scored_run([NAME, "b"])
+    settings = random_run({"cripper": 1}, ["c"], [10, 20], cost_model="fraud")
     return replace(
         rounds,
+        datasets=rounds.datasets | settings.datasets,
         algorithms=rounds.algorithms | rows.algorithms,
-        table=pd.concat([rounds.table, rows.table]),
+        table=pd.concat([rounds.table, rows.table, settings.table]),
         readers=rows.readers,
         missing=["dis was not found."],
         config={"name": "</pre>", "ratio": (2, 3), "budget": {"flags": 5, "per": "day"}},
