@@ -9,6 +9,7 @@ from adacost_bench.formatting.spreadsheet import write_csv
 from adacost_bench.metrics import METRICS
 from adacost_bench.report import answer, wording
 from adacost_bench.report.findings import Findings
+from adacost_bench.report.measuring import compared
 from adacost_bench.report.page.run_page import render_page
 from adacost_bench.report.summary import summarise
 from adacost_bench.report.table import Table, to_latex, to_markdown, to_terminal, wrapped
@@ -18,7 +19,7 @@ from adacost_bench.report.tables.metrics import metrics_table, spread_tables
 from adacost_bench.report.tables.significance import statistics_tables
 from adacost_bench.store.results import Run
 
-__all__ = ["FILES", "clear", "terminal", "write"]
+__all__ = ["FILES", "clear", "compared", "terminal", "write"]
 
 _MAX_CASES_PRINTED = 4  # More would push the first table off the screen. The page has them all.
 
