@@ -21,9 +21,7 @@ CAVEATS = {"synthetic": True, "caveat": "Dates are invented.", "warnings": ("Row
 def full_run():
     """Made-up rounds for the paper's figures, beside algorithms with answers for each row."""
     infos = [info(NAME, split_kind="month-pairs", cost_model="fraud", **CAVEATS)]
-    rounds = random_run(
-        PAPER | {"<script>": 1}, [NAME, "b"], [10], cost_model="fraud", infos=infos
-    )
+    rounds = random_run(PAPER | {"<script>": 1}, [NAME, "b"], [10], cost_model="fraud", infos=infos)
     rows = scored_run([NAME, "b"])
     settings = random_run({"cripper": 1}, ["c"], [10, 20], cost_model="fraud")
     return replace(
