@@ -7,15 +7,14 @@ from pathlib import Path
 from adacost_bench.base.files import write_text
 from adacost_bench.formatting.spreadsheet import write_csv
 from adacost_bench.metrics import METRICS
-from adacost_bench.report import answer, wording
+from adacost_bench.report import answer
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.measuring import compared
 from adacost_bench.report.page.run_page import render_page
-from adacost_bench.report.summary import summarise
 from adacost_bench.report.table import Table, to_latex, to_markdown, to_terminal, wrapped
-from adacost_bench.report.tables import scores
-from adacost_bench.report.tables.leaderboard import leaderboard, leaderboards
-from adacost_bench.report.tables.metrics import metrics_table, spread_tables
+from adacost_bench.report.tables import FRAMES, TABLES, scores
+from adacost_bench.report.tables.leaderboard import leaderboards
+from adacost_bench.report.tables.metrics import spread_tables
 from adacost_bench.report.tables.significance import statistics_tables
 from adacost_bench.store.results import Run
 
@@ -24,11 +23,7 @@ __all__ = ["FILES", "clear", "compared", "terminal", "write"]
 _MAX_CASES_PRINTED = 4  # More would push the first table off the screen. The page has them all.
 
 _SPREAD = "spread"
-_CSV = ("summary", "rounds", "splits", "statistics", "wins", "ranks")
-_TABLES = (
-    *("leaderboard", "table", "loss", "savings", "flagged", "metrics"),
-    *(f"{_SPREAD}/{score}" for score in ("pct_loss", "savings", *METRICS)),
-)
+_SPREADS = [f"{_SPREAD}/{score}" for score in ("pct_loss", "savings", *METRICS)]
 _FIGURES = (
     *("final-loss", "critical-difference", "precision-recall", "calibration", "cost-curve"),
     *("loss-ratio", "loss-by-round", "loss-ratio-by-month", "training-bound"),
@@ -38,8 +33,8 @@ _FIGURES = (
 # Every file that a report can have, but for the spreads of a config's own metrics and baseline.
 # No other is ever removed.
 FILES = (
-    *(f"{name}.csv" for name in _CSV),
-    *(f"{name}.{kind}" for name in _TABLES for kind in ("md", "tex")),
+    *(f"{name}.csv" for name in FRAMES),
+    *(f"{name}.{kind}" for name in [*TABLES, *_SPREADS] for kind in ("md", "tex")),
     *(f"{name}.{kind}" for name in _FIGURES for kind in ("png", "pdf")),
     "statistics.md",
     "report.html",
@@ -98,31 +93,17 @@ def _remove(folder: Path, files: set[Path]) -> None:
 
 
 def _write_csv_files(findings: Findings, folder: Path) -> list[Path]:
-    frames = {
-        "summary": summarise(findings.run),
-        "rounds": findings.rounds,
-        "splits": findings.splits,
-    }
-    if findings.pairs:
-        frames |= {"statistics": findings.differences(), "wins": findings.wins()}
-        if (ranks := findings.ranks()) is not None:
-            frames["ranks"] = ranks
-    for name, frame in frames.items():
-        write_csv(folder / f"{name}.csv", frame)
-    return [folder / f"{name}.csv" for name in frames]
+    written = []
+    for name, frame_of in FRAMES.items():
+        if (frame := frame_of(findings)) is not None:
+            written.append(folder / f"{name}.csv")
+            write_csv(written[-1], frame)
+    return written
 
 
 def _tables(findings: Findings) -> dict[str, Table]:
     """By the names of their files."""
-    tables = {"table": scores.pct_loss_table(findings)}
     if not findings.cells:
-        return tables
-    tables["loss"] = scores.loss_table(findings)
-    if not findings.reproduces_paper:
-        tables["leaderboard"] = leaderboard(findings, findings.leading)
-    if wording.decides(findings.run):
-        tables["savings"] = scores.savings_table(findings)
-        tables["flagged"] = scores.flagged_table(findings)
-    if metrics := metrics_table(findings):
-        tables["metrics"] = metrics
+        return {"table": scores.pct_loss_table(findings)}
+    tables = {name: table for name, table_of in TABLES.items() if (table := table_of(findings))}
     return tables | {f"{_SPREAD}/{name}": table for name, table in spread_tables(findings).items()}

@@ -79,6 +79,7 @@ def render_page(
     rest = [
         Section("notes", "How to read this", list(map(paragraph, how_to_read))),
         Section("cases", "Each data set", [cards, *boards[1:]] if many else []),
+        Section("overrides", "Overrides", shown("overrides")),
         Section("segments", "Segments", shown("segments")),
         Section("reviewers", "What is one more reviewer worth?", reviewers),
         Section("time", "Over time", drawn("over-time")),

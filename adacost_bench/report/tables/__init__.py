@@ -1,1 +1,30 @@
-"""The tables of a report. `report.table` renders them."""
+"""A report's tables, by the names of their files. A run that has no use for one gets None."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from adacost_bench.report.findings import Findings
+from adacost_bench.report.summary import summarise
+from adacost_bench.report.table import Table
+from adacost_bench.report.tables import leaderboard, metrics, scores
+
+# For people: each is written as Markdown and as LaTeX, and the page may show it.
+TABLES: dict[str, Callable[[Findings], Table | None]] = {
+    "leaderboard": leaderboard.whole_leaderboard,
+    "table": scores.pct_loss_table,
+    "loss": scores.loss_table,
+    "savings": scores.savings_table,
+    "flagged": scores.flagged_table,
+    "metrics": metrics.metrics_table,
+}
+
+# For programs: each is written as CSV.
+FRAMES: dict[str, Callable[[Findings], pd.DataFrame | None]] = {
+    "summary": lambda findings: summarise(findings.run),
+    "rounds": lambda findings: findings.rounds,
+    "splits": lambda findings: findings.splits,
+    "statistics": lambda findings: findings.differences() if findings.pairs else None,
+    "wins": lambda findings: findings.wins() if findings.pairs else None,
+    "ranks": Findings.ranks,
+}

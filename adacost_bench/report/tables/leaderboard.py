@@ -26,6 +26,11 @@ def leaderboards(findings: Findings, each_case: bool = True) -> list[Table]:
     return tables
 
 
+def whole_leaderboard(findings: Findings) -> Table | None:
+    """Every case in one table. A reproduction has the paper's own layout in its place."""
+    return None if findings.reproduces_paper else leaderboard(findings, findings.leading)
+
+
 def leaderboard(findings: Findings, cases: list[Case], notes: bool = True) -> Table:
     """A group of rows for each case. Several cases get a first column that names them."""
     run, several = findings.run, len(cases) > 1

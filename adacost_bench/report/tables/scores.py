@@ -67,7 +67,10 @@ def loss_table(findings: Findings) -> Table:
     return _by_case(findings, "loss", title, header, cells, notes, means=False)
 
 
-def savings_table(findings: Findings) -> Table:
+def savings_table(findings: Findings) -> Table | None:
+    if not wording.decides(findings.run):
+        return None
+
     def cells(case: Case) -> Row:
         return _scores(findings, case, findings.savings_column, lambda value: fixed(100 * value))
 
@@ -79,7 +82,10 @@ def savings_table(findings: Findings) -> Table:
     return _by_case(findings, "savings", "Savings (%)", header, cells, notes, bold_means=best)
 
 
-def flagged_table(findings: Findings) -> Table:
+def flagged_table(findings: Findings) -> Table | None:
+    if not wording.decides(findings.run):
+        return None
+
     def cells(case: Case) -> Row:
         shares = case.scores["flagged"]
         return [fixed(100 * shares.get(label, math.nan)) for label in findings.run.algorithms]
