@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import Hint, InputError
 from adacost_bench.formatting.spreadsheet import original_text
 from adacost_bench.report.summary import CELL, rounded, summarise
 from adacost_bench.store.results import Run
@@ -90,7 +90,7 @@ def read_summary(path: Path, has_settings: bool = True) -> list[Figure]:
             for line, row in zip(chunk.lines, chunk.rows(), strict=True)
         }
     except InputError as error:
-        if "`" not in error.fix:
+        if not isinstance(error.fix, Hint):
             raise
         # The reader's advice names config keys, which `check` does not have.
         fix = "Give a CSV file in UTF-8 with the columns dataset, setting, algorithm and pct_loss."

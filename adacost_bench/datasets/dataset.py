@@ -19,6 +19,7 @@ class Dataset(Rows):
     instants: np.ndarray | None = None  # The dates in UTC, if the file has offsets or a zone.
     is_test: BoolArray | None = None  # Where the set comes with its own test rows.
     entities: pd.DataFrame | None = None  # The id columns that `history` names, as categories.
+    inputs: pd.DataFrame | None = None  # The columns of `Schema.inputs`.
     schema: Schema | None = None  # How to read a later table of the same form.
     synthetic: bool = False
     caveat: str = ""  # A sentence that every table of results on this set must carry.

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.base.errors import DataWarning, InputError
+from adacost_bench.base.errors import DataWarning, Hint, InputError
 from adacost_bench.costs import CostModel, Costs
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.features import History, Recipe
@@ -24,7 +24,6 @@ from adacost_bench.policies import Budget, Policy, ScoredRows
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.features import Features
 from adacost_bench.tables.frames import FrameTable
-from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.schema import Schema
 
 logger = logging.getLogger(__name__)
@@ -166,7 +165,7 @@ def _advice_for_frames() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if not any(f"`{key}" in error.fix for key in (*ReadOptions.model_fields, "categorical")):
+        if not isinstance(error.fix, Hint):
             raise
         fix = "Correct it, or convert the column, as with pandas.to_numeric or to_datetime."
         raise InputError(error.problem, fix, error.where) from error

@@ -1,4 +1,4 @@
-"""A table's features as one matrix of numbers and category codes."""
+"""A table's features as one matrix of numbers and category codes, also from a user's frame."""
 
 import warnings
 from dataclasses import dataclass
@@ -6,13 +6,14 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from adacost_bench.base.arrays import Floats
-from adacost_bench.base.errors import DataWarning
+from adacost_bench.base.errors import DataWarning, InputError
 from adacost_bench.base.stored import stored
-from adacost_bench.tables.series import factorise, holds_numbers, numbers_of, spells_fractions
-from adacost_bench.tables.spellings import Spellings
-from adacost_bench.tables.text import quoted
+from adacost_bench.tables.number_text import has_code, parse
+from adacost_bench.tables.spellings import Spellings, truth
+from adacost_bench.tables.text import fold, missing_words, quoted
 
 UNSEEN = -1  # The code of a category that the training rows did not have.
 OTHER = "(other)"  # In a column of ids or free text, the one category of all rare and new texts.
@@ -20,6 +21,8 @@ MANY_CATEGORIES = 500  # Past this, only the common ones are kept.
 
 _COMMON_ROWS = 5
 _MOST_KEPT = 5_000
+_KINDS_OF_NUMBER = {"integer", "floating", "mixed-integer-float", "decimal"}
+_NOT_FEATURES = "mMc"  # numpy's kinds for durations, dates and complex numbers.
 
 
 @stored("columns")
@@ -42,11 +45,11 @@ class Columns:
         matrix = np.empty(frame.shape, order="F")
         categories: list[tuple[str, ...] | None] = []
         for index, (_, column) in enumerate(frame.items()):
-            if holds_numbers(column) or (not every_text and spells_fractions(column)):
+            if _holds_numbers(column) or (not every_text and _spells_fractions(column)):
                 categories.append(None)
-                matrix[:, index] = numbers_of(column)
+                matrix[:, index] = _numbers_of(column)
             else:
-                codes, texts = factorise(column)
+                codes, texts = _factorise(column)
                 categories.append(known := _kept(codes, texts, every_text))
                 _recode(codes, texts, known, out=matrix[:, index])
         return cls(tuple(map(str, frame.columns.tolist())), tuple(categories)), matrix
@@ -56,7 +59,7 @@ class Columns:
         matrix = np.empty(frame.shape, order="F")
         for index, (_, column) in enumerate(frame.items()):
             if (known := self.categories[index]) is None:
-                matrix[:, index] = numbers_of(column)
+                matrix[:, index] = _numbers_of(column)
             else:
                 _recode(*_as_in_training(column, known), known, out=matrix[:, index])
         return matrix
@@ -108,8 +111,8 @@ class Features:
 
 
 def _as_in_training(column: pd.Series, known: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
-    """As `factorise`, in training's spellings. It warns if most rows match no category."""
-    codes, texts = factorise(column)
+    """As `_factorise`, in training's spellings. It warns if most rows match no category."""
+    codes, texts = _factorise(column)
     if isinstance(column.dtype, pd.CategoricalDtype) and set(known) <= {*texts, OTHER}:
         return codes, texts  # The type lists training's categories, so the others are new ones.
     found = list(map(Spellings(known).code, texts))
@@ -126,7 +129,7 @@ def _as_in_training(column: pd.Series, known: tuple[str, ...]) -> tuple[np.ndarr
 
 
 def learn_categories(column: pd.Series) -> tuple[str, ...]:
-    return _kept(*factorise(column), every_text=False)
+    return _kept(*_factorise(column), every_text=False)
 
 
 def _kept(codes: np.ndarray, texts: list[str], every_text: bool) -> tuple[str, ...]:
@@ -145,3 +148,82 @@ def _recode(codes: np.ndarray, texts: list[str], known: tuple[str, ...], out: Fl
     other = position.get(OTHER, UNSEEN)
     recoded = np.array([*(position.get(text, other) for text in texts), np.nan])
     recoded.take(codes, out=out, mode="wrap")  # The default mode would write to a copy first.
+
+
+def _holds_numbers(column: pd.Series) -> bool:
+    kind = column.dtype.kind
+    if kind in _NOT_FEATURES:
+        raise _not_a_feature(column)
+    if kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
+        return kind in "iuf"
+    return infer_dtype(column) in _KINDS_OF_NUMBER
+
+
+def _spells_fractions(column: pd.Series) -> bool:
+    """Whether text is all numbers such as "12.50". Whole numbers as text are taken for codes."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return False
+    gaps = missing_words(None, among_numbers=True)
+    texts = _factorise(column)[1]
+    return (
+        all(parse(text, ".") is not None or fold(text) in gaps for text in texts)
+        and any("." in text and fold(text) not in gaps for text in texts)
+        and not has_code(texts)
+    )
+
+
+def _factorise(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's index into the column's values as text, or -1 where it is missing."""
+    values = column.array
+    if isinstance(values, pd.Categorical):
+        codes, distinct = values.codes.astype(np.intp), values.categories
+    else:
+        codes, distinct = pd.factorize(column.map(_text, "ignore") if _mixed(column) else column)
+    return codes, [_text(value) for value in distinct.tolist()]
+
+
+def _numbers_of(column: pd.Series) -> Floats:
+    if column.dtype.kind in _NOT_FEATURES:
+        raise _not_a_feature(column)
+    if column.dtype.kind == "b" or _holds_numbers(column):
+        numbers: Floats = column.to_numpy(np.float64, na_value=np.nan)
+    else:
+        codes, texts = _factorise(column)
+        numbers = np.full(len(texts) + 1, np.nan)
+        for code in np.unique(codes[codes >= 0]):
+            numbers[code] = _number(texts[code], column.name)
+        numbers = numbers[codes]
+    if np.isinf(numbers).any():
+        raise InputError(
+            f"Column '{column.name}' contains infinity.", "Give finite numbers, or NaN."
+        )
+    return numbers
+
+
+def _not_a_feature(column: pd.Series) -> InputError:
+    return InputError(
+        f"Column '{column.name}' has the type {column.dtype}, which is not a feature.",
+        "Turn it into plain numbers, or drop it.",
+    )
+
+
+def _mixed(column: pd.Series) -> bool:
+    return bool(column.dtype == object and infer_dtype(column).startswith("mixed"))
+
+
+def _text(value: object) -> str:
+    # One missing value makes pandas turn a column's whole numbers into floats.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _number(text: str, name: object) -> float:
+    if fold(text) in missing_words(None, among_numbers=True):
+        return np.nan
+    if (number := parse(text, ".")) is not None:
+        return number
+    if (said := truth(text)) is not None:
+        return float(said)
+    raise InputError(
+        f"Column '{name}' held numbers in training, and {quoted([text])} is not one.",
+        "Give numbers, or NaN for a missing value.",
+    )

@@ -9,8 +9,7 @@ import pandas as pd
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
-from adacost_bench.tables.chunk import Chunk
-from adacost_bench.tables.formats.base import StoredNumber, cell_text
+from adacost_bench.tables.chunk import Chunk, ChunkSource, StoredNumber, cell_text
 from adacost_bench.tables.layout import column_names, numbered_names
 from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.text import name_key, quoted
@@ -33,23 +32,22 @@ def _from_polars(column: Any) -> Any:
     return column.to_numpy()
 
 
-def in_training_order(frame: Any, names: Sequence[str]) -> Any:
+def in_training_order(frame: Any, names: Sequence[Any]) -> Any:
     """A frame with training's columns in another order, put in training's. Others as they are."""
     frame = as_pandas(frame)
     if not isinstance(frame, pd.DataFrame) or frame.columns.tolist() == list(names):
         return frame
     place_of = {name_key(str(name)): place for place, name in enumerate(frame.columns)}
+    keys = [name_key(str(name)) for name in names]
     if len(names) == frame.shape[1] and set(frame.columns) == set(names):
         return frame[list(names)]
-    if len(names) == frame.shape[1] == len(place_of) and set(map(name_key, names)) == set(place_of):
-        return frame.iloc[:, [place_of[name_key(name)] for name in names]].set_axis(names, axis=1)
+    if len(names) == frame.shape[1] == len(place_of) and set(keys) == set(place_of):
+        return frame.iloc[:, [place_of[key] for key in keys]].set_axis(names, axis=1)
     return frame
 
 
-class FrameTable:
+class FrameTable(ChunkSource):
     """Its rows count from 0, as `iloc` has them."""
-
-    separator = ","
 
     def __init__(self, frame: Any, options: ReadOptions, label: str = "frame") -> None:
         frame = as_pandas(frame)
@@ -57,21 +55,15 @@ class FrameTable:
             problem = f"`{label}` is not a data frame: its type is {type(frame).__name__}."
             raise InputError(problem, "Give a pandas or polars DataFrame with named columns.")
         self.options, self.index, self._label = options, frame.index, label
-        self._header = tuple(map(str, frame.columns.tolist()))
+        self.header = tuple(map(str, frame.columns.tolist()))
         if options.header is False and isinstance(frame.columns, pd.RangeIndex):
-            self._header = numbered_names(frame.shape[1])
-        self.names = column_names(self._header)
-        self._place_of = {name: place for place, name in enumerate(self.names)}
+            self.header = numbered_names(frame.shape[1])
+        self.names = column_names(self.header)
         self._chunk = _FrameChunk(frame)
 
     def at(self, line: int, column: str | None = None) -> str:
         place = f"{self._label}.iloc[{line}]"
         return place if column is None else f"{place}, column '{column}'"
-
-    def matches(self, name: str) -> list[int]:
-        if name in self._place_of:
-            return [self._place_of[name]]
-        return [at for at, cell in enumerate(self._header) if name_key(cell) == name_key(name)]
 
     def find_all(self, names: Sequence[str], needed_by: str) -> list[int]:
         found = {name: self.matches(name) for name in names}

@@ -4,9 +4,7 @@ import re
 
 import pandas as pd
 
-from adacost_bench.tables.chunk import Chunk
-from adacost_bench.tables.distinct import Distinct
-from adacost_bench.tables.formats import StoredNumber
+from adacost_bench.tables.chunk import Chunk, Distinct, StoredNumber
 from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.text import missing_words, tidy
 

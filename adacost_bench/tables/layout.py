@@ -1,15 +1,22 @@
-"""Where the table lies among a file's first rows: its header and its width."""
+"""Where the table lies among a file's rows: its header, its width, and any totals row."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
+from adacost_bench.base.errors import Hint, InputError
 from adacost_bench.tables.formats import Row
 from adacost_bench.tables.text import fold, missing_words, name_key, tidy
 
 _GAPS = missing_words(None, among_numbers=True)
 _NUMBER = re.compile(r"[-+($€£ ]*[.,]?\d[\d.,' ]*(e[-+]?\d+)?[%)€ ]*")
 _DATE = re.compile(r"\d{1,4}[-/.](\d\d?|[a-z]{3})[-/.]\d{1,4}\b.*")
+_TOTALS_WORD = re.compile(
+    r"(grand |sub-?)?(totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt|gesamtsumme)"
+    r"( ?[:(].*| général| general| \d.*)?"
+)
 
 
 def find_header(rows: Sequence[Row], expected: Collection[str]) -> Row:
@@ -101,3 +108,35 @@ def _counts_up(names: list[str]) -> bool:
 
 def _filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
+
+
+class TotalsRow(InputError):
+    """The last row looks like totals, and `totals_row` does not say."""
+
+
+def totals_error(sign: str, where: str) -> TotalsRow:
+    return TotalsRow(
+        f"The last row {sign}, like a totals row.",
+        Hint("Set {totals_row:true} to leave it out, or {totals_row:false} if it is data."),
+        where,
+    )
+
+
+def totals_word(row: Sequence[str]) -> int | None:
+    """The place of a cell such as "Total" or "Summe:"."""
+    return next(
+        (place for place, cell in enumerate(row) if _TOTALS_WORD.fullmatch(fold(cell))), None
+    )
+
+
+def has_odd_gaps(row: Sequence[str], above: Sequence[Sequence[str]]) -> bool:
+    """Whether a row leaves blank its first cell, or several, that all rows above fill."""
+    gaps = [at for at, cell in enumerate(row) if not cell.strip() and all(r[at] for r in above)]
+    return len(above) > 1 and (len(gaps) > 1 or gaps == [0])
+
+
+def ends_in_its_sum(numbers: np.ndarray) -> bool:
+    above, last = numbers[:-1], numbers[-1]
+    return bool(
+        (above > 0).sum() >= 5 and last > np.nanmax(above) and np.isclose(np.nansum(above), last)
+    )

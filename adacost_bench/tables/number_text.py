@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from adacost_bench.tables.formats import StoredNumber
+from adacost_bench.tables.chunk import StoredNumber
 from adacost_bench.tables.text import tidy
 
 MARKS = {".": "point", ",": "comma"}

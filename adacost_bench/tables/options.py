@@ -1,6 +1,5 @@
 """The keys that say how a file is written."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -16,7 +15,7 @@ from pydantic import (
     field_validator,
 )
 
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import Hint, InputError
 from adacost_bench.base.one_or_more import OneOrMore
 
 
@@ -55,7 +54,9 @@ class ReadOptions(BaseModel):
         except ValidationError as error:
             fault = error.errors()[0]
             need = fault["msg"].removeprefix("Value error, ")
-            raise InputError(f"`{fault['loc'][0]}` cannot be used: {need}.") from error
+            raise InputError(
+                Hint("{} cannot be used: {}.", Hint.key(str(fault["loc"][0])), need)
+            ) from error
 
     @field_validator("encoding")
     @classmethod
@@ -85,18 +86,12 @@ class ReadOptions(BaseModel):
 @contextmanager
 def keys_as_options(*more_keys: str) -> Iterator[None]:
     """For a command that has the reading keys, and these, as options: errors then name those."""
-    keys = re.compile(rf"`({'|'.join([*ReadOptions.model_fields, *more_keys])})(?:: ([^`]+))?`")
+    options = {*ReadOptions.model_fields, *more_keys}
 
-    def reworded(message: str) -> str:
-        return keys.sub(_as_option, message).replace("under --", "with --")
+    def worded(text: str) -> str:
+        return text.worded(options) if isinstance(text, Hint) else text
 
     try:
         yield
     except InputError as error:
-        raise InputError(reworded(error.problem), reworded(error.fix), error.where) from error
-
-
-def _as_option(key: re.Match[str]) -> str:
-    if key[1] == "header":
-        return "--no-header" if key[2] == "false" else "--header"
-    return f"--{key[1].replace('_', '-')} {key[2] or ''}".rstrip()
+        raise InputError(worded(error.problem), worded(error.fix), error.where) from error

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.stored import stored
-from adacost_bench.tables.features import Columns, learn_categories
+from adacost_bench.tables.features import MANY_CATEGORIES, Columns, learn_categories
 from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.spellings import Spellings
 
@@ -22,10 +22,13 @@ class NumberColumn:
     decimal: str | None = None  # "." or ",". None if training showed neither.
     unit: str | None = None  # Such as "%" or "$", and "" for plain numbers. None if not recorded.
     fractions: bool = False  # Whether all training values lay between -1 and 1.
+    binary: bool = False  # Whether they were all 0 or 1.
 
     def trained_on(self, values: pd.Series) -> Self:
         numbers = values.to_numpy(np.float64, na_value=np.nan)
-        return replace(self, fractions=not (np.abs(numbers) > 1).any())
+        fractions = not (np.abs(numbers) > 1).any()
+        binary = fractions and bool(np.isin(numbers[~np.isnan(numbers)], (0, 1)).all())
+        return replace(self, fractions=fractions, binary=binary)
 
 
 @stored("schema.text")
@@ -34,9 +37,17 @@ class TextColumn:
     name: str
     categories: tuple[str, ...] = ()  # A column of entities' ids keeps none.
     keep_case: bool = False
+    variants: tuple[str, ...] = ()  # The cells that spelt a category in another way, or a gap.
 
     def trained_on(self, values: pd.Series) -> Self:
-        return replace(self, categories=learn_categories(values))
+        categories = learn_categories(values)
+        kept = {None, *map(self.spellings.code, categories)} if self.variants else set()
+        variants = tuple(cell for cell in self.variants if self.spellings.code(cell) in kept)
+        return replace(self, categories=categories, variants=variants)
+
+    @cached_property
+    def dtype(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(pd.Index(self.categories, dtype="str"))
 
     @cached_property
     def spellings(self) -> Spellings:
@@ -63,6 +74,7 @@ class LabelColumn:
 
 
 FeatureColumn = NumberColumn | TextColumn
+Column = NumberColumn | TextColumn | DateColumn
 OptionValue = str | int | bool | tuple[str, ...]
 
 
@@ -72,16 +84,17 @@ class Schema:
     """The table's own columns. History features are no part of it."""
 
     features: tuple[FeatureColumn, ...]
-    costs: tuple[NumberColumn, ...] = ()  # Under their names in `Rows.cost_columns`.
+    costs: tuple[Column, ...] = ()  # Under their names in `Rows.cost_columns`.
     # The `ReadOptions` that were set.
     reading: dict[str, OptionValue] = field(default_factory=dict)
     amount: str | None = None  # The cost column that holds the amount.
     date: DateColumn | None = None
     entities: tuple[TextColumn, ...] = ()  # Under their names in `Dataset.entities`.
-    target: LabelColumn | NumberColumn | None = None
+    target: LabelColumn | NumberColumn | TextColumn | None = None
     weight: NumberColumn | None = None
     negatives_kept: float | None = None
     label_delay_seconds: float | None = None
+    inputs: tuple[Column, ...] = ()  # Read to work features out, and no features themselves.
 
     @classmethod
     def of(cls, X: pd.DataFrame, cost_columns: pd.DataFrame) -> Self:
@@ -110,7 +123,8 @@ class Schema:
     def trained_on(self, X: pd.DataFrame) -> Self:
         """With the categories of these training rows."""
         features = tuple(column.trained_on(X[column.name]) for column in self.features)
-        return replace(self, features=features)
+        costs, inputs = (tuple(map(_without_ids, group)) for group in (self.costs, self.inputs))
+        return replace(self, features=features, costs=costs, inputs=inputs)
 
     @property
     def columns(self) -> Columns:
@@ -124,3 +138,10 @@ class Schema:
     def label_delay(self) -> np.timedelta64 | None:
         seconds = self.label_delay_seconds
         return None if seconds is None else np.timedelta64(round(seconds * 1e6), "us")
+
+
+def _without_ids(column: Column) -> Column:
+    """A model file holds no list of customers."""
+    if isinstance(column, TextColumn) and len(column.categories) > MANY_CATEGORIES:
+        return replace(column, categories=(), variants=())
+    return column

@@ -1,26 +1,37 @@
-"""A table of any length in batches, with each column read as a schema says."""
+"""The one way in which a table is read: in batches, with each column as a schema says."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.formatting.text import counted
-from adacost_bench.tables.chunk import Chunk, ChunkSource
+from adacost_bench.tables.chunk import Chunk, ChunkSource, RowPlaces
 from adacost_bench.tables.dates import DateReader
 from adacost_bench.tables.features import Columns, Features
 from adacost_bench.tables.ids import read_ids
-from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema, TextColumn
-from adacost_bench.tables.text import quoted
-from adacost_bench.tables.trained_numbers import TrainedNumberReader
-from adacost_bench.tables.trained_text import CategoryReader, LabelReader
+from adacost_bench.tables.numbers import TrainedNumberReader
+from adacost_bench.tables.options import ReadOptions
+from adacost_bench.tables.schema import (
+    Column,
+    DateColumn,
+    LabelColumn,
+    NumberColumn,
+    Schema,
+    TextColumn,
+)
+from adacost_bench.tables.text import fold, missing_words, quoted, tidy
 
 CELLS_A_BATCH = 500_000  # A scorer has a fixed cost for each call, so batches are large.
+
+Values = np.ndarray | pd.Categorical  # Floats, categories, or dates on training's clock.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +40,13 @@ class Batch:
 
     chunks: list[Chunk]  # The rows as they came.
     features: Features  # A new category has a code after training's.
-    cost_columns: dict[str, Floats]
+    cost_columns: dict[str, Any]  # `Values`, as each column's kind has them.
     dates: np.ndarray | None  # On training's clock.
     instants: np.ndarray | None  # In UTC. None where neither the table nor training says how.
     entities: pd.DataFrame | None
-    target: Floats | None  # 1 and 0 for labels, and NaN where there is none.
+    target: Any  # `Values` or None. Labels are 1 and 0, and NaN where there is none.
     weights: Floats | None
+    inputs: dict[str, Values] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.features)
@@ -56,7 +68,7 @@ class TableStream:
         if table.options.header is False:  # One absent column would shift all that follow it.
             unused = ()
         needed = [column for column in schema.features if column.name not in unused]
-        others: list[NumberColumn | TextColumn | DateColumn] = [*schema.costs, *schema.entities]
+        others: list[Column] = [*schema.costs, *schema.inputs, *schema.entities]
         others += [schema.date] if schema.date else []
         given = [it for it in (schema.target, schema.weight) if it and table.matches(it.name)]
         names = list(dict.fromkeys(it.name for group in (needed, others, given) for it in group))
@@ -73,8 +85,14 @@ class TableStream:
         )
         self._labels: LabelReader | None = None
         self._dates: DateReader | None = None
+        self._other_dates: dict[str, DateReader] = {}
 
     def __iter__(self) -> Iterator[Batch]:
+        self._other_dates = {
+            column.name: DateReader(column, self.table, self.places[column.name], optional=True)
+            for column in (*self._schema.costs, *self._schema.inputs)
+            if isinstance(column, DateColumn)
+        }
         if date := self._schema.date:
             time_place = self.places[self._time] if self._time else None
             self._dates = DateReader(date, self.table, self.places[date.name], time_place)
@@ -112,26 +130,48 @@ class TableStream:
         if self._dates and (date := self._schema.date):
             clauses = self._dates.doubts(times_matter=bool(self._schema.entities))
             doubts += [(date.name, clause) for clause in clauses]
-        return doubts
+        for name, reader in self._other_dates.items():
+            doubts += [(name, clause) for clause in reader.doubts(times_matter=True)]
+        return list(dict.fromkeys(doubts))
 
     def _batch(self, chunks: list[Chunk]) -> Batch:
         schema, features = self._schema, self._features(chunks)
-        read = dict(zip(features.columns.names, features.matrix.T, strict=True))
-        costs = {
-            it.name: read[it.name] if it.name in read else self._read(chunks, it.name)
-            for it in schema.costs
+        numbers = {
+            column.name: features.matrix[:, index]
+            for index, column in enumerate(schema.features)
+            if isinstance(column, NumberColumn) and column.name not in self._unused
         }
+
+        def values(column: Column) -> Values:
+            is_read = isinstance(column, NumberColumn) and column.name in numbers
+            return numbers[column.name] if is_read else self._values(chunks, column)
+
+        costs = {column.name: values(column) for column in schema.costs}
+        inputs = {column.name: values(column) for column in schema.inputs}
         dates, instants = self._dates.read(chunks) if self._dates else (None, None)
         target = weights = None
         if schema.target and schema.target.name in self.places:
-            labels = self._labels.read if self._labels else None
-            target = self._read(chunks, schema.target.name, labels)
+            target = self._values(chunks, schema.target)
         if schema.weight and schema.weight.name in self.places:
             weights = self._read(chunks, schema.weight.name, self._weights)
         entities = pd.concat(map(self._ids, chunks), ignore_index=True) if schema.entities else None
         for chunk in chunks:
             self.numbers.refuse_two_readings(chunk, self.needed_numbers)
-        return Batch(chunks, features, costs, dates, instants, entities, target, weights)
+        return Batch(chunks, features, costs, dates, instants, entities, target, weights, inputs)
+
+    def _values(self, chunks: list[Chunk], column: Column | LabelColumn) -> Values:
+        match column:
+            case NumberColumn():
+                return self._read(chunks, column.name)
+            case DateColumn():
+                return self._other_dates[column.name].read(chunks)[0]
+            case TextColumn():
+                reader = CategoryReader(column, self.table.options)
+                codes = self._read(chunks, column.name, reader.read)
+                return _categorical(codes, reader.categories, column)
+            case LabelColumn():
+                assert self._labels is not None
+                return self._read(chunks, column.name, self._labels.read)
 
     def _features(self, chunks: list[Chunk]) -> Features:
         columns = self._schema.features
@@ -172,3 +212,127 @@ class TableStream:
     def _ids(self, chunk: Chunk) -> pd.DataFrame:
         names, options = [column.name for column in self._schema.entities], self.table.options
         return pd.DataFrame({name: read_ids(chunk, self.places[name], options) for name in names})
+
+
+class WholeTable(RowPlaces):
+    """All the rows of some tables, one below the other, under the names that `Batch` has."""
+
+    def __init__(self, tables: Sequence[ChunkSource], schema: Schema) -> None:
+        super().__init__()
+        self.streams = [TableStream(table, schema) for table in tables]
+        self._parts: dict[tuple[str, str], list[Values]] = {}  # By role and name.
+        for stream in self.streams:
+            self.start(stream.table)
+            for batch in stream:
+                self._keep(batch, schema)
+        self.X, self.cost_columns = self._frame("features"), self._frame("costs")
+        self.inputs, self.entities = self._frame("inputs"), self._frame("entities")
+        self.dates, self.instants = self._own("dates"), self._own("instants")
+        self.target, self.weights = self._own("target"), self._own("weights")
+
+    def _keep(self, batch: Batch, schema: Schema) -> None:
+        for chunk in batch.chunks:
+            self.add(chunk.lines)
+        features: dict[str, Values] = {}
+        for index, column in enumerate(schema.features):
+            values, texts = (
+                batch.features.matrix[:, index],
+                batch.features.columns.categories[index],
+            )
+            is_text = isinstance(column, TextColumn)
+            features[column.name] = _categorical(values, texts, column) if is_text else values
+        own = {name: getattr(batch, name) for name in ("dates", "instants", "target", "weights")}
+        entities = {} if batch.entities is None else batch.entities
+        for role, columns in (
+            ("features", features),
+            ("costs", batch.cost_columns),
+            ("inputs", batch.inputs),
+            ("entities", {name: pd.Categorical(ids) for name, ids in entities.items()}),
+            ("own", own),
+        ):
+            for name, values in columns.items():
+                if values is not None:  # A copy, so that each column can be freed on its own.
+                    self._parts.setdefault((role, name), []).append(values.copy())
+
+    def _frame(self, role: str) -> pd.DataFrame:
+        names = [name for its_role, name in self._parts if its_role == role]
+        columns = {name: end_to_end(self._parts.pop((role, name))) for name in names}
+        return pd.DataFrame(columns, pd.RangeIndex(len(self)), copy=False)
+
+    def _own(self, name: str) -> Any:
+        parts = self._parts.pop(("own", name), [])
+        return end_to_end(parts) if parts and sum(map(len, parts)) == len(self) else None
+
+
+def end_to_end(parts: Sequence[Any]) -> Any:
+    """One column of `Values` from its parts. Categories come out sorted."""
+    if not isinstance(first := parts[0], pd.Categorical):
+        return np.concatenate(parts)
+    if (
+        all(part.dtype is first.dtype for part in parts)
+        and first.categories.is_monotonic_increasing
+    ):
+        codes = np.concatenate([part.codes for part in parts])
+        return pd.Categorical.from_codes(codes, dtype=first.dtype)
+    return union_categoricals(parts, sort_categories=True)
+
+
+def _categorical(codes: Floats, categories: Any, column: Any) -> pd.Categorical:
+    """From a `CategoryReader`'s codes and categories for a column of text."""
+    is_known = len(categories) == len(column.categories)
+    dtype = column.dtype if is_known else pd.CategoricalDtype(pd.Index(categories, dtype="str"))
+    return pd.Categorical.from_codes(np.nan_to_num(codes, nan=-1).astype(np.intc), dtype=dtype)
+
+
+class CategoryReader:
+    """Reads one batch's cells as codes. A new category gets a code after training's."""
+
+    def __init__(self, column: TextColumn, options: ReadOptions) -> None:
+        self._column, self._options = column, options
+        self._new: dict[str, int] = {}
+
+    @property
+    def categories(self) -> tuple[str, ...]:
+        known = self._column.categories
+        return (*known, *self._new) if self._new else known
+
+    def read(self, chunk: Chunk, place: int) -> Floats:
+        return _mapped(chunk, place, self._code)
+
+    def _code(self, cell: str) -> float:
+        if cell in self._column.spellings:
+            return self._column.spellings.code(cell)  # type: ignore[return-value]
+        is_gap = fold(cell) in missing_words(self._options.missing, among_numbers=False)
+        # "NA" may be one of the categories, and "na" is still a gap beside it.
+        if is_gap and tidy(cell) not in self._column.spellings:
+            return np.nan
+        if (code := self._column.spellings.code(cell)) is not None:
+            return code
+        return self._new.setdefault(tidy(cell), len(self._column.categories) + len(self._new))
+
+
+class LabelReader:
+    """Reads labels as 1 or 0, and as NaN where one has not come in or is not training's."""
+
+    def __init__(self, column: LabelColumn, options: ReadOptions) -> None:
+        self._positives = len(column.positive)
+        self._labels = TextColumn(column.name, column.positive + column.negative, column.keep_case)
+        self._options = options
+        self.unknown: Counter[str] = Counter()
+
+    def read(self, chunk: Chunk, place: int) -> Floats:
+        reader = CategoryReader(self._labels, self._options)
+        codes = reader.read(chunk, place)
+        known = len(self._labels.categories)
+        if known == self._positives:  # File format 1 has no negative labels: any other is one.
+            return np.where(np.isnan(codes), np.nan, codes < known)
+        self.unknown.update(reader.categories[int(code)] for code in codes[codes >= known])
+        return np.where(codes < known, codes < self._positives, np.nan)
+
+
+def _mapped(chunk: Chunk, place: int, meaning: Callable[[str], float]) -> Floats:
+    if (coded := chunk.coded(place)) is not None:
+        return np.array([meaning(cell) for cell in coded[0]], np.float64)[coded[1]]
+    cells = chunk.column(place)
+    meanings = {cell: meaning(cell) for cell in dict.fromkeys(cells)}
+    return np.fromiter(map(meanings.__getitem__, cells), np.float64, len(cells))

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.formats import compression
-from adacost_bench.tables.formats.csv_chunk import CsvChunk
+from adacost_bench.tables.formats.arrow_chunk import CsvChunk
 from adacost_bench.tables.options import ReadOptions
 
 ROWS = st.lists(

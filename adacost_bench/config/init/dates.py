@@ -9,7 +9,6 @@ from adacost_bench.base.durations import Duration
 from adacost_bench.base.errors import InputError
 from adacost_bench.config.init.guesses import Guesses, could_also_be
 from adacost_bench.config.init.survey import Survey
-from adacost_bench.tables.columns import Kind, TypedColumns
 from adacost_bench.tables.dates import Moments
 from adacost_bench.tables.names import says_date, words_of
 from adacost_bench.tables.text import quoted
@@ -35,8 +34,7 @@ def guess_date(guesses: Guesses, survey: Survey) -> np.ndarray | None:
     for name in date_like + named:
         if _NEVER.isdisjoint(words_of(name)):
             try:
-                moments, _ = TypedColumns([survey.table], {name: Kind.DATE}).dates(name)
-                readable[name] = moments.written
+                readable[name] = survey.read(survey.columns.date(name)).to_numpy()
             except InputError as error:
                 if name in date_like:
                     guesses.set_aside(name, error, " Then name it under `date`.")
@@ -56,7 +54,7 @@ def _times_of_day(survey: Survey) -> dict[str, Moments]:
     found = {}
     for name in survey.columns.time_like:
         with suppress(InputError):
-            found[name] = TypedColumns([survey.table], {name: Kind.ID}).times(name)
+            found[name] = survey.columns.times(name)
     return found
 
 

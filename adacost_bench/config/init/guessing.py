@@ -21,7 +21,6 @@ from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.history_options import HistoryOptions
 from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.datasets.user_file.summary import dates_as_numbers
-from adacost_bench.tables.columns import Kind, TypedColumns
 from adacost_bench.tables.labels import matching
 from adacost_bench.tables.number_text import is_number
 
@@ -55,12 +54,12 @@ def _guess_target(guesses: Guesses, found: Survey) -> tuple[np.ndarray, BoolArra
     name, given = found.target, guesses.source.positive
     if not guesses.source.target and name != (last := found.table.names[-1]):
         guesses.set("target", name, f"the file's class attribute.{could_also_be([last])}")
-    target = found.columns.categories(name, labels=given)
+    target = found.read(found.columns.text(name, labels=given)).array
     labels = list(target.categories)
     is_quantity = len(labels) > _MOST_CLASSES and np.mean(list(map(is_number, labels[:999]))) > 0.8
     if is_quantity and not given and name not in found.table.declared.categories:
         guesses.regression = True
-        y = TypedColumns([found.table], {name: Kind.NUMBER}).numbers(name)
+        y = found.read(found.columns.number(name)).to_numpy()
         return y, ~np.isnan(y)
     if not given and len(labels) > 1:
         guess_positive(guesses, target, name, found.table.at(0, name))

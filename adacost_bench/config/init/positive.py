@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import Hint, InputError
 from adacost_bench.config.init.guesses import Guesses
 from adacost_bench.datasets.user_file.labels import warn_of_majority
 from adacost_bench.tables.labels import (
@@ -32,7 +32,7 @@ def guess_positive(guesses: Guesses, target: pd.Categorical, name: str, where: s
     if len(usual) == 1:
         raise InputError(
             f"Every row has the label {quoted(usual)}, but for one row of {quoted(strays)}.",
-            "Check `target`. If that row is a real positive, set `positive` to its label.",
+            Hint("Check {target}. If that row is a real positive, set {positive} to its label."),
             where,
         )
     alarming = [label for label in counts.index if _ALARMING.search(" ".join(words_of(label)))]

@@ -8,17 +8,22 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.config.init.entities import names_an_entity
 from adacost_bench.config.init.guesses import Guesses
 from adacost_bench.datasets.user_file.roles import ColumnRoles
-from adacost_bench.tables import totals
 from adacost_bench.tables.cells import TableFile
-from adacost_bench.tables.columns import Kind, TooManyTexts, TypedColumns
+from adacost_bench.tables.inference import Inference, Kind, TooManyTexts
+from adacost_bench.tables.layout import TotalsRow
+from adacost_bench.tables.schema import Column, Schema, TextColumn
+from adacost_bench.tables.stream import WholeTable
 
 
 @dataclass
 class Survey:
     table: TableFile
-    columns: TypedColumns
+    columns: Inference
     target: str
     features: dict[str, pd.Series]
+
+    def read(self, column: Column) -> pd.Series:
+        return WholeTable([self.table], Schema((), inputs=(column,))).inputs[column.name]
 
 
 def survey(guesses: Guesses, long_ids: tuple[str, ...] = ()) -> Survey:
@@ -28,8 +33,8 @@ def survey(guesses: Guesses, long_ids: tuple[str, ...] = ()) -> Survey:
     roles = ColumnRoles(source, table)
     kinds = roles.kinds(regression=False) | dict.fromkeys(long_ids, Kind.ID)
     try:
-        columns = TypedColumns([table], kinds)
-    except totals.TotalsRow as error:
+        columns = Inference([table], kinds.items())
+    except TotalsRow as error:
         guesses.set("totals_row", True, error.problem)
         return survey(guesses, long_ids)
     except TooManyTexts as error:
@@ -39,12 +44,15 @@ def survey(guesses: Guesses, long_ids: tuple[str, ...] = ()) -> Survey:
             return survey(guesses, (*long_ids, error.column))
         guesses.drop(error.column, "an id, since it has a huge number of different texts.")
         return survey(guesses, long_ids)
-    features = {}
+    readable = []
     for name in roles.features:
         try:
-            if name not in columns.date_like:
-                values = columns.ids(name) if name in long_ids else columns.values(name)
-                features[name] = pd.Series(values, copy=False)
+            if name not in (*columns.date_like, *long_ids):
+                readable.append(columns.column(name, kinds[name]))
         except InputError as error:
             guesses.set_aside(name, error)
+    ids = tuple(TextColumn(name) for name in long_ids)
+    rows = WholeTable([table], Schema((), inputs=tuple(readable), entities=ids))
+    found = dict(rows.inputs.items()) | dict(rows.entities.items())
+    features = {name: found[name] for name in roles.features if name in found}
     return Survey(table, columns, roles.target, features)

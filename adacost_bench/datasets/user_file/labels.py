@@ -7,9 +7,8 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.base.errors import Hint, InputError, suggest
 from adacost_bench.datasets.user_file.keys import FileKeys
-from adacost_bench.tables.columns import TypedColumns
 from adacost_bench.tables.labels import (
     label_key,
     matching,
@@ -18,32 +17,35 @@ from adacost_bench.tables.labels import (
     stray_labels,
 )
 from adacost_bench.tables.schema import LabelColumn
+from adacost_bench.tables.stream import WholeTable
 from adacost_bench.tables.text import fold, quoted
 
 logger = logging.getLogger(__name__)
 
 
 def classes_of(
-    target: pd.Categorical, name: str, columns: TypedColumns, keys: FileKeys, keep_case: bool
+    target: pd.Categorical, name: str, table: WholeTable, keys: FileKeys, keep_case: bool
 ) -> LabelColumn:
     """Which labels are positive and which negative."""
     labels, where = list(target.categories), f"{keys.file.name}, column '{name}'"
     positives = _named_positives(keys.positive, labels, where) or obvious_positives(labels)
     negatives = [label for label in labels if label not in positives]
     if keys.test_file:
-        _check_test_labels(target, name, columns, positives)
+        _check_test_labels(target, name, table, positives)
     if len(labels) == 1 or not negatives:
-        fix = "A model needs rows of both classes: check `target` and `positive`."
+        fix = Hint("A model needs rows of both classes: check {target} and {positive}.")
         raise InputError(f"Every row is of one class: {quoted(labels)}.", fix, where)
     strays = {
-        label: columns.at(int(np.argmax(target == label)), name) for label in stray_labels(target)
+        label: table.at(int(np.argmax(target == label)), name) for label in stray_labels(target)
     }
     if not positives:
         rare = "".join(f" Only one row has '{label}' ({at})." for label, at in strays.items())
         raise InputError(
             f"It is not clear which label is the positive one: {quoted(labels)}.{rare}",
-            "Set `positive` to the label that should be flagged. To predict a number, use"
-            " `cost: {model: squared-error}`.",
+            Hint(
+                "Set {positive} to the label that should be flagged. To predict a number, use"
+                " `cost: {{model: squared-error}}`."
+            ),
             where,
         )
     logger.log(
@@ -84,7 +86,7 @@ def _named_positives(named: Sequence[str], labels: list[str], where: str) -> lis
     others = [fold(label) for label in labels if label not in positives]
     for wanted in named:
         if not matching(wanted, labels):
-            problem = f"`positive` names '{wanted}', and no row has that label."
+            problem = Hint("{positive} names '{}', and no row has that label.", wanted)
             if not positives or get_close_matches(fold(wanted), others):
                 raise InputError(problem, suggest(wanted, labels), where)
             logger.warning("%s: %s", where, problem)
@@ -92,16 +94,16 @@ def _named_positives(named: Sequence[str], labels: list[str], where: str) -> lis
 
 
 def _check_test_labels(
-    target: pd.Categorical, name: str, columns: TypedColumns, positives: list[str]
+    target: pd.Categorical, name: str, table: WholeTable, positives: list[str]
 ) -> None:
     """A test file that spells its labels differently would seem to have no positives."""
-    start = columns.starts[1]
+    start = table.starts[1]
     trained, tested = (list(rows.dropna().unique()) for rows in (target[:start], target[start:]))
     known = set(map(label_key, trained))
     new = [label for label in tested if label_key(label) not in known]
     if not new:
         return
-    where = columns.at(int(np.argmax(target.isin(new))), name)
+    where = table.at(int(np.argmax(target.isin(new))), name)
     which = "No label of the test file occurs" if new == tested else "Some test labels never occur"
     problem = f"{which} in training: {quoted(new)}. Training has {quoted(trained)}."
     is_positive = [label in positives for label in tested]

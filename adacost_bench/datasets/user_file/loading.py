@@ -1,39 +1,54 @@
 """Reads a user's file into a data set, with the schema that a model keeps."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray, Floats, Indices
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import Hint, InputError
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.user_file import labels, repeats
 from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.datasets.user_file.roles import ColumnRoles
 from adacost_bench.datasets.user_file.summary import log_summary
 from adacost_bench.tables.cells import TableFile
-from adacost_bench.tables.columns import TypedColumns
-from adacost_bench.tables.dates import learn_date_column, stray_dates
-from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema, TextColumn
+from adacost_bench.tables.chunk import ChunkSource
+from adacost_bench.tables.dates import stray_dates
+from adacost_bench.tables.inference import Inference, Kind, Request
+from adacost_bench.tables.schema import (
+    Column,
+    DateColumn,
+    LabelColumn,
+    Schema,
+    TextColumn,
+)
+from adacost_bench.tables.stream import WholeTable
 
 logger = logging.getLogger(__name__)
 
 
-def load_dataset(
-    keys: FileKeys, cost_texts: Sequence[str], regression: bool, needs_amount: bool
-) -> Dataset:
-    if regression and keys.negatives_kept:
+@dataclass(frozen=True)
+class Needs:
+    """What an experiment asks of a file, besides the columns that the file's own keys name."""
+
+    costs: Sequence[str] = ()  # Names or formulas, of numbers that every row must have.
+    regression: bool = False
+    amount: bool = True  # Whether every row must have one.
+    formula_columns: Mapping[str, Kind] = field(default_factory=dict)  # More for `Schema.costs`.
+    inputs: Mapping[str, Kind] = field(default_factory=dict)  # For `Schema.inputs`.
+
+
+def load_dataset(keys: FileKeys, needs: Needs) -> Dataset:
+    if needs.regression and keys.negatives_kept:
         fix = "Give a `weight` column instead."
         raise InputError("`negatives_kept` needs a target with two classes.", fix, keys.file.name)
     expected = [name for name in (keys.target, keys.amount, keys.date) if name]
     tables = [TableFile(path, keys, expected) for path in (keys.file, keys.test_file) if path]
-    roles = ColumnRoles(keys, tables[0], cost_texts, needs_amount)
-    dataset = _Loader(keys, roles, TypedColumns(tables, roles.kinds(regression))).dataset(
-        regression
-    )
+    roles = ColumnRoles(keys, tables[0], needs.costs, needs.amount)
+    dataset = _Loader(keys, roles, tables, _infer_schema(keys, roles, tables, needs)).dataset()
     if keys.group_repeats:
         dataset = replace(dataset, groups=repeats.groups_with_repeats(dataset))
     log_summary(dataset)
@@ -43,113 +58,132 @@ def load_dataset(
     return dataset
 
 
-class _Loader:
-    def __init__(self, keys: FileKeys, roles: ColumnRoles, columns: TypedColumns) -> None:
-        self.keys, self.roles, self.columns = keys, roles, columns
+def _infer_schema(
+    keys: FileKeys, roles: ColumnRoles, tables: list[TableFile], needs: Needs
+) -> Schema:
+    """A target of labels is still a column of text here, since no label is positive yet."""
+    kinds, table = roles.kinds(needs.regression), tables[0]
 
-    def dataset(self, regression: bool) -> Dataset:
-        keys, roles, columns = self.keys, self.roles, self.columns
-        X = self._features()
-        costs = {
-            asked: self._required(name, "amount" if name == roles.amount else "cost")
-            if name in roles.read_by_costs
-            else columns.numbers(name)
-            for asked, name in roles.costs.items()
-        }
-        date, dates, instants = self._dates(roles.date) if roles.date else (None, None, None)
-        y, labelled, target = self._quantities(dates) if regression else self._classes(dates)
-        entities = {asked: self._ids(name) for asked, name in roles.entities.items()}
+    def request(asked: str, kind: Kind) -> Request:
+        name = table.names[table.find(asked, "formula")]
+        return name, kinds.get(name, kind) if kind is Kind.GUESS else kind
+
+    costs = {asked: (name, Kind.NUMBER) for asked, name in roles.costs.items()}
+    costs |= {asked: request(asked, kind) for asked, kind in needs.formula_columns.items()}
+    inputs = {asked: request(asked, kind) for asked, kind in needs.inputs.items()}
+    inference = Inference(tables, [*kinds.items(), *costs.values(), *inputs.values()])
+    names = _features(keys, roles, inference)
+    features = [
+        inference.column(name, kinds[name], keep_case=name in roles.keep_case) for name in names
+    ]
+    date = inference.date(roles.date, roles.time) if roles.date else None
+
+    def column(asked: str, name: str, kind: Kind) -> Column:
+        kind = {Kind.ROW_DATE: Kind.DATE, Kind.TIME: Kind.TEXT}.get(kind, kind)
+        found = inference.column(name, kind, keep_case=name in roles.keep_case)
+        if isinstance(found, DateColumn) and date and date.clock:
+            found = replace(found, clock=date.clock)
+        return replace(found, name=asked)
+
+    keep_case = roles.target in roles.keep_case
+    return Schema(
+        features=tuple(column for column in features if not isinstance(column, DateColumn)),
+        costs=tuple(column(asked, *wanted) for asked, wanted in costs.items()),
+        inputs=tuple(column(asked, *wanted) for asked, wanted in inputs.items()),
+        amount=roles.amount,
+        date=date,
+        entities=tuple(TextColumn(asked, keep_case=True) for asked in roles.entities),
+        target=inference.number(roles.target)
+        if needs.regression
+        else inference.text(roles.target, keep_case=keep_case, labels=keys.positive),
+        weight=inference.number(roles.weight) if roles.weight else None,
+        negatives_kept=keys.negatives_kept,
+        label_delay_seconds=keys.label_delay.seconds if keys.label_delay else None,
+    ).with_options(keys)
+
+
+def _features(keys: FileKeys, roles: ColumnRoles, inference: Inference) -> list[str]:
+    left_out = [name for name in inference.date_like if name in roles.features]
+    for name in left_out:
+        logger.warning(
+            "Column '%s' holds dates or times, and is left out. Name it under `%s`, `drop` or"
+            " `categorical`, or turn it into plain numbers.",
+            *(name, "time_of_day" if name in inference.time_like else "date"),
+        )
+    if len(left_out) == len(roles.features) and not roles.entities:
+        fix = Hint("Keep a column besides the target, the date and the costs: check {drop}.")
+        raise InputError("No column is left to learn from.", fix, keys.file.name)
+    return [name for name in roles.features if name not in left_out]
+
+
+class _Loader:
+    """Reads the rows by their schema, and checks what only training asks of them."""
+
+    def __init__(
+        self, keys: FileKeys, roles: ColumnRoles, tables: Sequence[ChunkSource], schema: Schema
+    ) -> None:
+        self.keys, self.roles, self.schema = keys, roles, schema
+        groups = (TextColumn(roles.group, keep_case=True),) if roles.group else ()
+        weights = (schema.weight,) if schema.weight else ()  # Training has its own rule for them.
+        wanted = replace(
+            schema, entities=schema.entities + groups, inputs=schema.inputs + weights, weight=None
+        )
+        self.table = WholeTable(tables, wanted)
+
+    def dataset(self) -> Dataset:
+        keys, roles, table, schema = self.keys, self.roles, self.table, self.schema
+        for stream in table.streams[1:]:
+            for name, clause in stream.warnings():
+                logger.warning("%s %s", stream.table.at(0, name), clause)
+        for asked, name in roles.costs.items():
+            if name in roles.read_by_costs:
+                role = "amount" if name == roles.amount else "cost"
+                self._refuse(name, table.cost_columns[asked].isna(), f"The {role} is missing")
+        if roles.date:
+            self._warn_of_stray_dates(roles.date)
+        labelled = self._labelled(pd.isna(table.target), table.dates)
+        if isinstance(schema.target, TextColumn):
+            y, classes = self._classes(schema.target, labelled)
+            schema = replace(schema, target=classes)
+        else:
+            y = np.nan_to_num(table.target)
+        entities = {asked: self._ids(asked, name) for asked, name in roles.entities.items()}
         return Dataset(
             name=keys.label,
-            X=X,
+            X=table.X,
             y=y,
-            cost_columns=pd.DataFrame(costs, X.index, copy=False),
+            cost_columns=table.cost_columns,
             amount=roles.amount,
-            dates=dates,
-            instants=instants,
+            dates=table.dates,
+            instants=table.instants,
             groups=self._groups(roles.group) if roles.group else None,
             weights=self._weights(y, labelled),
             labelled=None if labelled.all() else labelled,
             label_delay=keys.label_delay.delta if keys.label_delay else None,
-            is_test=np.arange(len(columns)) >= columns.starts[1] if keys.test_file else None,
+            is_test=np.arange(len(table)) >= table.starts[1] if keys.test_file else None,
             entities=pd.DataFrame(entities) if entities else None,
-            schema=self._schema(X, target, date),
+            inputs=table.inputs[[column.name for column in schema.inputs]]
+            if schema.inputs
+            else None,
+            schema=schema,
         )
 
-    def _schema(
-        self, X: pd.DataFrame, target: LabelColumn | NumberColumn, date: DateColumn | None
-    ) -> Schema:
-        keys, roles, learnt = self.keys, self.roles, self.columns.learnt
-        return Schema(
-            features=tuple(
-                learnt(name)
-                if X[name].dtype == np.float64
-                else TextColumn(name, keep_case=name in roles.keep_case)
-                for name in X
-            ),
-            costs=tuple(replace(learnt(name), name=asked) for asked, name in roles.costs.items()),
-            amount=roles.amount,
-            date=date,
-            entities=tuple(TextColumn(asked, keep_case=True) for asked in roles.entities),
-            target=target,
-            weight=learnt(roles.weight) if roles.weight else None,
-            negatives_kept=keys.negatives_kept,
-            label_delay_seconds=keys.label_delay.seconds if keys.label_delay else None,
-        ).with_options(keys)
-
-    def _features(self) -> pd.DataFrame:
-        roles, columns = self.roles, self.columns
-        for name in columns.date_like:
-            logger.warning(
-                "Column '%s' holds dates or times, and is left out. Name it under `%s`, `drop` or"
-                " `categorical`, or turn it into plain numbers.",
-                *(name, "time_of_day" if name in columns.time_like else "date"),
-            )
-        values = {
-            name: columns.values(name, keep_case=name in roles.keep_case)
-            for name in roles.features
-            if name not in columns.date_like
-        }
-        if not values and not roles.entities:
-            fix = "Keep a column besides the target, the date and the costs: check `drop`."
-            raise InputError("No column is left to learn from.", fix, self.keys.file.name)
-        return pd.DataFrame(values, pd.RangeIndex(len(columns)), copy=False)
-
-    def _dates(self, name: str) -> tuple[DateColumn, np.ndarray, np.ndarray | None]:
-        moments, date_format = self.columns.dates(name)
-        if self.roles.time:
-            moments = moments.at(self.columns.times(self.roles.time))
-        column = learn_date_column(name, moments, date_format, self.keys.time_zone)
-        dates, instants = moments.on(column.clock)
-        if column.has_offsets and moments.without_offset and not self.keys.time_zone:
-            logger.warning(
-                "Column '%s' has no offset from UTC in %s of its rows, which are taken to be on the"
-                " clock of the others. Set `time_zone` to say which clock they are on.",
-                *(name, f"{moments.without_offset:,}"),
-            )
-        if len(strays := stray_dates(dates)):
+    def _warn_of_stray_dates(self, name: str) -> None:
+        if len(strays := stray_dates(self.table.dates)):
             logger.warning(
                 "%s: the date, %s, lies far from all the rest%s. Correct it if it is a typo or"
                 " stands for no date, since splits in time go by the first and last dates.",
-                self.columns.at(strays[0], name),
-                *(dates[strays[0]].astype("datetime64[D]"), _and_others(strays)),
+                self.table.at(strays[0], name),
+                *(self.table.dates[strays[0]].astype("datetime64[D]"), _and_others(strays)),
             )
-        return column, dates, instants
 
-    def _quantities(self, dates: np.ndarray | None) -> tuple[Floats, BoolArray, NumberColumn]:
-        y = self.columns.numbers(self.roles.target)
-        labelled = self._labelled(np.isnan(y), dates)
-        return np.nan_to_num(y), labelled, self.columns.learnt(self.roles.target)
-
-    def _classes(self, dates: np.ndarray | None) -> tuple[BoolArray, BoolArray, LabelColumn]:
-        name, keep_case = self.roles.target, self.roles.target in self.roles.keep_case
-        target = self.columns.categories(name, keep_case=keep_case, labels=self.keys.positive)
-        labelled = self._labelled(target.isna(), dates)
-        classes = labels.classes_of(target, name, self.columns, self.keys, keep_case)
+    def _classes(self, column: TextColumn, labelled: BoolArray) -> tuple[BoolArray, LabelColumn]:
+        name, target = column.name, self.table.target
+        classes = labels.classes_of(target, name, self.table, self.keys, column.keep_case)
         y = np.asarray(target.isin(classes.positive))
         if not (self.keys.positive or self.keys.negatives_kept or self.keys.weight):
             labels.warn_of_majority(name, y[labelled].mean(), classes.positive, classes.negative)
-        return y, labelled, classes
+        return y, classes
 
     def _labelled(self, missing: BoolArray, dates: np.ndarray | None) -> BoolArray:
         name, delay = self.roles.target, self.keys.label_delay
@@ -161,27 +195,27 @@ class _Loader:
             logger.warning(
                 "%s: the target is missing%s, though `label_delay` (%s) has passed. Such rows are"
                 " neither trained on nor tested. If a blank means a negative, fill it in.",
-                *(self.columns.at(overdue[0], name), _and_others(overdue), delay),
+                *(self.table.at(overdue[0], name), _and_others(overdue), delay),
             )
         return ~missing
 
-    def _ids(self, name: str) -> pd.Categorical:
-        ids = self.columns.ids(name)
+    def _ids(self, asked: str, name: str) -> pd.Categorical:
+        ids = self.table.entities[asked].array
         rounded = ids.categories[ids.categories.str.fullmatch(r"\d[.,]\d{1,6}E\+\d\d")]
         if len(rounded):
             logger.warning(
                 "%s: the id '%s' has been rounded by a spreadsheet, so different ids may now be the"
                 " same. Export the column as text.",
-                *(self.columns.at(int(np.argmax(ids == rounded[0])), name), rounded[0]),
+                *(self.table.at(int(np.argmax(ids == rounded[0])), name), rounded[0]),
             )
         return ids
 
     def _groups(self, name: str) -> Indices:
-        codes = self._ids(name).codes.astype(np.intp)
+        codes = self._ids(name, name).codes.astype(np.intp)
         if len(blank := np.flatnonzero(codes < 0)):
             logger.warning(
                 "%s: the group is missing%s. Each such row is a group of its own.",
-                *(self.columns.at(blank[0], name), _and_others(blank)),
+                *(self.table.at(blank[0], name), _and_others(blank)),
             )
             codes[blank] = codes.max() + 1 + np.arange(len(blank))
         return codes
@@ -192,21 +226,17 @@ class _Loader:
             return np.where(y | ~labelled, 1.0, 1 / self.keys.negatives_kept)
         if not self.roles.weight:
             return None
-        weights = self._required(self.roles.weight, "weight")
+        weights: Floats = self.table.inputs[self.roles.weight].to_numpy()
+        self._refuse(self.roles.weight, np.isnan(weights), "The weight is missing")
         self._refuse(self.roles.weight, weights <= 0, "The weight is 0 or negative")
         return weights
 
-    def _required(self, name: str, role: str) -> Floats:
-        numbers = self.columns.numbers(name)
-        self._refuse(name, np.isnan(numbers), f"The {role} is missing")
-        return numbers
-
     def _refuse(self, name: str, bad: BoolArray, problem: str, advice: str = "") -> None:
         if len(rows := np.flatnonzero(bad)):
-            if rows[0] + 1 in (*self.columns.starts, len(self.columns)):
+            if rows[0] + 1 in (*self.table.starts, len(self.table)):
                 advice += " If this last row holds totals, set `totals_row: true`."
             fix = f"Correct or remove such rows.{advice}"
-            raise InputError(f"{problem}{_and_others(rows)}.", fix, self.columns.at(rows[0], name))
+            raise InputError(f"{problem}{_and_others(rows)}.", fix, self.table.at(rows[0], name))
 
 
 def _and_others(rows: Indices) -> str:

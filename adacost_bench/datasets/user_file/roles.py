@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Sequence
 
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import Hint, InputError
 from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.formulas.formula import columns_of
 from adacost_bench.tables.cells import TableFile
-from adacost_bench.tables.columns import Kind
-from adacost_bench.tables.formats.base import LostValue
+from adacost_bench.tables.chunk import LostValue
+from adacost_bench.tables.inference import Kind
 from adacost_bench.tables.text import quoted, tidy
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ def target_of(keys: FileKeys, table: TableFile) -> str:
         return table.names[table.find(target, "target")]
     raise InputError(
         "No target is named. Only ARFF and KEEL files name their own.",
-        f"Set `target` to the column to predict. The columns are {quoted(table.names, 25)}.",
+        Hint("Set {target} to the column to predict. The columns are {}.", quoted(table.names, 25)),
         table.path.name,
     )
 
@@ -88,11 +88,10 @@ class ColumnRoles:
         given |= dict.fromkeys(self._numeric, Kind.NUMBER)
         kinds = {name: given.get(name, Kind.GUESS) for name in self.features}
         kinds |= {name: Kind.NUMBER for name in (*self.costs.values(), self.weight) if name}
-        kinds |= {
-            name: Kind.ID for name in (*self.entities.values(), self.group, self.time) if name
-        }
+        kinds |= {name: Kind.ID for name in (*self.entities.values(), self.group) if name}
+        kinds |= {self.time: Kind.TIME} if self.time else {}
         kinds[self.target] = Kind.NUMBER if regression else Kind.TEXT
-        return kinds | ({self.date: Kind.DATE} if self.date else {})
+        return kinds | ({self.date: Kind.ROW_DATE} if self.date else {})
 
     def _is_unnamed(self, place: int) -> bool:
         name, cell = self._table.names[place], self._table.header[place]
@@ -109,6 +108,8 @@ class ColumnRoles:
         name = self._table.names[self._table.find(given, key)]
         holder = self._key_of.setdefault(name, key)
         if holder != key and not any({holder, key} <= keys for keys in _COMPATIBLE):
-            problem = f"`{holder}` and `{key}` both name the column '{name}'."
+            problem = Hint(
+                "{} and {} both name the column '{}'.", *map(Hint.key, (holder, key)), name
+            )
             raise InputError(problem, "Remove it from one of them.", self._table.path.name)
         return name

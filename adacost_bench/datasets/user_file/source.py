@@ -3,7 +3,7 @@
 import glob
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Self
@@ -11,20 +11,30 @@ from typing import Self
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.user_file.keys import FileKeys
-from adacost_bench.datasets.user_file.loading import load_dataset
+from adacost_bench.datasets.user_file.loading import Needs, load_dataset
 from adacost_bench.tables.formats import table_stem
+from adacost_bench.tables.inference import Kind
 from adacost_bench.tables.text import quoted
 
 
 class FileSource(FileKeys):
     def load(
-        self, cost_columns: Sequence[str] = (), regression: bool = False, needs_amount: bool = True
+        self,
+        cost_columns: Sequence[str] = (),
+        regression: bool = False,
+        needs_amount: bool = True,
+        *,
+        formula_columns: Mapping[str, Kind] | None = None,
+        inputs: Mapping[str, Kind] | None = None,
     ) -> Dataset:
         """Read the file, and log what was read. A cost column is a name or a formula.
 
-        Without `needs_amount`, the amount may have gaps, unless it is also a cost column.
+        Without `needs_amount`, the amount may have gaps, unless it is also a cost column. The
+        `formula_columns` join the cost columns. They and the `inputs` may be of any kind, may have
+        gaps, and may have other roles too.
         """
-        return load_dataset(self, cost_columns, regression, needs_amount)
+        needs = Needs(cost_columns, regression, needs_amount, formula_columns or {}, inputs or {})
+        return load_dataset(self, needs)
 
     def expanded(self) -> list[Self]:
         """One source for each file that a pattern such as keel/*.dat matches."""

@@ -23,11 +23,12 @@ from adacost_bench.service.evaluation.blind_spots import (
     labels_by_action,
 )
 from adacost_bench.service.evaluation.drift import drift_of
-from adacost_bench.service.prediction.inputs import OtherFiles, in_command_line_terms, open_tables
+from adacost_bench.service.prediction.inputs import OtherFiles, open_tables
 from adacost_bench.store import Entry
 from adacost_bench.store.results import DatasetInfo, Run
 from adacost_bench.store.table import long_table
 from adacost_bench.tables.features import Features
+from adacost_bench.tables.options import keys_as_options
 
 _POSITIVES_A_PERIOD, _PERIOD_COUNTS = 20, (14, 35)
 _PERIODS = {"day": "D", "week": "W", "month": "M", "year": "Y"}
@@ -72,7 +73,7 @@ def evaluate(
     others: OtherFiles | None = None,
     reading: Mapping[str, Any] | None = None,
 ) -> Evaluation:
-    with in_command_line_terms():
+    with keys_as_options():
         rows, warnings = read_rows(
             model, *open_tables(model, table, others or OtherFiles(), reading or {})
         )

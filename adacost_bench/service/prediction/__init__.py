@@ -10,7 +10,8 @@ from adacost_bench.model.answers import AnswerColumns, AnswerStream, free_name
 from adacost_bench.model.model import Model
 from adacost_bench.service.destination import refuse_model_file
 from adacost_bench.service.prediction.as_csv import write_csv
-from adacost_bench.service.prediction.inputs import OtherFiles, in_command_line_terms, open_tables
+from adacost_bench.service.prediction.inputs import OtherFiles, open_tables
+from adacost_bench.tables.options import keys_as_options
 from adacost_bench.tables.output import check_table_destination, is_parquet
 from adacost_bench.tables.stream import Batch
 
@@ -42,7 +43,7 @@ def predict(
     others = others or OtherFiles()
     check_table_destination(out, [table, *others.paths])
     refuse_model_file(out)
-    with in_command_line_terms():
+    with keys_as_options():
         source, tables = open_tables(model, table, others, reading or {})
         answers = AnswerStream(model, source, tables, reasons=reasons, saving=saving)
         added = list(_free_names(answers.names, source.header))

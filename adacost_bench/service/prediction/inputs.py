@@ -1,23 +1,18 @@
 """The files that a saved model is used on, opened with its reading options and the command's."""
 
 import logging
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from adacost_bench.base.errors import InputError
 from adacost_bench.model.batches import OtherTables
 from adacost_bench.model.model import Model
 from adacost_bench.tables.cells import TableFile
-from adacost_bench.tables.options import ReadOptions, keys_as_options
+from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.schema import TextColumn
 
 logger = logging.getLogger(__name__)
-
-_CONFIG_ONLY = re.compile(r"(, or list it| If it holds codes, list it) under `categorical`[^.]*")
 
 
 @dataclass(frozen=True)
@@ -43,17 +38,6 @@ def open_tables(
     source = TableFile(table, options, expected)
     source.categories = {it.name: it.categories for it in schema.features if type(it) is TextColumn}
     return source, OtherTables([TableFile(path, options, logged) for path in others.history])
-
-
-@contextmanager
-def in_command_line_terms() -> Iterator[None]:
-    """The reader's advice names a config's keys, and here there are only options."""
-    with keys_as_options():
-        try:
-            yield
-        except InputError as error:
-            fix = _CONFIG_ONLY.sub("", error.fix).replace("..", ".")
-            raise InputError(error.problem, fix, error.where) from error
 
 
 def _options(model: Model, given: Mapping[str, Any]) -> ReadOptions:

@@ -10,16 +10,16 @@ from collections.abc import Callable, Collection
 import numpy as np
 import pandas as pd
 
-from adacost_bench.base.errors import InputError
-from adacost_bench.tables.chunk import Chunk
+from adacost_bench.base.errors import Hint, InputError
+from adacost_bench.tables.chunk import Chunk, Distinct
 from adacost_bench.tables.dates.cells import offsets_of, split_days
 from adacost_bench.tables.dates.clock import Moments
 from adacost_bench.tables.dates.formats import FIX, parse_exactly, readings_of, spelled
 from adacost_bench.tables.dates.recognition import numeric_date_format
-from adacost_bench.tables.distinct import Distinct
 from adacost_bench.tables.text import fold, quoted, tidy
 
 _ISO = "%Y-%m-%d"
+_DAYS_TO_1904 = np.timedelta64(1462, "D")  # From the day 0 of other workbooks.
 # A duration. pandas writes a time as "0 days 14:05".
 _WHOLE_DAYS = re.compile(r"\s*-?[1-9]\d* day")
 
@@ -33,7 +33,10 @@ class OtherFormat(InputError):
 class Dates:
     """`given` is the format, if it is known. Only an `optional` column may have gaps."""
 
-    def __init__(self, given: str | None, *, optional: bool = False) -> None:
+    def __init__(
+        self, given: str | None, *, optional: bool = False, from_1904: bool = False
+    ) -> None:
+        self._shift = _DAYS_TO_1904 if from_1904 and given == "excel" else np.timedelta64(0, "D")
         self._given, self._optional = given, optional
         self._days = Distinct()  # Of the rows whose day is still text,
         self._waiting = [np.empty(0, bool)]  # which are these.
@@ -47,7 +50,7 @@ class Dates:
         cells = chunk.column(place)
         dates = np.full(len(cells), "NaT", "datetime64[us]")
         if self._given and not np.isnat(parse_exactly(cells[:1], self._given)[0]):
-            dates = parse_exactly(cells, self._given)
+            dates = parse_exactly(cells, self._given) + self._shift
         if (waiting := np.isnat(dates)).any():
             rest = cells if waiting.all() else [cells[row] for row in np.flatnonzero(waiting)]
             days, dates.view(np.int64)[waiting] = split_days(rest)
@@ -65,12 +68,14 @@ class Dates:
             row = int(rows[self._days.first_row(int(is_gap.argmax()))])
             fix = "Fill it in, or remove the row."
             if row == len(moments.written) - 1:
-                fix += " If this last row holds totals, set `totals_row: true`."
+                fix = Hint("{} If this last row holds totals, set {totals_row:true}.", fix)
             raise InputError("The date is missing.", fix, at(row))
         days, date_format = np.full(len(texts), "NaT", "datetime64[us]"), self._given or _ISO
         if len(codes := np.flatnonzero(~is_gap)):
             name, days[codes] = self._read_days(codes, lambda row: at(int(rows[row])))
             date_format = self._given or spelled(name, texts[codes[0]])
+            if name == "excel":
+                days += self._shift
         times = moments.written[rows].view("timedelta64[us]")
         moments.written[rows] = days[self._days.codes] + times
         return moments, date_format
@@ -98,8 +103,11 @@ class Dates:
                 raise InputError(
                     f"'{tidy(days[index])}' may be {str(read[index])[:10]} or"
                     f" {str(other[index])[:10]}, and no date says which part comes first.",
-                    f'Set `date_format` to "{spelled(name, days[index])}" or'
-                    f' "{spelled(other_name, days[index])}".',
+                    Hint(
+                        'Set {date_format} to "{}" or "{}".',
+                        spelled(name, days[index]),
+                        spelled(other_name, days[index]),
+                    ),
                     where(index),
                 )
         return name, read
@@ -113,7 +121,7 @@ def _misfit(day: str, days: list[str], given: str | None, none_fits: bool) -> tu
     if not none_fits:
         return f"'{day}' is not a date in the format of the others.", FIX
     found = numeric_date_format(pd.Series(days))
-    fix = f'If these numbers are dates, set `date_format: "{found}"`.' if found else FIX
+    fix = Hint('If these numbers are dates, set {date_format:"{}"}.', found) if found else FIX
     return f"'{day}' is in no known date format.", fix
 
 

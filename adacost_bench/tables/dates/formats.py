@@ -8,7 +8,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import Hint, InputError
 from adacost_bench.tables.text import fold
 
 _TIME_CODES = re.compile(
@@ -43,8 +43,8 @@ _COUNTS = {
 _UNIT = "datetime64[us]"
 _NO_DATE = np.datetime64("NaT", "us")
 _PRESENT = ("now", "today")  # pandas reads these as the present moment, under any format.
-FIX = (
-    'Write all dates in one format. If they are, give it as `date_format`, such as "%d/%m/%Y", or'
+FIX = Hint(
+    'Write all dates in one format. If they are, give it as {date_format}, such as "%d/%m/%Y", or'
     " as unix, unix-ms or excel for a count."
 )
 
@@ -107,7 +107,7 @@ def _parsed(words: Sequence[str], name: str) -> np.ndarray:
     try:
         read = pd.to_datetime(words, format=name, errors="coerce").tz_localize(None).to_numpy(_UNIT)
     except (ValueError, re.error) as error:
-        raise InputError(f"`date_format` cannot be used: {error}.", FIX) from error
+        raise InputError(Hint("{date_format} cannot be used: {}.", error), FIX) from error
     return _plausible(np.where(np.isin(words, _PRESENT), _NO_DATE, read))
 
 

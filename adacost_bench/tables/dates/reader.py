@@ -7,10 +7,9 @@ import numpy as np
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.formatting.text import counted
-from adacost_bench.tables.chunk import Chunk, ChunkSource
+from adacost_bench.tables.chunk import Chunk, ChunkSource, Distinct
 from adacost_bench.tables.dates.clock import Moments, offset_in_words, time_of_day
 from adacost_bench.tables.dates.column import Dates, OtherFormat, times_of
-from adacost_bench.tables.distinct import Distinct
 from adacost_bench.tables.schema import DateColumn
 from adacost_bench.tables.text import missing_words
 
@@ -103,7 +102,8 @@ class DateReader:
         return moments
 
     def _resolved(self, chunks: Iterable[Chunk], given: str | None) -> tuple[Moments, str]:
-        dates, lines = Dates(given, optional=self._optional), []
+        from_1904 = self._table.declared.counts_from_1904
+        dates, lines = Dates(given, optional=self._optional, from_1904=from_1904), []
         for chunk in chunks:
             dates.add(chunk, self._place)
             lines.append(chunk.lines)

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from adacost_bench.tables.formats.arff import ArffReader
 from adacost_bench.tables.formats.arrow import FeatherReader, ParquetReader
-from adacost_bench.tables.formats.base import FormatReader, Row, StoredNumber, StoredPercent
+from adacost_bench.tables.formats.base import FormatReader, Row
 from adacost_bench.tables.formats.delimited import DelimitedReader
 from adacost_bench.tables.formats.detection import format_of
 from adacost_bench.tables.formats.statistical import SasReader, StataReader
 from adacost_bench.tables.formats.workbook import WorkbookReader
 from adacost_bench.tables.options import ReadOptions
 
-__all__ = ["Row", "StoredNumber", "StoredPercent", "format_of", "open_reader", "table_stem"]
+__all__ = ["Row", "format_of", "open_reader", "table_stem"]
 
 _READERS: dict[str, type[FormatReader]] = {
     "text": DelimitedReader,

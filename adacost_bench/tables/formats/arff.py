@@ -20,7 +20,8 @@ from typing import Self
 from adacost_bench.base.errors import InputError
 from adacost_bench.formatting.text import counted
 from adacost_bench.tables import limits
-from adacost_bench.tables.formats.base import Declared, FormatReader, Items, Shortcut, cell_text
+from adacost_bench.tables.chunk import Declared, cell_text
+from adacost_bench.tables.formats.base import FormatReader, Items, Shortcut
 from adacost_bench.tables.formats.compression import lines_of, text_pieces
 from adacost_bench.tables.text import fold, quoted, tidy
 

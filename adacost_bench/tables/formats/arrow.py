@@ -9,15 +9,16 @@ from typing import Any
 from urllib.parse import unquote
 
 import pandas as pd
+import pyarrow as pa
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.tables import limits
+from adacost_bench.tables.chunk import Declared
+from adacost_bench.tables.formats.arrow_chunk import ArrowChunk
 from adacost_bench.tables.formats.base import (
-    Declared,
     FormatReader,
     Items,
     Shortcut,
-    import_extra,
     reading_as,
 )
 from adacost_bench.tables.formats.compression import is_hidden, is_side_file, open_bytes
@@ -42,8 +43,6 @@ class ArrowReader(FormatReader):
         self.declared = Declared(tuple("" if _INDEX.fullmatch(name) else name for name in names))
 
     def rows(self, shortcut: Shortcut | None = None) -> Items:
-        from adacost_bench.tables.formats.arrow_chunk import ArrowChunk
-
         line = 1
         with reading_as("a Parquet or Feather file", self.path):
             for columns, is_end in self._pieces():
@@ -89,8 +88,6 @@ class ParquetReader(ArrowReader):
         limits.check(rows, limits.ROWS, "rows", "Use a sample.", self.path.name)
 
     def batches(self, size: int) -> Iterator[list[Any]]:
-        import pyarrow as pa
-
         for part in self._parts:
             with self._opened(part) as file:
                 for batch in file.iter_batches(size, use_threads=False):
@@ -105,7 +102,8 @@ class ParquetReader(ArrowReader):
 
     @contextmanager
     def _opened(self, part: Path) -> Iterator[Any]:
-        parquet = import_extra("pyarrow.parquet", "parquet", self.path)
+        from pyarrow import parquet  # Slow to import.
+
         with reading_as("a Parquet file", part), open_bytes(part) as file:
             yield parquet.ParquetFile(file)
 
@@ -132,9 +130,8 @@ class FeatherReader(ArrowReader):
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:
-        ipc = import_extra("pyarrow.ipc", "parquet", self.path)
         with reading_as("a Feather file", self.path), open_bytes(self.path) as file:
-            yield ipc.open_file(file)
+            yield pa.ipc.open_file(file)
 
 
 def _parts(folder: Path) -> list[Path]:
@@ -162,8 +159,6 @@ def _is_left_out(path: Path) -> bool:
 
 def _plain_columns(batch: Any, schema: Any) -> list[Any]:
     """Without dictionaries and views, and with each of pandas' periods as its first moment."""
-    import pyarrow as pa
-
     described = (schema.pandas_metadata or {}).get("columns", ())
     pandas_types = {column.get("field_name"): column["numpy_type"] for column in described}
     columns = []

@@ -13,14 +13,14 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import Hint, InputError
 from adacost_bench.tables import limits
 from adacost_bench.tables.text import quoted
 
 PIECE = 2**20  # Characters that are read at a time.
 
-_ENCODING_FIX = (
-    "Set `encoding` to the one that it was saved in: cp1252 for Excel's CSV on Western Windows,"
+_ENCODING_FIX = Hint(
+    "Set {encoding} to the one that it was saved in: cp1252 for Excel's CSV on Western Windows,"
     " utf-16 for its Unicode text."
 )
 _HIDDEN = re.compile(r"\.[^.].*|_[^=]*")  # Such as __MACOSX and _SUCCESS, but no partition _a=1.
@@ -61,10 +61,10 @@ def text_pieces(path: Path, encoding: str) -> Generator[str, None, None]:
                 size += len(text) + len(rest)
                 if "\0" in text:
                     problem = f"The file holds NUL characters, which {encoding} text does not."
-                    raise InputError(problem, f"{_ENCODING_FIX} Or remove them.", path.name)
+                    raise InputError(problem, Hint("{} Or remove them.", _ENCODING_FIX), path.name)
                 if misread_mark and text.startswith(misread_mark):
                     problem = f"The file is marked as UTF-8, but is being read as {encoding}."
-                    raise InputError(problem, "Set `encoding: utf-8`.", path.name)
+                    raise InputError(problem, Hint("Set {encoding:utf-8}."), path.name)
                 what, fix = "characters in a line", "Give a table with one row a line."
                 limits.check(len(rest), limits.LINE_LENGTH, what, fix, path.name)
                 limits.check(size, limits.BYTES, "bytes", "Use a sample.", path.name)

@@ -11,14 +11,8 @@ from typing import IO
 import pandas as pd
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.tables.formats.base import (
-    Declared,
-    FormatReader,
-    Items,
-    Shortcut,
-    cell_text,
-    reading_as,
-)
+from adacost_bench.tables.chunk import Declared, cell_text
+from adacost_bench.tables.formats.base import FormatReader, Items, Shortcut, reading_as
 from adacost_bench.tables.formats.compression import open_bytes
 
 _CHUNK_ROWS = 2_000

@@ -12,18 +12,14 @@ from typing import Any, Self
 from xml.etree.ElementTree import iterparse
 from zipfile import ZipFile
 
-from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.base.errors import Hint, InputError, suggest
 from adacost_bench.tables import limits
+from adacost_bench.tables.chunk import Declared, LostValue, StoredNumber, StoredPercent, cell_text
 from adacost_bench.tables.formats.base import (
     FormatReader,
     Items,
-    LostValue,
     Row,
     Shortcut,
-    StoredNumber,
-    StoredPercent,
-    cell_text,
-    import_extra,
     reading_as,
 )
 from adacost_bench.tables.formats.compression import open_bytes
@@ -31,23 +27,41 @@ from adacost_bench.tables.text import fold, name_key
 
 _FORMULA_OR_MERGE = re.compile(rb"<(\w+:)?(f|mergeCell)[\s>/]")
 _BLOCK = 2**20
+_MAX_KEPT_CELLS = 2_000_000  # Training reads a table twice, and openpyxl is slow.
 
 
 class WorkbookReader(FormatReader):
+    _kept: list[Row] | None = None
+
     def _inspect(self) -> None:
         with self._opened() as (book, archive):
             sheet = _choose_sheet(book.worksheets, self.options.sheet, self.expected, self.path)
             self._title = sheet.title
+            self.declared = Declared(counts_from_1904=book.epoch.year == 1904)
             self._gaps = _SheetGaps.of(archive, sheet._worksheet_path)  # It has no public name.
 
     def rows(self, shortcut: Shortcut | None = None) -> Items:
+        if self._kept is not None:
+            yield from self._kept
+            return
+        kept, size = [], 0
         with self._opened() as (book, _):
             rows = (list(map(_text, cells)) for cells in book[self._title].iter_rows())
-            yield from self._gaps.filled(enumerate(rows, 1))
+            for row in self._gaps.filled(enumerate(rows, 1)):
+                if (size := size + len(row[1])) <= _MAX_KEPT_CELLS:
+                    kept.append(row)
+                yield row
+        if size <= _MAX_KEPT_CELLS:
+            self._kept = kept
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[Any, ZipFile]]:
-        openpyxl = import_extra("openpyxl", "xlsx", self.path)
+        try:
+            import openpyxl
+        except ImportError as error:
+            problem = "Reading this file needs the extra [xlsx]."
+            fix = "Run: pip install 'adacost-bench[xlsx]'"
+            raise InputError(problem, fix, self.path.name) from error
         with reading_as("an xlsx workbook", self.path), open_bytes(self.path) as file:
             archive = ZipFile(file)
             size, fix = sum(part.file_size for part in archive.infolist()), "Save it as CSV."
@@ -79,7 +93,7 @@ def _choose_sheet(
         if len(used) > 1:
             raise InputError(
                 "The workbook has several sheets.",
-                f"Set `sheet` to one of: {', '.join(sheet.title for sheet in used)}.",
+                Hint("Set {sheet} to one of: {}.", ", ".join(sheet.title for sheet in used)),
                 path.name,
             )
         return (used or sheets)[0]
@@ -87,7 +101,8 @@ def _choose_sheet(
     known |= {fold(sheet.title): sheet for sheet in sheets}
     if fold(wanted) not in known:
         fix = suggest(wanted, (sheet.title for sheet in sheets))
-        raise InputError(f"`sheet` names '{wanted}', and there is no such sheet.", fix, path.name)
+        problem = Hint("{sheet} names '{}', and there is no such sheet.", wanted)
+        raise InputError(problem, fix, path.name)
     return known[fold(wanted)]
 
 
