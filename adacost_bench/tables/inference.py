@@ -214,6 +214,8 @@ class Inference:
         self._places = places = RowPlaces()
         for table, reader in zip(self._tables, self._readers, strict=True):
             places.start(table)
+            # Dates are left out unless a formula asks for them, so a later table may lack them.
+            columns = [one for one in columns if table.matches(one.name) or not one.is_date_like]
             indices = table.find_all([seen.name for seen in columns], "`test_file`")
             for chunk in table.chunks():
                 places.add(chunk.lines)

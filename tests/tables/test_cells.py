@@ -192,9 +192,13 @@ def test_any_format_that_pandas_parses_can_be_given(load_column, written):
 
 
 @pytest.mark.parametrize("given", ["%Y-%m-%d %H:%M%z", "ISO8601", "mixed"])
-def test_a_given_format_ignores_offsets_that_change(load_column, given):
-    column = ["2024-03-01 00:05+01:00", "2024-10-31 23:30+02:00"]
-    assert load_column(column, date="x", date_format=given).dates.tolist() == MOMENTS
+def test_a_given_format_reads_offsets_that_change(load_column, given):
+    column = ["2024-03-01 00:05+01:00", "2024-10-01 23:30+02:00"]
+    instants = load_column(column, date="x", date_format=given).instants
+    assert instants.astype("datetime64[m]").astype(str).tolist() == [
+        "2024-02-29T23:05",
+        "2024-10-01T21:30",
+    ]
 
 
 def test_a_given_format_may_name_a_zone(load_column):

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.tables import limits
-from adacost_bench.tables.schema import DateColumn, LabelColumn
+from adacost_bench.tables.schema import LabelColumn
 
 BARE = "".join(f"A1{row % 3},{row + 6},{row % 5 / 2},{'+-'[row % 2]}\n" for row in range(30))
 LOG = """time,card,amount,n,y
@@ -72,7 +72,7 @@ def test_a_log(load, caplog):
     assert dataset.labelled.tolist() == [True, True, True, False, True]
     assert dataset.weights.tolist() == [2, 1, 4, 1, 1]
     assert dataset.label_delay == np.timedelta64(2, "D")
-    assert dataset.schema.date == DateColumn("time", "%d.%m.%Y")
+    assert (dataset.schema.date.name, dataset.schema.date.format) == ("time", "%d.%m.%Y")
     assert dataset.schema.target == LabelColumn("y", ("1",), ("0",))
     assert dataset.schema.costs[0].decimal == ","
     assert [record.message[:46] for record in caplog.records] == [
