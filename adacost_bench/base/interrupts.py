@@ -1,4 +1,8 @@
-"""Ctrl-C, also where compiled code has turned it into another error."""
+"""What stops a command from outside: Ctrl-C, or running out of memory."""
+
+OUT_OF_MEMORY = (
+    "There is not enough memory. Use fewer rows or columns, or a machine with more memory."
+)
 
 
 def raise_if_interrupt(error: BaseException) -> None:

@@ -11,9 +11,9 @@ from typing import Any
 import click
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.base.interrupts import raise_if_interrupt
+from adacost_bench.base.interrupts import OUT_OF_MEMORY, raise_if_interrupt
 from adacost_bench.cli import evaluate, experiments, export, models, predictions, scoring, starting
-from adacost_bench.cli.options import BAD_INPUT, INTERRUPTED
+from adacost_bench.cli.options import BAD_INPUT, FAILED, INTERRUPTED
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +57,9 @@ class _Commands(click.Group):
         except InputError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(BAD_INPUT)
+        except MemoryError:
+            click.echo(f"Error: {OUT_OF_MEMORY}", err=True)
+            ctx.exit(FAILED)
         except KeyboardInterrupt:
             kept = " Finished jobs are kept: run the same command to resume."
             click.echo(f"\nStopped.{kept * (ctx.invoked_subcommand == 'run')}", err=True)

@@ -108,7 +108,8 @@ def _tuned(node: Node, regression: bool, metrics: Node | None) -> Algorithm:
     candidates = {values: _algorithm(entry, regression) for values, entry in entries}
     first = next(iter(candidates.values()))
     values = {
-        key: [it.plain() for it in item.items()] for key, item in node.value["tune"].value.items()
+        key: [choice.plain() for choice in item.items()]
+        for key, item in node.value["tune"].value.items()
     }
     others = {key: item.plain() for key, item in node.value.items() if key not in _ENTRY_KEYS}
     others.pop("tune_by", None)

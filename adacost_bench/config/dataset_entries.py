@@ -34,7 +34,9 @@ def read_datasets(nodes: list[Node], folder: Path, cost: CostSettings | None) ->
         for node in (keyed(node, "name") for node in nodes)
         for source in _sources(node, folder)
     ]
-    check_labels([it.source.label for it in entries], [it.node for it in entries], "data set")
+    check_labels(
+        [entry.source.label for entry in entries], [entry.node for entry in entries], "data set"
+    )
     for entry in entries:
         if entry.cost.regression != entries[0].cost.regression:
             problem = "One config cannot have both classes to flag and numbers to predict."

@@ -14,9 +14,9 @@ import yaml
 
 from adacost_bench.base.errors import InputError
 
-MOST_BYTES = 256 * 1024
-MOST_LEVELS = 20
-MOST_VALUES = 20_000  # With each alias counted as all that it stands for.
+MAX_BYTES = 256 * 1024
+MAX_LEVELS = 20
+MAX_VALUES = 20_000  # With each alias counted as all that it stands for.
 
 _CORE_SCHEMA: dict[str, Callable[[str], Any]] = {
     r"null|Null|NULL|~|": lambda text: None,
@@ -65,12 +65,12 @@ class Node:
 def read(path: Path) -> Node:
     try:
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"It cannot be read: {error.strerror}.", where=str(path)) from error
-    if len(content) > MOST_BYTES:
+    if len(content) > MAX_BYTES:
         raise InputError(
-            f"It is larger than a config may be ({MOST_BYTES // 1024} KiB).",
+            f"It is larger than a config may be ({MAX_BYTES // 1024} KiB).",
             "If it is a table, `adacost-bench init` writes a config for it.",
             str(path),
         )
@@ -104,11 +104,11 @@ class _Parser(yaml.BaseLoader):
         return node
 
     def _check_limits(self, level: int, here: Node) -> None:
-        if level > MOST_LEVELS:
-            raise here.error(f"Values are nested over {MOST_LEVELS} deep.", "Nest them less.")
-        if self.values > MOST_VALUES:
+        if level > MAX_LEVELS:
+            raise here.error(f"Values are nested over {MAX_LEVELS} deep.", "Nest them less.")
+        if self.values > MAX_VALUES:
             raise here.error(
-                f"The config has over {MOST_VALUES:,} values, counting those behind aliases.",
+                f"The config has over {MAX_VALUES:,} values, counting those behind aliases.",
                 "Split it into several experiments.",
             )
 

@@ -108,7 +108,9 @@ class Experiment:
         return {key: value for key, value in keys.items() if value is not None}
 
     def _source_keys(self, source: Source, folder: Path) -> dict[str, Any]:
-        paths = {key: relative_path(it, folder) for key, it in source if isinstance(it, Path)}
+        paths = {
+            key: relative_path(value, folder) for key, value in source if isinstance(value, Path)
+        }
         cost = {"cost": _keys(own)} if (own := self.own_costs.get(source.label)) else {}
         return source.model_dump(mode="json", by_alias=True, exclude_none=True) | paths | cost
 

@@ -113,7 +113,9 @@ def _check_needed(root: Node) -> None:
 
 def _split(node: Node) -> Scheme:
     if isinstance(node.value, dict) and "kind" not in node.value:
-        able = (it for it in SPLITS.values() if node.value.keys() <= it.model_fields.keys())
+        able = (
+            split for split in SPLITS.values() if node.value.keys() <= split.model_fields.keys()
+        )
         model = next(able, CrossValidation)
         return build(node, model, model.model_validate)
     return tagged(node, "kind", SPLITS, "kind of split")

@@ -8,7 +8,7 @@ from typing import Any
 
 from adacost_bench.config.document import Node
 
-MOST_VARIANTS = 1000
+MAX_VARIANTS = 1000
 
 
 def variants(entry: Node, key: str, defaults: Mapping[str, Any]) -> Iterator[tuple[str, Node]]:
@@ -17,7 +17,7 @@ def variants(entry: Node, key: str, defaults: Mapping[str, Any]) -> Iterator[tup
     A dotted option such as `learner.max_depth` reaches into `learner`, or into its default.
     """
     choices = _choices(entry.value[key], key)
-    rest = replace(entry, value={name: it for name, it in entry.value.items() if name != key})
+    rest = replace(entry, value={name: node for name, node in entry.value.items() if name != key})
     for values in product(*choices.values()):
         variant, words = rest, []
         for (option, listed), value in zip(choices.items(), values, strict=True):
@@ -40,8 +40,8 @@ def _choices(node: Node, key: str) -> dict[str, list[Node]]:
             raise where.error(f"{option} has no values.", example)
         if len({repr(value.plain()) for value in values}) < len(values):
             raise where.error(f"{option} lists a value twice.", "Keep one.")
-    if (count := prod(map(len, choices.values()))) > MOST_VARIANTS:
-        problem = f"{key} has {count:,} combinations, and the limit is {MOST_VARIANTS:,}."
+    if (count := prod(map(len, choices.values()))) > MAX_VARIANTS:
+        problem = f"{key} has {count:,} combinations, and the limit is {MAX_VARIANTS:,}."
         raise node.error(problem, "List fewer values.")
     return choices
 

@@ -1,19 +1,26 @@
 """The values in a file. Format 3 is laid out as format 2 is, and has more types and fields."""
 
 import base64
+import warnings
 from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
+import numpy as np
+
+from adacost_bench.base.arrays import Floats
+from adacost_bench.base.stored import require
 from adacost_bench.features import Recipe
 from adacost_bench.model.model import Model
 from adacost_bench.model.records import Evidence, Origin
 from adacost_bench.model_file import embedded
 from adacost_bench.model_file.codec import Decoder, Encoder
-from adacost_bench.model_file.trial import trial_scores
 from adacost_bench.model_file.types import built
+from adacost_bench.tables.features import Columns, Features
 
 _PARTS = [field.name for field in fields(Model) if field.name not in ("origin", "evidence")]
+_TRIAL_NUMBERS = (0, 0.1, 0.5, 1, 2, 5, 10, 50, 100, 1000)  # For a model without a profile.
+_TRIAL_ROWS = 26
 
 
 def content_of(model: Model) -> dict[str, Any]:
@@ -44,4 +51,25 @@ def model_of(content: dict[str, Any], trust: bool) -> Model:
     state["origin"] = content["trained_on"] and Origin.model_validate(content["trained_on"])
     state["evidence"] = Evidence.model_validate(content["evidence"])
     model: Model = built(Model, state)
+    if model.profile:
+        profiled = {profile.name for profile in model.profile.features}
+        require(profiled >= set(model.schema.columns.names), "its profile lacks a column")
     return model
+
+
+def trial_scores(model: Model, rows: int = _TRIAL_ROWS) -> Floats:
+    """The scores of made-up rows, which show that a model works and whether it has changed.
+
+    Files hold these scores, so the rows must never change.
+    """
+    own, more = model.schema.columns, model.recipe.columns
+    columns = Columns(own.names + more.names, own.categories + more.categories)
+    matrix = np.empty((rows, len(columns.names)), order="F")
+    profiles = model.profile.features if model.profile else ()
+    deciles = {profile.name: profile.edges for profile in profiles}
+    random = np.random.RandomState(0)  # numpy promises never to change this generator's stream.
+    for at, (name, known) in enumerate(zip(columns.names, columns.categories, strict=True)):
+        choices = (deciles.get(name) or _TRIAL_NUMBERS) if known is None else range(len(known))
+        matrix[:, at] = random.choice(choices or [np.nan], rows)
+    with warnings.catch_warnings(action="ignore"):  # The rows may be far from any real ones.
+        return model.scorer.scores(Features(columns, matrix))

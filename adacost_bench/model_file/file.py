@@ -16,9 +16,8 @@ from adacost_bench.base.files import atomic
 from adacost_bench.base.stored import require
 from adacost_bench.model.model import Model
 from adacost_bench.model_file import embedded, format_1
-from adacost_bench.model_file.codec import MOST_BYTES, Decoder
-from adacost_bench.model_file.content import content_of, model_of
-from adacost_bench.model_file.trial import trial_scores
+from adacost_bench.model_file.codec import MAX_BYTES, Decoder
+from adacost_bench.model_file.content import content_of, model_of, trial_scores
 
 logger = logging.getLogger(__name__)
 
@@ -80,9 +79,9 @@ def _read(path: Path) -> dict[str, Any]:
         if not is_model_file(path):
             fix = "Give the file that `adacost-bench train` wrote; it comes before the table."
             raise InputError("This is not a model file.", fix)
-        if path.stat().st_size > MOST_BYTES:
+        if path.stat().st_size > MAX_BYTES:
             raise InputError(
-                f"It is past the limit of {MOST_BYTES:,} bytes.", "Train a smaller one."
+                f"It is past the limit of {MAX_BYTES:,} bytes.", "Train a smaller one."
             )
         content = json.loads(path.read_bytes())
         _check_whole(content)
@@ -111,10 +110,10 @@ def _model(content: dict[str, Any], trust: bool) -> Model:
     try:
         model = READERS[content["version"]](content, trust)
         if not _libraries(content):
-            trial_scores(model, rows=1)
+            require(np.isfinite(trial_scores(model, rows=1)).all(), "its scores are not numbers")
         elif _changed_libraries(content):
             _check_answers(model, content)
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:  # Wrong content can fail in any layer, and in any way.
         cause = str(error).partition("\n")[0] if isinstance(error, ValueError) else repr(error)

@@ -15,6 +15,12 @@ from numpy.typing import NDArray
 from adacost_bench.base.stored import STORED_TYPES, require
 
 _PACKAGE = Path(__file__).parents[1]
+# The fields in which NaN or infinity has a meaning. In any other it would spoil every score.
+_NEED_NOT_BE_FINITE = {
+    *("threshold", "largest", "low", "high"),  # A bound that is open, or unused.
+    *("fill", "typical"),  # A value that is left missing.
+    *("risks", "validation_risks"),  # A record of the fit, which no score reads.
+}
 
 
 @cache
@@ -36,14 +42,22 @@ def built(kind: type, state: dict[str, Any]) -> Any:
     for name, value in state.items():
         require(name in declared, f"{kind.__name__} has no field {name!r}")
         require(fits(value, declared[name]), f"{kind.__name__}.{name} is of the wrong type")
+        if name not in _NEED_NOT_BE_FINITE:
+            require(_is_finite(value), f"{kind.__name__}.{name} is not a finite number")
     return kind(**state)
+
+
+def _is_finite(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_finite, value))
+    return not isinstance(value, float | np.ndarray) or bool(np.isfinite(value).all())
 
 
 @cache
 def annotations(kind: type) -> dict[str, Any]:
     # A class may name another one that it imports only for the type checker.
-    known = {it.__name__: it for it in stored_types().values()} | vars(sys.modules[kind.__module__])
-    hints = get_type_hints(kind, localns=known)
+    known = {other.__name__: other for other in stored_types().values()}
+    hints = get_type_hints(kind, localns=known | vars(sys.modules[kind.__module__]))
     return {field.name: hints[field.name] for field in fields(kind) if field.init}
 
 

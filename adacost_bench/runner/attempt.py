@@ -14,7 +14,7 @@ from threadpoolctl import ThreadpoolController
 
 from adacost_bench.algorithms import warm_up
 from adacost_bench.base.errors import InputError
-from adacost_bench.base.interrupts import raise_if_interrupt
+from adacost_bench.base.interrupts import OUT_OF_MEMORY, raise_if_interrupt
 from adacost_bench.runner import fingerprint
 from adacost_bench.runner.plan import Data, Job
 from adacost_bench.runner.scoring import score_split
@@ -68,7 +68,9 @@ def attempt(job: Job, data: Data | Path) -> Attempt:
     except (Exception, SystemExit) as error:
         raise_if_interrupt(error)
         return failed(job.key, error)
-    return Attempt(job.key, results, warnings=tuple({_gist(it.message) for it in caught or ()}))
+    return Attempt(
+        job.key, results, warnings=tuple({_gist(warning.message) for warning in caught or ()})
+    )
 
 
 def failed(key: str, error: BaseException) -> Attempt:
@@ -76,6 +78,8 @@ def failed(key: str, error: BaseException) -> Attempt:
 
 
 def reason_for(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return f"{OUT_OF_MEMORY} Each of the --jobs needs memory of its own."
     return str(error) if isinstance(error, InputError) else _gist(error)
 
 

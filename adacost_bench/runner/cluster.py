@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 10
 
-_MOST_TRIES_WITHOUT_PROGRESS = 3
+_MAX_TRIES_WITHOUT_PROGRESS = 3
 _LOST = "The Dask scheduler no longer answers. Start it again, and give the same command."
 _NEEDS = (
     "Each worker needs this version of adacost-bench, and any class of your own installed or on "
@@ -49,20 +49,20 @@ def connect(address: str) -> Iterator[Any]:
 def _without_dasks_log() -> Iterator[None]:
     """Dask logs a traceback for each thing that a lost connection breaks. We say it once."""
     loggers = [logging.getLogger(name) for name in ("distributed", "tornado")]
-    loggers += [child for it in loggers for child in _descendants(it)]
-    levels = [it.level for it in loggers]
-    for it in loggers:
-        it.setLevel(logging.CRITICAL + 1)
+    loggers += [child for parent in loggers for child in _descendants(parent)]
+    levels = [each.level for each in loggers]
+    for each in loggers:
+        each.setLevel(logging.CRITICAL + 1)
     try:
         yield
     finally:
-        for it, level in zip(loggers, levels, strict=True):
-            it.setLevel(level)
+        for each, level in zip(loggers, levels, strict=True):
+            each.setLevel(level)
 
 
 def _descendants(parent: logging.Logger) -> list[logging.Logger]:
     names = logging.root.manager.loggerDict
-    return [logging.getLogger(it) for it in list(names) if it.startswith(f"{parent.name}.")]
+    return [logging.getLogger(name) for name in list(names) if name.startswith(f"{parent.name}.")]
 
 
 def run_on_cluster(jobs: list[Job], data: dict[str, Data], keep: Keep, client: Any) -> None:
@@ -74,7 +74,7 @@ def run_on_cluster(jobs: list[Job], data: dict[str, Data], keep: Keep, client: A
 
     # Dask reruns a dead worker's jobs itself. This loop is for when the data's last copy is lost.
     stalled, cause = 0, ""
-    while waiting and stalled < _MOST_TRIES_WITHOUT_PROGRESS and _answers(client):
+    while waiting and stalled < _MAX_TRIES_WITHOUT_PROGRESS and _answers(client):
         before, backend = len(waiting), _DaskBackend(client)
         try:
             futures = _scatter(data, client)

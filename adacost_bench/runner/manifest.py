@@ -29,7 +29,7 @@ def manifest_of(experiment: Experiment, plan: Plan, out: Path) -> Manifest:
         algorithms={entry.label: entry.name for entry in entries},
         config=experiment.resolved(out),
         versions=_versions(experiment),
-        jobs=[Entry(it.key, it.dataset, it.label, it.split, it.settings) for it in plan.jobs],
+        jobs=[Entry(job.key, job.dataset, job.label, job.split, job.settings) for job in plan.jobs],
         unavailable=plan.unavailable,
         cost_blind=[entry.label for entry in entries if entry.algorithm.cost_blind],
         policies={} if experiment.regression else _policies(experiment),
@@ -40,7 +40,8 @@ def _policies(experiment: Experiment) -> dict[str, str]:
     policies = {entry.label: entry.algorithm.policy for entry in experiment.algorithms}
     budget = experiment.budget
     return {
-        label: (budget.around(it) if budget else it).describe() for label, it in policies.items()
+        label: (budget.around(policy) if budget else policy).describe()
+        for label, policy in policies.items()
     }
 
 
@@ -64,7 +65,7 @@ def _info(name: str, data: Data, cost_model: str) -> DatasetInfo:
 def _versions(experiment: Experiment) -> dict[str, str]:
     """Of what every run uses, and of the packages that its own estimators come from."""
     estimators = (experiment.estimator(entry, seed=0) for entry in experiment.algorithms)
-    tops = {top for it in estimators for top in fingerprint.packages_of(it)}
+    tops = {top for estimator in estimators for top in fingerprint.packages_of(estimator)}
     # Finding a package's distribution takes a second, so it is done only where it can add one.
     tops -= {PACKAGE, *_PACKAGES, *sys.stdlib_module_names}
     versions = {"python": platform.python_version()}

@@ -11,7 +11,7 @@ from adacost_bench.store.results import Run
 
 logger = logging.getLogger(__name__)
 
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 
 class _Recorder(logging.Handler):
@@ -90,5 +90,5 @@ def tell_of_fits(run: Run) -> None:
 
 
 def _some(names: list[str]) -> str:
-    more = [f"and {len(names) - _MOST_NAMED:,} more"] if len(names) > _MOST_NAMED else []
-    return "; ".join(names[:_MOST_NAMED] + more)
+    more = [f"and {len(names) - _MAX_NAMED:,} more"] if len(names) > _MAX_NAMED else []
+    return "; ".join(names[:_MAX_NAMED] + more)

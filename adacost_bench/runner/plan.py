@@ -16,7 +16,7 @@ from adacost_bench.splits import Split, Splitting, make_splits
 
 logger = logging.getLogger(__name__)
 
-MOST_JOBS = 500_000
+MAX_JOBS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +82,9 @@ def _check_size(experiment: Experiment, plan: Plan) -> None:
         for data in plan.data.values()
         for entry in experiment.algorithms
     )
-    if jobs > MOST_JOBS:
+    if jobs > MAX_JOBS:
         raise InputError(
-            f"This data set brings the experiment to over {MOST_JOBS:,} jobs.",
+            f"This data set brings the experiment to over {MAX_JOBS:,} jobs.",
             "Use fewer folds, repeats, cost settings or algorithms.",
         )
 
@@ -95,17 +95,22 @@ def _jobs(experiment: Experiment, source: Source, data: Data) -> Iterator[Job]:
     columns, rows = fingerprint.of_columns(data.dataset), fingerprint.of_rows(data.dataset)
     # The test rows' numbers count too, since they are stored with the scores.
     contents = [
-        fingerprint.digest(columns, rows[it.train], rows[it.test], it.test) for it in splits
+        fingerprint.digest(columns, rows[split.train], rows[split.test], split.test)
+        for split in splits
     ]
-    seeds = [seed_of(experiment, source, data.dataset.y[it.train], it.name) for it in splits]
+    seeds = [
+        seed_of(experiment, source, data.dataset.y[split.train], split.name) for split in splits
+    ]
     allowances = allowances_for(budget, data.dataset, [split.test for split in splits])
     for entry in experiment.algorithms:
         algorithm = entry.algorithm
         estimators = [experiment.estimator(entry, seed) for seed in seeds]
         learners = [fingerprint.of_learner(algorithm, estimator) for estimator in estimators]
-        for served in [cost_models] if algorithm.shares_fit else [(it,) for it in cost_models]:
-            settings = [it.setting for it in served]
-            in_order = sorted(served, key=lambda it: it.setting or 0)
+        for served in (
+            [cost_models] if algorithm.shares_fit else [(model,) for model in cost_models]
+        ):
+            settings = [model.setting for model in served]
+            in_order = sorted(served, key=lambda model: model.setting or 0)
             for split, content, allowed, estimator, learner in zip(
                 splits, contents, allowances, estimators, learners, strict=True
             ):

@@ -168,8 +168,10 @@ def _keeper(folder: Folder, attempts: list[Attempt], tick: Callable[[], None]) -
 
 def _close(folder: Folder, manifest: Manifest, attempts: list[Attempt]) -> dict[str, str]:
     """Record and report what went wrong. The failures are returned by their jobs' names."""
-    notes.tell_of_warnings(manifest, {it.key: it.warnings for it in attempts})
-    manifest = replace(manifest, failures={it.key: it.failure for it in attempts if it.failure})
+    notes.tell_of_warnings(manifest, {attempt.key: attempt.warnings for attempt in attempts})
+    manifest = replace(
+        manifest, failures={attempt.key: attempt.failure for attempt in attempts if attempt.failure}
+    )
     failures = notes.failures(manifest)
     notes.tell_of_failures(failures)
     if failures:

@@ -18,23 +18,23 @@ def try_arguments(plan: Plan) -> None:
         if not job.spec.algorithm.need_a_trial:
             continue
         data = plan.data[job.dataset]
-        places = _few(data.split(job.split).train, data.dataset.y)
+        indices = _few(data.split(job.split).train, data.dataset.y)
         try:
             with warnings.catch_warnings(action="ignore"):  # They would be about so few rows.
-                for model, _ in fit_models(job.spec, data.dataset, places):
+                for model, _ in fit_models(job.spec, data.dataset, indices):
                     if model.policy is not None:
-                        model.score(data.dataset.take(places))
+                        model.score(data.dataset.take(indices))
         except Exception as error:  # The learner may be anyone's code.
             raise_if_interrupt(error)
-            failed = f"{job.label} failed in a trial on {len(places)} rows of {job.dataset}"
+            failed = f"{job.label} failed in a trial on {len(indices)} rows of {job.dataset}"
             if isinstance(error, InputError):
                 raise InputError(f"{failed}: {error.problem}", error.fix) from error
             problem = f"{failed}: {reason_for(error).rstrip('.')}."
             raise InputError(problem, "Check its arguments in the config.") from error
 
 
-def _few(places: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _few(indices: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Evenly spread over each class."""
-    is_positive = y[places] > 0
-    classes = places[is_positive], places[~is_positive]
-    return np.sort(np.concatenate([it[:: len(it) // ROWS_OF_A_CLASS + 1] for it in classes]))
+    is_positive = y[indices] > 0
+    classes = indices[is_positive], indices[~is_positive]
+    return np.sort(np.concatenate([rows[:: len(rows) // ROWS_OF_A_CLASS + 1] for rows in classes]))

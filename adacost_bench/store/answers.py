@@ -44,7 +44,7 @@ class Answers:
 
 def to_bytes(answers: Answers) -> bytes:
     """A line of JSON and then the arrays, laid out so that they compress well."""
-    arrays = {name: it for name, it in vars(answers).items() if isinstance(it, np.ndarray)}
+    arrays = {name: value for name, value in vars(answers).items() if isinstance(value, np.ndarray)}
     header: dict[str, Any] = {"are_probabilities": answers.are_probabilities, "arrays": []}
     if answers.weights is not None:
         header["weight_unit"] = unit = float(answers.weights.max(initial=0) / _LARGEST_WEIGHT) or 1

@@ -94,10 +94,12 @@ def long_table(scored: list[tuple[Entry, Result]]) -> pd.DataFrame:
     }
     columns["round"] = np.arange(rounds.sum()) - np.repeat(rounds.cumsum() - rounds, rounds) + 1
     columns["final"] = columns["round"] == np.repeat(rounds, rounds)
-    for name in (it.name for it in fields(Result) if it.name not in ("totals", "answers")):
+    for name in (each.name for each in fields(Result) if each.name not in ("totals", "answers")):
         values = [getattr(result, name) for _, result in scored]
         if name in _BY_ROUND:
-            lists = (it or [np.nan] * length for it, length in zip(values, rounds, strict=True))
+            lists = (
+                value or [np.nan] * length for value, length in zip(values, rounds, strict=True)
+            )
             columns[name] = np.fromiter(chain.from_iterable(lists), float)
         else:
             columns[name] = repeated(values, _TYPES.get(name, float))

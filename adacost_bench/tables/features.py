@@ -10,7 +10,7 @@ from pandas.api.types import infer_dtype
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import DataWarning, InputError
-from adacost_bench.base.stored import stored
+from adacost_bench.base.stored import require, stored
 from adacost_bench.tables.number_text import has_code, parse
 from adacost_bench.tables.spellings import Spellings, truth
 from adacost_bench.tables.text import fold, missing_words, quoted
@@ -32,6 +32,9 @@ class Columns:
 
     names: tuple[str, ...]
     categories: tuple[tuple[str, ...] | None, ...]  # None for a column of numbers
+
+    def __post_init__(self) -> None:
+        require(len(self.names) == len(self.categories), "its columns and their names do not match")
 
     @classmethod
     def learn(cls, frame: pd.DataFrame) -> Self:

@@ -15,7 +15,7 @@ import yaml
 from click.testing import CliRunner
 
 from adacost_bench import cli, model_file
-from adacost_bench.model_file.format_1 import renaming
+from adacost_bench.model_file.format_1 import archive
 from adacost_bench.model_file.types import annotations, stored_types
 
 # The rows are made up to be awkward, so they draw warnings.
@@ -82,7 +82,7 @@ def test_what_an_embedded_class_holds_gives_the_stored_answers(
     """The samples are from scikit-learn 1.9.1. Under any other, some parts get a stand-in."""
     monkeypatch.setattr(sys, "path", sys.path.copy())
     if not same_version:
-        monkeypatch.setattr(renaming, "version", lambda _: "2.0.0")
+        monkeypatch.setattr(archive, "version", lambda _: "2.0.0")
     trust = ["--trust"] * sample.parent.name.endswith("trusted")
     command("predict", sample, rows_for(sample), "--out", tmp_path / "out.csv", *trust)
     assert_same_answers(pd.read_csv(tmp_path / "out.csv"), sample)

@@ -147,7 +147,7 @@ DOUBLING = "a0: &a0 [1, 1]\n" + "".join(
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        pytest.param("# " + "x" * document.MOST_BYTES, "256 KiB", id="size"),
+        pytest.param("# " + "x" * document.MAX_BYTES, "256 KiB", id="size"),
         pytest.param("a: " + "[" * 100_000, "nested over 20", id="nesting"),
         pytest.param("a: &a [*a]", "nested over 20", id="alias in itself"),
         pytest.param(DOUBLING, "over 20,000 values", id="aliases of aliases"),

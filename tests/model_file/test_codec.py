@@ -11,6 +11,7 @@ from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.model_file.codec import Decoder, Encoder
 from adacost_bench.model_file.types import fits
 from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.calibrated import Calibrated
 from adacost_bench.scorers.constant import Constant
 
 values = st.recursive(
@@ -57,11 +58,26 @@ def test_an_object_held_twice_is_written_once():
         ({"$": "array", "dtype": "int64", "shape": [10**12], "zlib": ""}, "too large"),
         ({"$": "constant", "score": 1, "scores": 1}, "has no field 'scores'"),
         ({"$": "constant", "score": "high"}, "Constant.score is of the wrong type"),
+        ({"$": "constant", "score": {"$": "float", "value": "inf"}}, "score is not a finite"),
+        ({"$": "columns", "names": ["a"], "categories": [None, None]}, "do not match"),
     ],
 )
 def test_a_file_holds_only_declared_types_and_fields(node, said):
     with pytest.raises(ValueError, match=said):
         Decoder().decode(node)
+
+
+def test_references_that_double_the_work_at_each_level_are_refused():
+    scorer = Constant(1.0)
+    for _ in range(40):
+        scorer = Calibrated((scorer, scorer), (1.0, 1.0), 0.0)
+    with pytest.raises(ValueError, match="refer to one another too often"):
+        through_json(scorer)
+
+
+def test_any_number_of_members_may_share_a_part():
+    shared = Calibrated((Constant(1.0),), (1.0,), 0.0)
+    assert len(through_json((shared,) * 5000)) == 5000
 
 
 def test_a_field_that_a_file_lacks_takes_its_default():

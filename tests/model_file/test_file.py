@@ -4,9 +4,12 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from model_file.outside import WithLambda
 
@@ -106,6 +109,47 @@ def test_a_curve_without_knots_is_refused(breaks, train, command):
     train("{name: cwb, numeric: spline, n_estimators: 40}")
     edit(change)
     assert "cannot be used" in command(PREDICT, 2).stderr
+
+
+def edits_of(node, path=()):
+    """Each list cut short, each fraction as NaN and each whole number made large, with its path."""
+    if isinstance(node, dict) and node.get("$") == "array":
+        if len(node["shape"]) == 1 and node.get("items"):
+            yield path, node | {"items": node["items"][:-1], "shape": [len(node["items"]) - 1]}
+    elif isinstance(node, dict):
+        for key, value in node.items():
+            yield from edits_of(value, (*path, key))
+    elif isinstance(node, list) and node:
+        yield path, node[:-1]
+        yield from edits_of(node[0], (*path, 0))
+    elif type(node) in (float, int):
+        yield path, {"$": "float", "value": "nan"} if type(node) is float else 10**5
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ["additive", "adacost", "min-risk-logistic"])
+def test_an_edited_model_is_refused_or_gives_numbers(name, tmp_path, monkeypatch):
+    samples = Path(__file__).parents[1] / "compat/models"
+    text = (samples / f"format-2/{name}.json").read_text()
+    rows, refused = pd.read_csv(samples / "rows.csv", nrows=5), 0
+    monkeypatch.chdir(tmp_path)
+    parts = {key: json.loads(text)[key] for key in ("scorer", "profile", "cost_model")}
+    for (*parents, key), value in edits_of(parts):
+        content = json.loads(text)
+        reduce(getitem, parents, content)[key] = value
+        MODEL.write_text(json.dumps(content | {"checksum": checksum(content)}))
+        try:
+            model = model_file.load(MODEL)
+        except InputError:
+            refused += 1
+        else:
+            assert np.isfinite(model.predict(rows, reasons=2).score).all(), (parents, key)
+    assert refused >= 5
+
+
+def test_running_out_of_memory_is_said_without_a_traceback(saved, command, monkeypatch):
+    monkeypatch.setattr(model_file.file, "trial_scores", lambda *_, **__: bytearray(2**60))
+    assert "not enough memory" in command(PREDICT, 1).stderr
 
 
 def test_an_unknown_type_is_named(saved, command):

@@ -1,8 +1,8 @@
 """Files of format 1, which held estimators' attributes, as today's `Model`.
 
 `records` reads the JSON and `archive` the skops archive, both without making any estimator, and
-`scorers` and `encoders` turn what they give into plain arrays. A class with no such form is
-restored by skops, with the help of `renaming`, `nested` and `stand_ins`.
+`scorers` and `conversions` turn what they give into plain arrays. A class with no such form is
+restored by skops, with the help of `nested` and `stand_ins`.
 """
 
 from dataclasses import replace

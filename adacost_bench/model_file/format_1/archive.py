@@ -4,15 +4,26 @@ import base64
 import io
 import json
 from functools import cache, cached_property
+from importlib.metadata import version
 from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
 
 from adacost_bench.model_file import embedded
-from adacost_bench.model_file.format_1.renaming import with_todays_names
+from adacost_bench.scorers.from_sklearn import TREES
 
 _TREE = "schema.json"
+_NESTED, _STAND_INS = f"{__package__}.nested", f"{__package__}.stand_ins"
+# From a class's old module, or its old module and name, to its module today.
+_MOVED = {
+    "adacost_bench.learners.features": "adacost_bench.tables.features",
+    "adacost_bench.learners.rules.RuleList": "adacost_bench.scorers.rules",
+    "adacost_bench.learners.componentwise.path": "adacost_bench.scorers.componentwise",
+    "adacost_bench.learners.componentwise.terms": "adacost_bench.scorers.terms",
+    "adacost_bench.learners.preparation.Preparation": _NESTED,
+    "adacost_bench.learners.blend": _NESTED,
+}
 
 
 class Archive:
@@ -43,9 +54,9 @@ class Archive:
         nothing = {"__class__": "str", "__module__": "builtins", "__loader__": "JsonNode"}
         nothing |= {"content": "null", "is_json": "true"}
         parts = self._tree["content"]
-        parts = [nothing if it["__class__"] == "ColumnTransformer" else it for it in parts]
+        parts = [nothing if part["__class__"] == "ColumnTransformer" else part for part in parts]
         saved_with = self._packed["scikit-learn"]
-        parts = with_todays_names(parts, saved_with)
+        parts = _with_todays_names(parts, saved_with)
         with ZipFile(buffer := io.BytesIO(), "w") as copy:
             copy.writestr(_TREE, json.dumps(self._tree | {"content": parts}))
             for name in set(self._zip.namelist()) - {_TREE}:
@@ -77,3 +88,32 @@ class Archive:
 @cache
 def _class(module: str, name: str) -> type:
     return type(name, (), {"__module__": module})
+
+
+def _with_todays_names(tree: Any, saved_with: str) -> Any:
+    """Under another scikit-learn than `saved_with`, some of its classes get a stand-in."""
+    needs_stand_ins = saved_with != version("scikit-learn")
+
+    def renamed(node: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(module := node.get("__module__"), str):
+            moved = _MOVED.get(f"{module}.{node['__class__']}") or _MOVED.get(module)
+            node["__module__"] = moved or module
+            if needs_stand_ins and module.startswith("sklearn."):
+                _use_stand_in(node, saved_with)
+        return node
+
+    return json.loads(json.dumps(tree), object_hook=renamed)
+
+
+def _use_stand_in(node: dict[str, Any], saved_with: str) -> None:
+    if node["__loader__"] != "ObjectNode":
+        return
+    if node["__class__"] in TREES and (nodes := node["content"]["content"].get("tree_")):
+        node.update(__module__=_STAND_INS, __class__="DecisionTreeClassifier")
+        nodes.update(__module__=_STAND_INS, __class__="Nodes", __loader__="ObjectNode")
+    elif (
+        node["__class__"] == "_CalibratedClassifier"
+        and saved_with.startswith(("1.8.", "1.9."))
+        and len(node["content"]["content"]["calibrators"]["content"]) == 1
+    ):
+        node.update(__module__=_STAND_INS, __class__="Calibration")

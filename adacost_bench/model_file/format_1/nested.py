@@ -15,9 +15,8 @@ from adacost_bench.learners.auto import AutoClassifier
 from adacost_bench.learners.constant import ConstantFlag
 from adacost_bench.learners.freezing import scorer_of
 from adacost_bench.learners.minimum_risk import MinimumRiskClassifier
-from adacost_bench.model_file.embedded_trees import inside
-from adacost_bench.model_file.format_1.encoders import input_of
-from adacost_bench.model_file.format_1.scorers import blended
+from adacost_bench.model_file.embedded import inside
+from adacost_bench.model_file.format_1.conversions import blended, input_of
 from adacost_bench.scorers.links import Linked
 
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 from adacost_bench.model_file.format_1.archive import Archive
-from adacost_bench.model_file.format_1.encoders import Input, input_of
+from adacost_bench.model_file.format_1.conversions import Input, blended, input_of
 from adacost_bench.model_file.format_1.records import Record
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.scorers.calibrated import Calibrated
@@ -22,39 +21,41 @@ from adacost_bench.scorers.votes import VoteShare, WeightedVote
 class Migration:
     archive: Archive
 
-    def scorer(self, it: Record) -> Scorer:
-        match it.kind:
+    def scorer(self, record: Record) -> Scorer:
+        match record.kind:
             case "constant":
-                return Constant(1.0 if it.flag else -1.0)
+                return Constant(1.0 if record.flag else -1.0)
             case "ripper" | "wittgenstein":
-                rules = it.rules_.negated() if _only_positives(it) else it.rules_
-                return Encoded(Recoding(it.columns_), rules)
+                rules = record.rules_.negated() if _only_positives(record) else record.rules_
+                return Encoded(Recoding(record.columns_), rules)
             case "booster" | "booster.adaboost" | "booster.adacost":
-                return self._booster(it, WeightedVote)
+                return self._booster(record, WeightedVote)
             case "booster.min-risk":
-                return self._booster(it, VoteShare)
+                return self._booster(record, VoteShare)
             case "cwb.classifier" | "cwb.regressor":
-                return _componentwise(it)
-            case "min-risk" if it.estimator_ is None:
-                return Constant(float(it.classes_[0]), is_probability=True)
+                return _componentwise(record)
+            case "min-risk" if record.estimator_ is None:
+                return Constant(float(record.classes_[0]), is_probability=True)
             case "min-risk":
-                member = self._raw_scorer(it.estimator_, it.preparation_)
-                return Calibrated((member,), (it.sigmoid_.slope,), it.sigmoid_.intercept)
+                member = self._raw_scorer(record.estimator_, record.preparation_)
+                return Calibrated((member,), (record.sigmoid_.slope,), record.sigmoid_.intercept)
             case "auto":
-                return self.scorer(it.chosen_)
+                return self.scorer(record.chosen_)
             case "blend":
-                return blended(it, self._raw_scorer)
-        raise ValueError(f"it names the unknown type {it.kind!r}")
+                return blended(record, self._raw_scorer)
+        raise ValueError(f"it names the unknown type {record.kind!r}")
 
-    def _booster(self, it: Record, kind: type[WeightedVote]) -> Scorer:
-        ensemble, preparation = it.ensemble_, it.input_.preparation
+    def _booster(self, record: Record, kind: type[WeightedVote]) -> Scorer:
+        ensemble, preparation = record.ensemble_, record.input_.preparation
         members = ensemble.hypotheses
         if preparation:
             given = self._input(preparation)
             members = tuple(self._voter(hypothesis, given) for hypothesis in members)
-        vote = kind(members, ensemble.weights, ensemble.closing_weights, it.tie_)
-        vote = vote.negated() if _only_positives(it) else vote
-        return vote.encoded_once() if preparation else Encoded(Recoding(it.input_.columns), vote)
+        vote = kind(members, ensemble.weights, ensemble.closing_weights, record.tie_)
+        vote = vote.negated() if _only_positives(record) else vote
+        return (
+            vote.encoded_once() if preparation else Encoded(Recoding(record.input_.columns), vote)
+        )
 
     def _raw_scorer(self, model: Record, preparation: Record) -> Scorer:
         if model.kind != "embedded":
@@ -80,25 +81,14 @@ class Migration:
         return input_of(preparation.columns, embedded and self.archive.record(embedded.index))
 
 
-def blended(blend: Any, raw_scorer: Callable[[Any, Any], Scorer]) -> Scorer:
-    """Each member had a calibration of its own, and their average another. All are linear."""
-    members, slopes, intercept = [], [], blend.sigmoid.intercept
-    for name, share in blend.shares.items():
-        member = blend.members[name]
-        members.append(raw_scorer(member.model, member.preparation))
-        slopes.append(blend.sigmoid.slope * share * member.sigmoid.slope)
-        intercept += blend.sigmoid.slope * share * member.sigmoid.intercept
-    return Calibrated(tuple(members), tuple(slopes), intercept)
-
-
-def _componentwise(it: Record) -> Scorer:
-    path, classifies = it.path_, it.kind == "cwb.classifier"
-    if classifies and _only_positives(it):
+def _componentwise(record: Record) -> Scorer:
+    path, classifies = record.path_, record.kind == "cwb.classifier"
+    if classifies and _only_positives(record):
         steps = tuple(replace(step, change=-step.change) for step in path.steps)
         path = BoostingPath(-path.offset, path.terms, steps)
-    history = it.risk_, it.validation_risk_, it.stopping
-    return ComponentwiseScorer(it.columns_, path, classifies, it.learning_rate, *history)
+    history = record.risk_, record.validation_risk_, record.stopping
+    return ComponentwiseScorer(record.columns_, path, classifies, record.learning_rate, *history)
 
 
-def _only_positives(it: Record) -> bool:
-    return bool(it.classes_.all())
+def _only_positives(record: Record) -> bool:
+    return bool(record.classes_.all())

@@ -1,10 +1,13 @@
-"""Format 1 prepared a learner's rows with scikit-learn's encoders. Only their attributes count."""
+"""Format 1's encoders and blends in today's form. Only their attributes are read."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from adacost_bench.base.arrays import Floats, Indices
+from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.calibrated import Calibrated
 from adacost_bench.scorers.encoding import NO_INDICATOR, Indicators, Recoding
 from adacost_bench.scorers.from_sklearn import class_name
 from adacost_bench.tables.features import Columns
@@ -34,3 +37,14 @@ def _indicator_table(one_hot: Any, at: int, categories: int) -> Indices:
     table = np.full(categories + 1, NO_INDICATOR)
     table[codes] = np.arange(len(codes)) if grouped is None else grouped
     return table
+
+
+def blended(blend: Any, raw_scorer: Callable[[Any, Any], Scorer]) -> Scorer:
+    """Each member had a calibration of its own, and their average another. All are linear."""
+    members, slopes, intercept = [], [], blend.sigmoid.intercept
+    for name, share in blend.shares.items():
+        member = blend.members[name]
+        members.append(raw_scorer(member.model, member.preparation))
+        slopes.append(blend.sigmoid.slope * share * member.sigmoid.slope)
+        intercept += blend.sigmoid.slope * share * member.sigmoid.intercept
+    return Calibrated(tuple(members), tuple(slopes), intercept)
