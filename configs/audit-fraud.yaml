@@ -11,10 +11,15 @@ algorithms:
   - adacost
   - {name: adacost, label: adacost-search, alpha: search}
   - {name: adaboost, label: adaboost-estimate, alpha: estimate}
+  - {name: adaboost, label: adaboost-published, negative_alpha: reverse}
+  - {name: adacost, label: adacost-published, alpha: search, negative_alpha: reverse}
   - {name: adaboost, label: adaboost-uniform, start: uniform}
   - {name: adacost, label: adacost-uniform, start: uniform}
   - {name: adacost, label: adacost-search-uniform, alpha: search, start: uniform}
   - {name: adaboost, label: adaboost-estimate-uniform, alpha: estimate, start: uniform}
+  - {name: adaboost, label: adaboost-published-uniform, negative_alpha: reverse, start: uniform}
+  - {name: adacost, label: adacost-published-uniform, alpha: search, negative_alpha: reverse, start: uniform}
   - bagging
   - min-risk
   - auto
+  - gradient-boosting

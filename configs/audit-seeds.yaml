@@ -16,4 +16,6 @@ algorithms:
   - adacost
   - {name: adacost, label: adacost-search, alpha: search}
   - {name: adaboost, label: adaboost-estimate, alpha: estimate}
+  - {name: adaboost, label: adaboost-published, negative_alpha: reverse}
+  - {name: adacost, label: adacost-published, alpha: search, negative_alpha: reverse}
   - bagging

@@ -20,7 +20,10 @@ algorithms:
   - {name: adaboost, label: adaboost-estimate, alpha: estimate}
   - {name: adacost, label: adacost-search, alpha: search}
   - {name: adacost, label: adacost-reverse, negative_alpha: reverse}
-  - {name: adacost, label: adacost-search-reverse, alpha: search, negative_alpha: reverse}
+  - {name: adaboost, label: adaboost-published, negative_alpha: reverse}
+  - {name: adacost, label: adacost-published, alpha: search, negative_alpha: reverse}
+  # As published, but with α chosen without β, as the figures of §2.4 suggest.
+  - {name: adacost-plain-alpha, negative_alpha: reverse}
   # The control, and the related boosters.
   - bagging
   - adacost-outside

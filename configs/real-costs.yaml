@@ -10,6 +10,8 @@ algorithms:
   - adacost
   - {name: adacost, label: adacost-search, alpha: search}
   - {name: adaboost, label: adaboost-estimate, alpha: estimate}
+  - {name: adaboost, label: adaboost-published, negative_alpha: reverse}
+  - {name: adacost, label: adacost-published, alpha: search, negative_alpha: reverse}
   - bagging
   # The least-cost decision: on histogram gradient boosting, and on the two learners of Bahnsen's thesis.
   - min-risk
@@ -17,3 +19,9 @@ algorithms:
   - {name: min-risk, label: min-risk-forest, learner: random-forest}
   - additive
   - auto
+  # The other standard methods, as in rivals.
+  - gradient-boosting
+  - {name: adacost, label: adacost-calibrated, calibrate: sigmoid}
+  - {name: adaboost, label: adaboost-threshold, alpha: estimate, decide: tuned-threshold}
+  - {name: metacost, learner: ripper}
+  - {name: costing, learner: ripper}

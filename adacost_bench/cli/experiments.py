@@ -119,7 +119,7 @@ def reproduce(out: Path, jobs: int | None) -> None:
             ", ".join(incomplete),
         )
         sys.exit(FAILED)
-    logger.info("Start with %s and %s", out / "claims.md", out / "table2.md")
+    logger.info("Start with %s and %s", out / "findings.md", out / "table2.md")
 
 
 @click.command("list")

@@ -1,78 +1,180 @@
-"""The paper's claims about its six data sets and its method, measured on the stored results."""
+"""The paper's claims, each measured on the stored results and judged by a fixed rule."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 
 from adacost_bench.formatting.text import listed
 from adacost_bench.paper import example, losses, published, tables
-from adacost_bench.paper.alpha_rules import BoosterPair
+from adacost_bench.paper.contests import Contest, Reading
 from adacost_bench.paper.losses import span
-from adacost_bench.paper.verdicts import Claim, by_cases, by_size
 from adacost_bench.report.findings import Findings
+from adacost_bench.report.statistics import PairedTest, diebold_mariano
 from adacost_bench.report.summary import never_voted, summarise_splits
 from adacost_bench.store.results import Run
 
 SAME_TIME = 1.1  # CPU times within this ratio count as equal.
+FIRST_ROUNDS = 10  # Our reading of "the first few" of 50.
 
-_BASELINES = {"adaboost": "AdaBoost", "cripper": "cRIPPER"}
+HOLDS, PARTLY, FAILS, UNTESTABLE = "holds", "partly", "does not hold", "cannot be tested"
+HOLDS_FROM, PARTLY_FROM = 0.75, 0.25
+
+RULES = f"""\
+- **By size**, for a claim with a figure. We measure how far our figure gets on the way from no \
+effect to the paper's figure. From {HOLDS_FROM:.0%} of the way the claim *{HOLDS}*, from \
+{PARTLY_FROM:.0%} it holds *{PARTLY}*, and below that it *{FAILS}*.
+- **By cases**, for a claim of yes or no. It *{HOLDS}* if it is true in every case (each data set, \
+overhead or fold), *{PARTLY}* if in some, and *{FAILS}* if in none.
+- It *{UNTESTABLE}* where there is no case to try it on."""
 
 
-def on_six_sets(table2: Findings, seeds: Sequence[Run], rule: BoosterPair) -> Iterator[Claim]:
-    ours, theirs = rule.of(losses.by_cell(table2.run)), published.table_2()
-    reseeded = [rule.of(losses.of_the_paper(losses.by_cell(run))) for run in seeds]
-    significant = table2.record(table2.cells, rule.adacost, rule.adaboost).significant_wins
-    significantly_lowest = sum(
-        case.standings[rule.adacost] < case.standings[["cripper", rule.adaboost]].min()
-        and table2.comparison(case, rule.adacost, rule.adaboost).significant
-        and table2.comparison(case, rule.adacost, "cripper").significant
-        for case in table2.cells
-    )
-    for words, rivals, clear in (
-        ("AdaCost loses less than AdaBoost in most cases", ["adaboost"], significant),
-        (
-            "AdaCost has the lowest loss of the three algorithms in most cases",
-            list(_BASELINES),
-            significantly_lowest,
-        ),
+@dataclass(frozen=True)
+class Verdict:
+    word: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Claim:
+    words: str
+    paper: str
+    ours: str
+    verdict: Verdict
+
+
+def by_size(ours: float, paper: float, no_effect: float) -> Verdict:
+    reached = (ours - no_effect) / (paper - no_effect)
+    word = HOLDS if reached >= HOLDS_FROM else PARTLY if reached >= PARTLY_FROM else FAILS
+    return Verdict(word, f"{reached:z.0%} of the way from no effect ({no_effect:g})")
+
+
+def by_experiment(true: bool) -> Verdict:
+    """`by_cases`, where there is one case."""
+    return Verdict(HOLDS if true else FAILS, f"{'true' if true else 'false'} in our one experiment")
+
+
+def by_cases(outcomes: Iterable[bool], cases: str) -> Verdict:
+    found = list(outcomes)
+    if not found:
+        return Verdict(UNTESTABLE, f"no {cases}")
+    word = HOLDS if all(found) else PARTLY if any(found) else FAILS
+    return Verdict(word, f"true in {sum(found)} of {len(found)} {cases}")
+
+
+def on_six_sets(table2: Findings, seeds: Sequence[Run], reading: Reading) -> Iterator[Claim]:
+    ours, theirs = reading.select(losses.by_cell(table2.run)), published.table_2()
+    reseeded = [reading.select(losses.of_the_paper(losses.by_cell(run))) for run in seeds]
+    significant = {
+        "adaboost": reading.contest(table2).significant_wins,
+        "cripper": Contest.between(table2, reading.adacost, "cripper").significant_wins,
+    }
+    for words, rivals in (
+        ("AdaCost loses less than AdaBoost in most cases", ["adaboost"]),
+        ("AdaCost has the lowest loss of the three in most cases", ["adaboost", "cripper"]),
     ):
-        wins, by_seed = _wins(ours, rivals), pd.Series([_wins(it, rivals) for it in reseeded])
+        wins, printed = _wins(ours, rivals), published.wins(*rivals)
+        clear = pd.DataFrame(significant)[rivals].all(axis=1).sum()
+        by_seed = pd.Series([_wins(cells, rivals) for cells in reseeded])
         yield Claim(
             words,
-            f"42 of 48; its printed table has {_wins(theirs, rivals)}",
+            f"{printed} of {len(theirs)}",
             f"{wins} of {len(ours)}, {clear} significant; on the UCI sets, {span(by_seed, 0)} of"
             f" {len(reseeded[0])} over {len(seeds)} seeds",
-            by_size(wins, 42, len(ours) / (len(rivals) + 1)),
+            by_size(wins, printed, no_effect=len(ours) / (len(rivals) + 1)),
         )
-    for baseline, name in _BASELINES.items():
-        our, their = (losses.reduction(losses.by_dataset(it), baseline) for it in (ours, theirs))
+    for baseline, name in ("adaboost", "AdaBoost"), ("cripper", "cRIPPER"):
+        our = losses.reduction(losses.by_dataset(ours), baseline)
+        their = losses.reduction(losses.by_dataset(theirs), baseline)
         yield Claim(
             f"The reduction from {name}'s loss is large (mean over the data sets)",
             f"{their.mean():.0f}%; by data set, {span(their, 0, '%')}",
             f"{our.mean():z.0f}%; by data set, {span(our, 0, '%')}",
-            by_size(our.mean(), their.mean(), 0),
+            by_size(our.mean(), their.mean(), no_effect=0),
         )
-    our, their = (losses.reduction(it, "adaboost") for it in (ours, theirs))
+    our, their = losses.reduction(ours, "adaboost"), losses.reduction(theirs, "adaboost")
     yield Claim(
         "The largest reduction from AdaBoost's loss in one case",
         f"57%; its printed table has {their.max():.0f}%",
         f"{our.max():.0f}%; the cases span {span(our, 0, '%')}",
-        by_size(our.max(), 57, 0),
+        by_size(our.max(), 57, no_effect=0),
     )
-    yield on_most_points("Figure 2", rule.of(losses.by_round(table2.run)), "dataset", "data sets")
+    points = reading.select(losses.by_round(table2.run))
+    yield on_most_points("Figure 2", points, "dataset", "data sets")
 
 
-def idle_fits(run: Run, rule: BoosterPair) -> list[str]:
+ON_THE_PRIVATE_DATA = Claim(
+    "The figures on Chase's credit card data",
+    "Figures 3 and 4",
+    "The data are private, so the rows below use synthetic data",
+    by_cases([], "access to the data"),
+)
+
+
+def on_fraud(fraud: Findings, reading: Reading) -> Iterator[Claim]:
+    rounds = reading.select(losses.by_round(fraud.run)).droplevel("dataset")
+    lead = (rounds["adaboost"] - rounds["adacost"]).unstack("round")  # A row for each overhead.
+    final, later = lead.iloc[:, -1], lead.iloc[:, 1:]
+    yield Claim(
+        "AdaCost is ahead of AdaBoost at every round and overhead (synthetic)",
+        "All",
+        f"{(later > 0).sum(axis=None)} of {later.size} after round 1; its lead is"
+        f" {span(later.stack())} points",
+        by_cases((later > 0).all(axis=1), "overheads"),
+    )
+    points = reading.select(losses.by_split_and_round(fraud.run))
+    yield on_most_points("Figure 4 (synthetic)", points, "setting", "overheads")
+    wins = reading.contest(fraud).wins
+    yield Claim(
+        "AdaCost's lead is over 3 points (synthetic)",
+        "3",
+        f"{final.mean():.1f} after the last round; by overhead, {span(final)};"
+        f" significant at {wins.significant_wins} of {wins.cases} overheads",
+        by_size(final.mean(), 3, no_effect=0),
+    )
+    early = lead[FIRST_ROUNDS]
+    yield Claim(
+        "Most of that lead comes in the first rounds (synthetic)",
+        f"Not given; we ask for over half of it by round {FIRST_ROUNDS}",
+        f"{span(early)} points at round {FIRST_ROUNDS}, and {span(final)} at the end",
+        by_cases((final > 0) & (early > final / 2), "overheads"),
+    )
+
+
+def on_uniform_start(audit: Run, reading: Reading) -> Iterator[Claim]:
+    errors = _cut(audit, f"{reading.adaboost}-uniform", "pct_errors")
+    blind = _cut(audit, f"{reading.adaboost}-uniform", "pct_loss")
+    aware = _cut(audit, f"{reading.adacost}-uniform", "pct_loss")
+    for words, paper, cut, true in (
+        ("AdaBoost cuts errors", "Significantly", errors, errors.low > 0),
+        (
+            "AdaBoost hardly cuts cost",
+            "Not given; we ask for under half of AdaCost's cut",
+            blind,
+            blind.mean < aware.mean / 2,
+        ),
+        ("AdaCost cuts cost", "Significantly", aware, aware.low > 0),
+    ):
+        yield Claim(
+            f"From a uniform start, {words} (synthetic)",
+            paper,
+            f"By {cut.mean:z.1f} points from round 1 to the last; 95% interval {cut.low:z.1f} to"
+            f" {cut.high:z.1f}",
+            by_experiment(true),
+        )
+
+
+def idle_fits(run: Run, reading: Reading) -> list[str]:
     """A note on the fits in which AdaCost gave no hypothesis a vote, if there are any."""
     splits = summarise_splits(run)
-    fits = splits[splits["algorithm"] == rule.adacost]
-    idle = never_voted(fits).groupby(fits["dataset"], sort=False)
-    counts = [f"{it.sum()} of {len(it)} fits on {name}" for name, it in idle if it.any()]
+    adacost = splits[splits["algorithm"] == reading.adacost]
+    idle = never_voted(adacost).groupby(adacost["dataset"], sort=False)
+    counts = [f"{fits.sum()} of {len(fits)} fits on {name}" for name, fits in idle if fits.any()]
     if not counts:
         return []
     return [
-        f"With α by {rule.name}, AdaCost skipped every round in {listed(counts)}. Such a fit is"
-        " only an equal vote of cRIPPER's hypotheses, which is the audit's control."
+        f"{reading.name.capitalize()}, AdaCost gave no round a vote in {listed(counts)}. Such a fit"
+        " is only an equal vote of cRIPPER's hypotheses, which is the audit's control."
     ]
 
 
@@ -93,8 +195,8 @@ def on_computing_power(seconds: pd.DataFrame) -> Claim:
     )
 
 
-def on_bound(table2: Run, rule: BoosterPair) -> Claim:
-    rounds = table2.table[table2.table["algorithm"] == rule.adacost].dropna(subset="bound")
+def on_bound(table2: Run, reading: Reading) -> Claim:
+    rounds = table2.table[table2.table["algorithm"] == reading.adacost].dropna(subset="bound")
     share = rounds["training_cost"] / rounds["bound"]
     return Claim(
         "The training cost stays below the bound of Theorem 1",
@@ -155,3 +257,9 @@ def on_most_points(figure: str, points: pd.DataFrame, level: str, cases: str) ->
 
 def _wins(cells: pd.DataFrame, rivals: list[str]) -> int:
     return int((cells["adacost"] < cells[rivals].min(axis=1)).sum())
+
+
+def _cut(run: Run, algorithm: str, measure: str) -> PairedTest:
+    """The fall from the first round to the last, over month pairs of equal size."""
+    pairs = losses.by_split_and_round(run, measure)[algorithm].groupby("split", sort=False)
+    return diebold_mariano(pairs.first() - pairs.last())

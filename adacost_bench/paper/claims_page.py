@@ -5,9 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import pandas as pd
 
 from adacost_bench.config import Experiment
-from adacost_bench.paper import claims, example, fraud_claims, headlines, real_costs, tables
-from adacost_bench.paper.alpha_rules import MATCHED, SEARCH, BoosterPair
-from adacost_bench.paper.verdicts import RULES, Claim
+from adacost_bench.paper import claims, example, real_costs, tables
+from adacost_bench.paper.claims import RULES, Claim
+from adacost_bench.paper.contests import (
+    PUBLISHED,
+    READINGS,
+    READINGS_EXPLAINED,
+    SIGNIFICANCE,
+    Reading,
+)
+from adacost_bench.paper.findings_page import verdict
 from adacost_bench.report import wording
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.table import Bold, Row, Table, to_markdown
@@ -16,20 +23,30 @@ from adacost_bench.store.results import Run
 _INTRODUCTION = f"""\
 # What holds in the AdaCost paper
 
-`make reproduce` writes this page from its results. A fixed rule gives each verdict:
+{{verdict}}
+
+`make reproduce` writes this page. Each claim is judged under three readings of the algorithm. \
+{READINGS_EXPLAINED} [Our reading of the paper](../docs/paper.md) lists every departure. A fixed \
+rule gives each verdict:
 
 {RULES}
 
 A verdict on a claim of the paper goes by the measured figure alone, so read it beside the count \
-of significant cases. For our own questions on real costs, only a significant lead counts.
+of significant cases. For our own questions, only a significant lead counts. {SIGNIFICANCE} \
+The figures behind this page are in [Table 2](table2.md), [the audit](audit.md) and \
+[the results with costs for each row](real-costs.md).
+"""
 
-Both boosters need a weight α for each round, and the way it is chosen changes the results. Each \
-claim is therefore judged twice: with both boosters using the paper's numerical **search**, and \
-with both using the **estimate** of its formula (9). Under both rules, a hypothesis whose α is \
-negative gets no vote, where the paper reverses it. We chose that after a trial on these data, and \
-it favours AdaCost. [The audit](audit.md) shows the alternative, and \
-[our reading of the paper](../docs/paper.md) lists every departure. The figures behind this page \
-are in [Table 2](table2.md) and [the results on real costs](real-costs.md).
+_FIGURES = """\
+## The paper's figures, from our run
+
+Figures 3 and 4 are of synthetic fraud.
+
+| As published | Repaired |
+|---|---|
+| ![Figure 2, as published](figure2-published.png) | ![Figure 2, repaired](figure2.png) |
+| ![Figure 3, as published](figure3-published.png) | ![Figure 3, repaired](figure3.png) |
+| ![Figure 4, as published](figure4-published.png) | ![Figure 4, repaired](figure4.png) |
 """
 
 
@@ -38,82 +55,85 @@ def write_up(
     table2: Findings,
     fraud: Findings,
     fraud_audit: Run,
-    real: Run,
+    real: Findings,
     seeds: Sequence[Run],
 ) -> str:
     """`experiment` is that of Table 2."""
     seconds = claims.cpu_seconds([table2.run, fraud.run])
     sizes = {source.label: tables.size_of(source.load()) for source in experiment.datasets}
-    folds = {rule: example.rerun(experiment, rule.name) for rule in MATCHED}
+    folds = {reading: example.rerun(experiment, reading) for reading in READINGS}
 
-    def on_fraud(rule: BoosterPair) -> Iterator[Claim]:
-        yield from fraud_claims.on_fraud(fraud, rule)
-        yield from fraud_claims.on_uniform_start(fraud_audit, rule)
+    def on_fraud(reading: Reading) -> Iterator[Claim]:
+        yield from claims.on_fraud(fraud, reading)
+        yield from claims.on_uniform_start(fraud_audit, reading)
 
-    def on_method(rule: BoosterPair) -> Iterator[Claim]:
-        yield claims.on_computing_power(rule.of(seconds))
-        yield claims.on_bound(table2.run, rule)
-        yield from claims.on_example(folds[rule])
+    def on_method(reading: Reading) -> Iterator[Claim]:
+        yield claims.on_computing_power(reading.select(seconds))
+        yield claims.on_bound(table2.run, reading)
+        yield from claims.on_example(folds[reading])
 
-    on_six_sets = _under_both_rules(lambda rule: claims.on_six_sets(table2, seeds, rule))
-    on_real_costs = _under_both_rules(lambda rule: real_costs.claims(real, rule))
+    on_six_sets = _under_each_reading(lambda reading: claims.on_six_sets(table2, seeds, reading))
+    on_real_costs = _under_each_reading(lambda reading: real_costs.claims(real, reading))
     parts = [
-        headlines.by_alpha_rule(table2, fraud, real),
         _claims_table("On the six data sets", on_six_sets, _idle_fits(table2.run)),
         _claims_table(
             "On credit card fraud",
-            [_row(fraud_claims.ON_THE_PRIVATE_DATA), *_under_both_rules(on_fraud)],
+            [_row(claims.ON_THE_PRIVATE_DATA), *_under_each_reading(on_fraud)],
             [
                 "Tests and intervals are Diebold and Mariano's, over the month pairs.",
                 *_idle_fits(fraud.run),
             ],
         ),
         _claims_table(
-            "On real costs: our questions, which the paper did not ask",
+            "With costs for each row: our questions, which the paper did not ask",
             on_real_costs,
-            [real_costs.TEST, *_idle_fits(real), *wording.data_notes(real)],
+            [*_idle_fits(real.run), *wording.data_notes(real.run)],
         ),
         _claims_table(
             "On the method and the data",
-            [*_under_both_rules(on_method), _row(claims.on_table_1(sizes))],
+            [*_under_each_reading(on_method), _row(claims.on_table_1(sizes))],
         ),
         _cpu_table(seconds),
-        _example_table(folds[SEARCH]),
+        _example_table(folds[PUBLISHED]),
     ]
-    return "\n".join([_INTRODUCTION, *map(to_markdown, parts)])
+    introduction = _INTRODUCTION.format(verdict=verdict(table2, real))
+    return "\n".join([introduction, *map(to_markdown, parts), _FIGURES])
 
 
-def _row(claim: Claim, rule: str = "") -> Row:
-    verdict = claim.verdict
-    return [claim.words, claim.paper, rule, claim.ours, Bold(verdict.word), verdict.reason]
+def _row(claim: Claim, reading: str = "") -> Row:
+    judged = [Bold(claim.verdict.word), claim.verdict.reason]
+    return [claim.words, claim.paper, reading, claim.ours, *judged]
 
 
-def _under_both_rules(judge: Callable[[BoosterPair], Iterable[Claim]]) -> list[Row]:
-    by_rule = ([_row(claim, rule.name) for claim in judge(rule)] for rule in MATCHED)
-    pairs = zip(*by_rule, strict=True)
-    return [row for first, second in pairs for row in (first, ["", "", *second[2:]])]
+def _under_each_reading(judge: Callable[[Reading], Iterable[Claim]]) -> list[Row]:
+    """A row for each claim and reading. Only the first of a claim's rows spells the claim out."""
+    by_reading = [[_row(claim, reading.name) for claim in judge(reading)] for reading in READINGS]
+    rows = []
+    for first, *others in zip(*by_reading, strict=True):
+        rows += [first, *(["", "", *row[2:]] for row in others)]
+    return rows
 
 
 def _idle_fits(run: Run) -> list[str]:
-    return [note for rule in MATCHED for note in claims.idle_fits(run, rule)]
+    return [note for reading in READINGS for note in claims.idle_fits(run, reading)]
 
 
 def _claims_table(title: str, rows: Sequence[Row], notes: Sequence[str] = ()) -> Table:
-    header = ["Claim", "The paper", "α by", "Ours", "Verdict", "Why"]
+    header = ["Claim", "The paper", "Reading", "Ours", "Verdict", "Why"]
     return Table(title, header, [rows], notes, left=range(len(header)))
 
 
 def _cpu_table(seconds: pd.DataFrame) -> Table:
     rows = [
-        [name, rule.name, f"{blind:.1f}", f"{aware:.1f}", f"{aware / blind:.2f}"]
-        for rule in MATCHED
-        for name, blind, aware in rule.of(seconds)[["adaboost", "adacost"]].itertuples()
+        [name, reading.name, f"{blind:.1f}", f"{aware:.1f}", f"{aware / blind:.2f}"]
+        for reading in READINGS
+        for name, blind, aware in reading.select(seconds)[["adaboost", "adacost"]].itertuples()
     ]
     notes = [
         "Summed over all cost settings and splits of one run. boolean and synthetic-fraud are"
         " synthetic. The time goes to RIPPER, and grows with the number of rules that it finds."
     ]
-    header = ["Data set", "α by", "AdaBoost", "AdaCost", "Ratio"]
+    header = ["Data set", "Reading", "AdaBoost", "AdaCost", "Ratio"]
     return Table("CPU seconds of fitting", header, [rows], notes, left=(0, 1))
 
 

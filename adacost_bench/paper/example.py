@@ -6,6 +6,7 @@ import pandas as pd
 from adacost_bench.config import Experiment
 from adacost_bench.learners.boosting import AdaBoostClassifier, AdaCostClassifier
 from adacost_bench.learners.boosting.updates import paper_beta
+from adacost_bench.paper.contests import Reading
 from adacost_bench.runner.plan import make_plan
 
 ROW = (4, 1, 1, 3, 1, 5, 2, 1, 1)  # Malignant, and so of cost 1.
@@ -25,7 +26,7 @@ PRINTED = pd.Series(
 )
 
 
-def rerun(table2: Experiment, alpha: str) -> pd.DataFrame:
+def rerun(table2: Experiment, reading: Reading) -> pd.DataFrame:
     """PRINTED's quantities, and each booster's Z, for each training fold that holds the row.
 
     The paper's starting weight is that of a training fold, but it does not say which.
@@ -36,19 +37,20 @@ def rerun(table2: Experiment, alpha: str) -> pd.DataFrame:
     (row,) = np.flatnonzero((X.to_numpy() == ROW).all(axis=1) & y)
     seeds = {job.split: job.spec.estimator.random_state for job in plan.jobs}
     return pd.DataFrame(
-        _two_rounds(X.iloc[split.train], y[split.train], X.iloc[[row]], seeds[split.name], alpha)
+        _two_rounds(X.iloc[split.train], y[split.train], X.iloc[[row]], seeds[split.name], reading)
         for split in data.splitting.splits
         if row in split.train
     )
 
 
 def _two_rounds(
-    X: pd.DataFrame, y: np.ndarray, row: pd.DataFrame, seed: int, alpha_rule: str
+    X: pd.DataFrame, y: np.ndarray, row: pd.DataFrame, seed: int, reading: Reading
 ) -> dict[str, float]:
     start = 1 / np.where(y, COST[True], COST[False]).sum()
     found = {"Weight at the start": start}
+    rules = {"alpha": reading.alpha, "negative_alpha": reading.negative_alpha}
     models = {
-        name: kind(n_estimators=2, alpha=alpha_rule, random_state=seed).fit(X, y, cost=COST)
+        name: kind(n_estimators=2, **rules, random_state=seed).fit(X, y, cost=COST)
         for name, kind in (("AdaBoost", AdaBoostClassifier), ("AdaCost", AdaCostClassifier))
     }
     # Both boosters start from the same hypothesis.

@@ -1,11 +1,14 @@
 """A run's %loss in the shapes that the paper's tables and claims need."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from adacost_bench.formatting.text import fixed
 from adacost_bench.paper import published
 from adacost_bench.report.statistics import PairedTest
 from adacost_bench.report.summary import pct_loss, summarise, summarise_rounds, summarise_splits
+from adacost_bench.report.table import Bold
 from adacost_bench.store.results import Run
 
 _CELL = ["dataset", "setting"]
@@ -53,6 +56,15 @@ def span(values: pd.Series, decimals: int = 1, unit: str = "") -> str:
     """The range, such as "2.1 to 3.4"."""
     low, high = (fixed(value, decimals) + unit for value in (values.min(), values.max()))
     return low if low == high else f"{low} to {high}"
+
+
+def marked(means: pd.DataFrame, label: str, significant: Collection[str] = ()) -> list[str]:
+    """An algorithm's %loss on each data set: bold if the least, and with † on the sets named."""
+    cells = []
+    for dataset, row in means.iterrows():
+        text = fixed(row[label]) + ("†" if dataset in significant else "")
+        cells.append(Bold(text) if row[label] == row.min() else text)
+    return cells
 
 
 def spread(mean: float, deviation: float) -> str:

@@ -1,10 +1,10 @@
 """The figures printed in the paper (Fan, Stolfo, Zhang and Chan, ICML 1999)."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
-ALGORITHMS = ["cripper", "adaboost", "adacost"]
 RATIOS = range(2, 10)
 
 
@@ -56,9 +56,51 @@ _TABLE_2 = {
     },
 }
 
+# The table's columns (C-B) and (C-P): AdaCost's %loss less each other's, taken before rounding.
+_DIFFERENCES = {
+    "hypothyroid": {
+        "adaboost": (-0.4, -0.3, -0.4, -0.4, -0.6, -0.1, -0.4, -0.7),
+        "cripper": (-0.2, -0.2, -0.3, -0.3, -0.7, -0.4, -0.3, -0.5),
+    },
+    "boolean": {
+        "adaboost": (-7.2, -6.6, -4.0, -4.1, -1.3, -1.1, -1.3, -3.0),
+        "cripper": (-10.6, -9.2, -8.5, -7.4, -5.8, -11.0, -9.6, -10.2),
+    },
+    "dis": {
+        "adaboost": (-0.6, -0.4, 0.0, -0.5, -1.5, -1.2, -1.5, -3.0),
+        "cripper": (-0.3, -1.0, -0.7, -1.8, -1.0, -0.9, -0.6, -0.7),
+    },
+    "crx": {
+        "adaboost": (-5.1, -0.3, 0.1, 0.1, -0.1, -3.2, -2.0, -2.2),
+        "cripper": (-8.6, 0.4, 0.2, 0.3, -2.5, -3.6, 0.6, 1.2),
+    },
+    "breast-cancer": {
+        "adaboost": (-1.4, -1.6, -1.8, -0.4, -1.4, -0.1, -1.4, -0.1),
+        "cripper": (-2.7, -1.9, -0.7, 0.1, -1.3, -0.3, -1.1, -0.2),
+    },
+    "wpbc": {
+        "adaboost": (-9.7, -14.6, 2.1, -12.0, -7.6, 0.1, 0.4, -1.4),
+        "cripper": (-1.8, -18.4, -1.0, -12.4, -20.1, 0.2, 0.5, 0.2),
+    },
+}
+
 
 def table_2() -> pd.DataFrame:
     """%loss, with a row for each data set and ratio and a column for each algorithm."""
+    return _by_cell(_TABLE_2)
+
+
+def differences() -> pd.DataFrame:
+    """AdaCost's %loss less that of each other algorithm, laid out as `table_2`."""
+    return _by_cell(_DIFFERENCES)
+
+
+def wins(*rivals: str) -> int:
+    """The cells in which AdaCost beats all of these. The rounded losses would miss a narrow win."""
+    return int((differences()[list(rivals)] < 0).all(axis=1).sum())
+
+
+def _by_cell(table: Mapping[str, Mapping[str, Sequence[float]]]) -> pd.DataFrame:
     index = pd.Index(RATIOS, dtype=float)
-    frames = {name: pd.DataFrame(losses, index) for name, losses in _TABLE_2.items()}
+    frames = {name: pd.DataFrame(columns, index) for name, columns in table.items()}
     return pd.concat(frames, names=["dataset", "setting"])

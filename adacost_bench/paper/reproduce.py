@@ -1,21 +1,22 @@
 """Everything under results/, from the shipped configs."""
 
 import logging
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from adacost_bench import report, runner
-from adacost_bench.base.files import atomic, write_text
+from adacost_bench.base.files import write_text
 from adacost_bench.config import Experiment, load, shipped_configs
 from adacost_bench.datasets.download import DataUnavailable
 from adacost_bench.formatting.spreadsheet import write_csv
 from adacost_bench.paper import (
     audit,
     claims_page,
-    headlines,
+    figures,
+    findings_page,
     lecture,
+    methods,
     multiclass,
     real_costs,
     tables,
@@ -31,16 +32,12 @@ logger = logging.getLogger(__name__)
 
 SEEDS = [f"audit-seeds/{seed}" for seed in range(5)]
 CHECKS = [f"checks/check-{name}" for name in ("uci", "dis", "boolean", "fraud", "real-costs")]
+SUMMARY_ONLY = [*SEEDS, *CHECKS, "audit-reach"]  # The others get their full report.
 # The folders under results/, in the order of running. The paper's own experiments come first.
 PARTS = [
-    *("table2", "fraud", "audit", "audit-tuned", *SEEDS, *CHECKS),
+    *("table2", "fraud", "audit", "audit-tuned", "audit-reach", *SEEDS, *CHECKS),
     *("life-expectancy", "audit-fraud", "rivals", "real-costs"),
 ]
-FIGURES = {
-    "figure2": "table2/loss-ratio",
-    "figure3": "fraud/loss-by-round",
-    "figure4": "fraud/loss-ratio-by-month",
-}
 
 
 def reproduce(out: Path, jobs: int | None, progress: Progress) -> list[str]:
@@ -78,15 +75,15 @@ def _experiment(part: str) -> Experiment:
 @dataclass
 class _Results:
     out: Path
-    complete: dict[str, Run] = field(default_factory=dict)
+    complete: dict[str, Findings] = field(default_factory=dict)
     incomplete: list[str] = field(default_factory=list)
 
     def add(self, part: str, run: Run) -> None:
         if run.missing:
             self.incomplete.append(part)
             return
-        self.complete[part], folder = run, self.out / part
-        if part in (*SEEDS, *CHECKS):
+        self.complete[part], folder = Findings(run), self.out / part
+        if part in SUMMARY_ONLY:
             write_csv(folder / "summary.csv", summarise(run))
             return
         # A fresh clone's files are not on the store's record, so it would set them aside.
@@ -96,51 +93,53 @@ class _Results:
         republish(folder)
 
     def write_pages(self) -> None:
+        """Each page whose parts are all complete."""
+        audits = ["audit", "audit-tuned", "audit-fraud", "audit-reach"]
         pages: list[tuple[Callable[..., None], list[str]]] = [
             (self._table_2, ["table2"]),
+            (self._fraud_figures, ["fraud"]),
             (self._table_1, ["table2", "fraud"]),
-            (self._rivals, ["rivals"]),
+            (self._methods, ["rivals", "real-costs"]),
             (self._real_costs, ["real-costs"]),
-            (self._audit, ["audit", "audit-tuned", "audit-fraud", *SEEDS]),
+            (self._audit, [*audits, *SEEDS]),
             (self._claims, ["table2", "fraud", "audit-fraud", "real-costs", *SEEDS]),
-            (
-                self._findings,
-                ["table2", "fraud", "real-costs", "audit", "audit-tuned", "audit-fraud", "rivals"],
-            ),
+            (self._findings, ["table2", "fraud", "real-costs", "rivals", *audits]),
         ]
         for write, parts in pages:
             if all(part in self.complete for part in parts):
                 write(*(self.complete[part] for part in parts))
-        for name, source in FIGURES.items():
-            if source.partition("/")[0] in self.complete:
-                for kind in "png", "pdf":
-                    with atomic(self.out / f"{name}.{kind}") as partial:
-                        shutil.copyfile(self.out / f"{source}.{kind}", partial)
 
-    def _table_1(self, *runs: Run) -> None:
-        sources = [source for run in runs for source in _shipped(run.name).datasets]
+    def _table_1(self, *parts: Findings) -> None:
+        sources = [source for part in parts for source in _shipped(part.run.name).datasets]
         self._write("table1", tables.table_1(source.load() for source in sources))
 
-    def _table_2(self, table2: Run) -> None:
-        self._write("table2", tables.table_2(table2))
+    def _table_2(self, table2: Findings) -> None:
+        self._write("table2", tables.table_2(table2.run))
+        figures.write_for_table_2(table2.run, self.out)
 
-    def _rivals(self, rivals: Run) -> None:
-        self._write("rivals", tables.rivals(Findings(rivals)))
+    def _fraud_figures(self, fraud: Findings) -> None:
+        figures.write_for_fraud(fraud.run, self.out)
 
-    def _real_costs(self, real: Run) -> None:
-        write_text(self.out / "real-costs.md", real_costs.write_up(real, _shipped(real.name)))
+    def _methods(self, rivals: Findings, real: Findings) -> None:
+        self._write("methods", methods.table(rivals, real))
 
-    def _audit(self, main: Run, tuned: Run, fraud: Run, *seeds: Run) -> None:
-        write_text(self.out / "audit.md", audit.write_up(main, tuned, fraud, seeds))
+    def _real_costs(self, real: Findings) -> None:
+        write_text(self.out / "real-costs.md", real_costs.write_up(real, _shipped(real.run.name)))
 
-    def _claims(self, table2: Run, fraud: Run, fraud_audit: Run, real: Run, *seeds: Run) -> None:
-        page = claims_page.write_up(
-            _shipped(table2.name), Findings(table2), Findings(fraud), fraud_audit, real, seeds
-        )
+    def _audit(
+        self, main: Findings, tuned: Findings, fraud: Findings, reach: Findings, *seeds: Findings
+    ) -> None:
+        write_text(self.out / "audit.md", audit.write_up(main, tuned, fraud, reach.run, seeds))
+
+    def _claims(
+        self, table2: Findings, fraud: Findings, uniform: Findings, real: Findings, *seeds: Findings
+    ) -> None:
+        experiment, reseeded = _shipped(table2.run.name), [seed.run for seed in seeds]
+        page = claims_page.write_up(experiment, table2, fraud, uniform.run, real, reseeded)
         write_text(self.out / "claims.md", page)
 
-    def _findings(self, *runs: Run) -> None:
-        write_text(self.out / "findings.md", headlines.write_up(*map(Findings, runs)))
+    def _findings(self, *parts: Findings) -> None:
+        write_text(self.out / "findings.md", findings_page.write_up(*parts))
 
     def _write(self, name: str, table: Table) -> None:
         write_text(self.out / f"{name}.md", to_markdown(table, level=1))

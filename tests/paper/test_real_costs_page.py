@@ -7,24 +7,23 @@ from report.made_up_runs import result, run_of
 from adacost_bench import runner
 from adacost_bench.config import load
 from adacost_bench.datasets.builtin import BUILTIN
-from adacost_bench.paper import bahnsen, real_costs
-from adacost_bench.paper.alpha_rules import ESTIMATE
-from adacost_bench.paper.verdicts import Verdict
+from adacost_bench.paper import real_costs
+from adacost_bench.paper.claims import Verdict
+from adacost_bench.paper.contests import REPAIRED, Contest
 from adacost_bench.report.analysis.comparisons import Wins
+from adacost_bench.report.findings import Findings
 
 LABELS = [spec.label for spec in load("real-costs").algorithms]
 
 
 def run_saving(**by_set):
     """Each algorithm saves 50% in each of four splits, unless its savings are given."""
-    return run_of(
-        [
-            (name, label, [saving(it) for it in given.get(label, [50] * 4)])
-            for name, given in by_set.items()
-            for label in LABELS
-        ],
-        "matrix",
-    )
+    cells = [
+        (name, label, [saving(percent) for percent in given.get(label, [50] * 4)])
+        for name, given in by_set.items()
+        for label in LABELS
+    ]
+    return Findings(run_of(cells, "matrix"))
 
 
 def saving(percent, stake=100):
@@ -41,10 +40,11 @@ def test_wins_come_with_their_significance():
         pakdd={"adacost": [30, 31, 30, 31]},
         german={},
     )
-    found = real_costs.leads(run, "adacost", "bagging")
-    assert found["lead"].tolist() == pytest.approx([10.5, 3, -19.5, 0])
-    assert real_costs.wins(found) == Wins(2, 1, 1, significant_wins=1, significant_losses=1)
-    for claim in real_costs.claims(run, ESTIMATE):
+    assert real_costs.savings(run)["adacost"].tolist() == pytest.approx([60.5, 53, 30.5, 50])
+    assert Contest.between(run, "adacost", "bagging").wins == Wins(
+        2, 1, 1, significant_wins=1, significant_losses=1
+    )
+    for claim in real_costs.claims(run, REPAIRED):
         assert claim.ours.startswith("It wins 2 of 4 (1 significant) and loses 1 (1 significant)")
         assert claim.verdict == Verdict("partly", "true in 1 of 4 data sets")
 
@@ -52,15 +52,15 @@ def test_wins_come_with_their_significance():
 def test_the_ranks_are_those_of_the_full_report():
     # auto saves 60% of 100 and 45% of 1,000: 52.5% on average, but less money than 50% of each.
     def splits(percents):
-        return [saving(it, stake) for it, stake in zip(percents, (100, 1000), strict=True)]
+        return list(map(saving, percents, (100, 1000)))
 
     cells = [
         (name, label, splits([60, 45] if label == "auto" else [50, 50]))
         for name in ("german", "other")
         for label in LABELS
     ]
-    page = real_costs.write_up(run_of(cells, "matrix"), None)
-    assert f"| 52.5 | {len(LABELS)}.0 |" in " ".join(page.split())
+    page = real_costs.write_up(Findings(run_of(cells, "matrix")), None)
+    assert f"| 46.4 | {len(LABELS)}.0 |" in " ".join(page.split())
 
 
 def test_savings_near_bahnsens_need_no_explanation():
@@ -77,8 +77,8 @@ def test_savings_far_below_bahnsens_are_named_with_what_test_labels_would_add(tm
     )
     experiment = load(tmp_path / "low.yaml")
     run = runner.run(experiment, tmp_path / "run", jobs=1, report=False).run
-    savings = real_costs.savings(run).assign(**{"min-risk-forest": 50, "auto": 50})
-    (note,) = (it for it in bahnsen.table(run, savings, experiment).notes if "ROC AUC" in it)
+    notes = real_costs.beside_bahnsen(Findings(run), experiment).notes
+    (note,) = (note for note in notes if "ROC AUC" in note)
     assert note.startswith("min-risk-logistic on bank is over 2")
 
     # Under one ratio, calibrating on the test labels finds the best threshold in hindsight.
@@ -86,6 +86,6 @@ def test_savings_far_below_bahnsens_are_named_with_what_test_labels_would_add(tm
     for _, answers in run.answers(("bank", 3.0, "min-risk-logistic")):
         labels, scores = y[answers.places], answers.scores
         thresholds = [-np.inf, np.inf, *scores]
-        losses = [np.where(scores >= it, ~labels, 3 * labels).sum() for it in thresholds]
+        losses = [np.where(scores >= cut, ~labels, 3 * labels).sum() for cut in thresholds]
         best.append(100 * (1 - min(losses) / min(losses[:2])))
     assert f"would save {np.mean(best):.1f}%" in note

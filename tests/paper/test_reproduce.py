@@ -9,7 +9,7 @@ from adacost_bench.datasets.builtin import BUILTIN
 from adacost_bench.datasets.download import DataUnavailable
 from adacost_bench.paper import example
 from adacost_bench.paper import reproduce as paper
-from adacost_bench.report import figures
+from adacost_bench.paper.contests import PUBLISHED
 
 shipped = paper._shipped
 
@@ -23,10 +23,11 @@ SMALL = {
     "rivals": f"datasets: wpbc\n{RATIO}",
 }
 SMALL["audit-fraud"] = SMALL["fraud"]
+WITH_ROUNDS = [entry.label for entry in shipped("table2").algorithms]
 PAGES = [
-    *("table1.md", "table2.md", "table2.tex", "claims.md", "audit.md", "rivals.md"),
+    *("table1.md", "table2.md", "table2.tex", "claims.md", "audit.md", "methods.md"),
     *("real-costs.md", "findings.md", "figure2.png", "figure3.png", "figure4.pdf"),
-    "table2/summary.csv",
+    *("figure2-published.png", "verdict.png", "rivals/summary.csv"),
 ]
 
 
@@ -40,23 +41,16 @@ def reproduce(monkeypatch, tmp_path):
         experiment = load(path)
         quick = experiment.algorithms[0].algorithm
         algorithms = [
-            replace(it, algorithm=quick) if it.name in ("auto", "additive", "min-risk") else it
-            for it in shipped(name).algorithms
+            entry if entry.label in WITH_ROUNDS else replace(entry, algorithm=quick)
+            for entry in shipped(name).algorithms
         ]
         return replace(experiment, algorithms=algorithms)
 
-    def figures_only(folder):
-        """Reports take seconds each, and have tests of their own."""
-        if folder.name in ("table2", "fraud"):
-            republish(folder)
-
-    republish = paper.republish
     left_out = ["life-expectancy", *paper.CHECKS[1:], *paper.SEEDS[2:]]
-    copied = [source.partition("/")[2] for source in paper.FIGURES.values()]
-    monkeypatch.setattr(figures, "PAINTERS", {name: figures.PAINTERS[name] for name in copied})
     monkeypatch.setattr(paper, "_shipped", small)
-    monkeypatch.setattr(paper, "republish", figures_only)
-    monkeypatch.setattr(paper, "PARTS", [it for it in paper.PARTS if it not in left_out])
+    # Reports take seconds each, and have tests of their own.
+    monkeypatch.setattr(paper, "SUMMARY_ONLY", paper.PARTS)
+    monkeypatch.setattr(paper, "PARTS", [part for part in paper.PARTS if part not in left_out])
     monkeypatch.setattr(paper, "SEEDS", paper.SEEDS[:2])
     for part in paper.lecture, paper.multiclass:  # They have tests of their own.
         monkeypatch.setattr(part, "write", lambda folder: None)
@@ -66,8 +60,7 @@ def reproduce(monkeypatch, tmp_path):
 def test_it_writes_every_page_and_an_incomplete_run_replaces_none(reproduce, tmp_path, monkeypatch):
     started = []
     assert reproduce(lambda done, total: done or started.append(total)) == []
-    # Earlier parts have finished all the jobs of check-uci, seed 0 and the cut-down rivals.
-    assert len(started) == len(paper.PARTS) - 3
+    assert len(started) < len(paper.PARTS) - 3  # Some parts find all their jobs in earlier ones.
     before = {page: (tmp_path / page).read_bytes() for page in PAGES}
     assert "| breast-cancer | 699 (699) | CV (CV) | 34.48 (34.50) |" in " ".join(
         before["table1.md"].decode().split()
@@ -83,7 +76,7 @@ def test_it_writes_every_page_and_an_incomplete_run_replaces_none(reproduce, tmp
 
 
 def test_the_worked_example_starts_from_the_papers_weight():
-    folds = example.rerun(shipped("table2"), "search")
+    folds = example.rerun(shipped("table2"), PUBLISHED)
     assert len(folds) == 9
     # 217 malignant and 412 benign rows, give or take one.
     assert folds["Weight at the start"].to_numpy() == pytest.approx(
