@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+from matplotlib.figure import Figure
 
 from adacost_bench import cli, report
 from adacost_bench.datasets.user_file import FileSource
@@ -11,6 +14,25 @@ from adacost_bench.report.summary import summarise
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+_SAVE_FIGURE = Figure.savefig
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _blank_figures():
+    """Rendering is slow and few tests look at it, so figures are laid out but saved empty."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Figure, "savefig", lambda figure, path, **_: Path(path).write_bytes(b""))
+        yield
+
+
+@pytest.fixture(scope="module")
+def real_figures():
+    """From the first test of a module that asks for this, figures are rendered."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Figure, "savefig", _SAVE_FIGURE)
+        yield
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ def lines_in(language):
     return "".join(re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)).splitlines()
 
 
-def test_the_tutorial(tmp_path, monkeypatch):
+def test_the_tutorial(tmp_path, monkeypatch, real_figures):
     monkeypatch.chdir(tmp_path)
     seen, commands = "", set()
     for program, *words in map(shlex.split, lines_in("sh")):

@@ -32,7 +32,7 @@ class Findings:
         self.algorithms = {
             label: name for label, name in run.algorithms.items() if label in present
         }
-        self.subject, self.rivals = roles(self.algorithms)
+        self.subject, self.rivals = roles(self.algorithms, run.config)
         self.baseline: str | None = run.config.get("baseline")
         self.rank_by = self.cells[0].rank_by if self.cells else None
         self.metrics = all_metrics(run)

@@ -103,6 +103,6 @@ def scored_run(datasets=("cards",), splits=3, split_kind="rolling", policies_by=
         blunt = [(rows, 4 * chance - 1 + rng.normal(size=400), False) for rows, chance in parts]
         for label, answers in ("blunt", blunt), ("sharp", parts):
             policy = {"policy": policies_by[label]} if policies_by else {}
-            cells.append((name, label, [scored(*it, **policy) for it in answers]))
+            cells.append((name, label, [scored(*split, **policy) for split in answers]))
     infos = [info(name, split_kind=split_kind) for name in datasets]
     return run_of(cells, "fraud", infos, **changes)

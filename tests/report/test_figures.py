@@ -24,7 +24,7 @@ TWO_BOOSTERS = [
 
 
 @pytest.fixture(autouse=True)
-def _style():
+def _style(real_figures):
     with styled():
         yield
 
@@ -46,7 +46,7 @@ def test_figures_2_and_4_and_the_table_say_if_the_rules_for_alpha_differ(adacost
     for paint in scatter.loss_ratio, scatter.loss_ratio_by_split:
         texts.append([text.get_text() for text in paint(findings).figure.texts])
     note = "adacost finds α by estimate and adaboost by search"
-    assert [note in " ".join(" ".join(it).split()) for it in texts] == [said] * 3
+    assert [note in " ".join(" ".join(lines).split()) for lines in texts] == [said] * 3
 
 
 @pytest.mark.parametrize(("least", "scale"), [(2, "log"), (20, "linear"), (0, "linear")])
@@ -80,7 +80,7 @@ def test_the_papers_figures_need_two_boosters(name):
 
 
 def test_every_figure_is_one_of_the_reports_files():
-    assert {f"{name}.png" for name in PAINTERS} == {it for it in FILES if it.endswith(".png")}
+    assert {f"{name}.png" for name in PAINTERS} == {file for file in FILES if file.endswith(".png")}
 
 
 def test_only_probabilities_are_drawn_as_calibrated_and_true_ones_lie_near_the_diagonal():
@@ -111,7 +111,7 @@ def test_large_ratios_leave_room_for_those_below_1():
 
 def test_figure_3_has_a_panel_for_each_overhead_but_averages_ratios():
     losses = {60: 20, 90: 40}
-    cells = [("a", it, [result([losses[at], 0], at)]) for at in losses for it in "xy"]
+    cells = [("a", label, [result([losses[at], 0], at)]) for at in losses for label in "xy"]
     by_overhead = boosters.loss_by_round(Findings(run_of(cells, "fraud"))).figure.axes
     assert [panel.get_title() for panel in by_overhead] == ["a, overhead 60", "a, overhead 90"]
     (averaged,) = boosters.loss_by_round(Findings(run_of(cells, "ratio"))).figure.axes
@@ -121,7 +121,7 @@ def test_figure_3_has_a_panel_for_each_overhead_but_averages_ratios():
 def test_a_runaway_bound_does_not_flatten_the_training_cost():
     fit = result([1, 1], training_cost=[4, 2], bound=[10, 1e200])
     (panel,) = boosters.training_bound(
-        Findings(run_of([("a", it, [fit]) for it in "xy"]))
+        Findings(run_of([("a", label, [fit]) for label in "xy"]))
     ).figure.axes
     assert [list(line.get_ydata()) for line in panel.lines[:2]] == [[10, 1e200], [4, 2]]
     assert panel.get_ylim() == (0, 20)
@@ -140,7 +140,9 @@ def test_fifteen_long_labels_fit_and_synthetic_data_is_marked(name):
 
 def test_large_training_costs_keep_clear_of_the_axis_name():
     fit = result([1, 1], training_cost=[4e6, 2e6], bound=[9e7, 5e7])
-    figure = boosters.training_bound(Findings(run_of([("a", it, [fit]) for it in "xy"]))).figure
+    figure = boosters.training_bound(
+        Findings(run_of([("a", label, [fit]) for label in "xy"]))
+    ).figure
     figure.draw_without_rendering()
     axis = figure.axes[0].yaxis
     name = axis.label.get_window_extent()

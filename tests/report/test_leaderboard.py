@@ -12,7 +12,7 @@ from adacost_bench.report.tables.leaderboard import leaderboards
 
 def test_the_best_comes_first_and_differences_are_from_it():
     losses = {"adacost": [40, 51, 60], "auto": [20, 20, 20], "cripper": [30, 30, 30]}
-    cells = [("cards", label, [result(it, 60) for it in losses[label]]) for label in losses]
+    cells = [("cards", label, [result(loss, 60) for loss in losses[label]]) for label in losses]
     run = run_of(cells, "fraud")
     (board,) = leaderboards(Findings(run))
     assert [row[:3] for row in board.rows] == [
@@ -69,7 +69,7 @@ def with_budget(flags):
 def test_one_more_reviewer_is_worth_what_a_run_with_that_budget_saves_more():
     now, later = with_budget(4), with_budget(6)
     (capacity,) = capacities(now)
-    before, after = (it.cells[0].scores.loc[capacity.label] for it in (now, later))
+    before, after = (found.cells[0].scores.loc[capacity.label] for found in (now, later))
     saved, gain = (before["loss_flag_none"] - before["loss"]) / 12, (before - after)["loss"] / 12
     assert (capacity.days.saved_with(4), capacity.gain(2)) == pytest.approx((saved, gain))
     assert f"who checks 2 flags a day would save {gain:.3g} more a day" in capacity.sentences()[1]

@@ -84,7 +84,7 @@ def test_size_and_power_on_ten_periods():
     noise = np.random.default_rng(0).normal(size=(1000, 10))
     assert 0.02 < found(diebold_mariano, noise) < 0.06
     assert found(diebold_mariano, noise + 1) > 0.6
-    assert found(lambda it: corrected_t_test(it, 1), noise + 1) < 0.05
+    assert found(lambda gaps: corrected_t_test(gaps, 1), noise + 1) < 0.05
 
 
 def test_size_and_power_on_one_test_set():

@@ -89,7 +89,14 @@ def test_differences_at_zero():
 )
 def test_the_subject_and_its_baselines(algorithms, expected):
     entries = [entry.split("=") for entry in algorithms.split()]
-    assert roles({entry[0]: entry[-1] for entry in entries}) == expected
+    assert roles({entry[0]: entry[-1] for entry in entries}, {}) == expected
+
+
+def test_adacost_is_set_against_the_adaboost_that_finds_alpha_as_it_does():
+    rules = {"adaboost": "search", "matched": "estimate", "adacost": "estimate"}
+    config = {"algorithms": [{"label": label, "alpha": rule} for label, rule in rules.items()]}
+    names = {"adaboost": "adaboost", "matched": "adaboost", "adacost": "adacost"}
+    assert roles(names, config) == ("adacost", ["matched"])
 
 
 def test_choices_are_counted():
@@ -122,7 +129,7 @@ def test_each_data_set_is_worded_by_its_own_cost_model():
 
 def test_mean_and_spread_over_the_splits():
     losses = {"x": [12, 23, 34], "y": [45, 45, 45]}  # Savings of 0.8, 0.7 and 0.6, and of 0.5.
-    cells = [("a", label, [result(it) for it in losses[label]]) for label in losses]
+    cells = [("a", label, [result(loss) for loss in losses[label]]) for label in losses]
     table = spread_tables(Findings(run_of(cells)))["savings"]
     assert list(map(list, [table.header, *table.rows])) == [
         ["Algorithm", "a, R = 2"],

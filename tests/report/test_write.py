@@ -49,7 +49,7 @@ def without(run, query):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+def folder(tmp_path_factory, real_figures):
     path = tmp_path_factory.mktemp("report")
     assert sorted(report.write(FULL, path)) == files_in(path)
     return path
@@ -177,7 +177,8 @@ def test_importing_loads_no_plotting():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def test_the_page_says_what_auto_chose(tmp_path):
+def test_the_page_says_what_auto_chose(tmp_path, monkeypatch):
+    monkeypatch.setattr(figures, "PAINTERS", {})
     report.write(run_of([("a", "auto", [result(1, choice="a blend of <two>")])]), tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "a blend of &lt;two&gt;" in page.partition('id="choices"')[2]

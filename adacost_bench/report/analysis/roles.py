@@ -1,6 +1,7 @@
 """Whether a run reproduces the paper, and which algorithm is set against which if it does."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from adacost_bench.store.results import Run
 
@@ -21,20 +22,27 @@ def reproduces_paper(run: Run) -> bool:
     )
 
 
-def roles(algorithms: Mapping[str, str]) -> tuple[str, list[str]]:
+def roles(algorithms: Mapping[str, str], config: Mapping[str, Any]) -> tuple[str, list[str]]:
     """The label of the subject, and of up to two rivals to set it against.
 
     The subject is adacost, or else auto, or else the first listed. The rivals are adaboost and
     cripper or, with neither, the first two others. flag-none and flag-all are last resorts.
+    Of several AdaBoosts, one that finds α as the subject does comes first.
     """
     labels = sorted(algorithms, key=lambda label: algorithms[label] in TRIVIAL)
 
-    def named(name: str) -> list[str]:
-        matches = [label for label in labels if algorithms[label] == name]
+    alpha_rules = {
+        entry.get("label"): (entry.get("alpha"), entry.get("negative_alpha"))
+        for entry in config.get("algorithms", ())
+    }
+
+    def named(name: str, among: list[str] = labels) -> list[str]:
+        matches = [label for label in among if algorithms[label] == name]
         return [name] if name in matches else matches[:1]
 
-    classics = named("adaboost") + named("cripper")
     subject = (named("adacost") or named("auto") or labels or [""])[0]
+    alike = [label for label in labels if alpha_rules.get(label) == alpha_rules.get(subject)]
+    classics = (named("adaboost", alike) or named("adaboost")) + named("cripper")
     rivals = [label for label in classics if label != subject]
     others = [label for label in labels if label != subject]
     models = [label for label in others if algorithms[label] not in TRIVIAL]

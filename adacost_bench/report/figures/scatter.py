@@ -65,7 +65,7 @@ def _draw(
 ) -> Drawing | None:
     if len(findings.boosters) < 2:
         return None
-    subject, rivals = roles(findings.boosters)
+    subject, rivals = roles(findings.boosters, findings.run.config)
     pair = subject, rivals[0]
     if (points := paired_losses(rows, keys, *pair)).empty:
         return None
