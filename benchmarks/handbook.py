@@ -23,7 +23,8 @@ import yaml
 from runner import BENCH, measure
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from adacost_bench.features import History, Log
+from adacost_bench.features import History, Log, Recipe
+from adacost_bench.features.recipe import HOUR, WEEKDAY
 from adacost_bench.report.table import Row, Table, to_markdown
 
 TIME, CARD, TERMINAL = "TX_DATETIME", "CUSTOMER_ID", "TERMINAL_ID"
@@ -161,12 +162,14 @@ def features(rows: pd.DataFrame, _: argparse.Namespace) -> Iterator[Row]:
 
 
 def log_of(rows: pd.DataFrame) -> Log:
-    ids = rows[[CARD, TERMINAL]].astype("category")
-    return Log(rows[TIME].to_numpy(), ids, rows[AMOUNT].to_numpy(), rows[FRAUD].to_numpy() == 1)
+    ids, labels = rows[[CARD, TERMINAL]], rows[FRAUD].to_numpy(np.float64)
+    return Log.of(len(rows), rows[TIME].to_numpy(), None, ids, {AMOUNT: rows[AMOUNT]}, labels)
 
 
 def features_of(log: Log) -> pd.DataFrame:
-    return HISTORY.with_all_features().features(log)
+    recipe = Recipe(HISTORY.with_all_features(), (HOUR, WEEKDAY))
+    matrix = recipe.features(log, {History.name: HISTORY.events(log)})
+    return pd.DataFrame(matrix, columns=list(recipe.columns.names), copy=False)
 
 
 def duckdb_features(rows: pd.DataFrame) -> pd.DataFrame:

@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 @RELATED
 @click.option("--reasons", is_flag=True, help="Add the leading causes of each flag.")
 @click.option("--saving", is_flag=True, help="Add what a flag is expected to save on each row.")
+@click.option("--features", is_flag=True, help="Add the features that the model worked out.")
 @click.option(
     "--strict", is_flag=True, help="On a warning about the data, write nothing and exit 1."
 )
@@ -34,6 +35,7 @@ def predict(
     related: dict[str, Path],
     reasons: bool,
     saving: bool,
+    features: bool,
     strict: bool,
     trust: bool,
     reading: dict[str, Any],
@@ -49,7 +51,7 @@ def predict(
 
     opened = model_file.load(model, trust=trust)
     others = prediction.OtherFiles(history, related)
-    added = {"reasons": reasons, "saving": saving}
+    added = {"reasons": reasons, "saving": saving, "features": features}
     try:
         counts = prediction.predict(
             opened, table, out, reading=reading, others=others, strict=strict, **added

@@ -1,102 +1,198 @@
-"""Warnings that the rows at hand give other history features than training had."""
+"""Warnings that the earlier rows at hand give other features than training's would."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import Floats
-from adacost_bench.base.durations import length_in_words, seconds_in
-from adacost_bench.features.history import History
-from adacost_bench.features.log import Log
+from adacost_bench.base.durations import length_in_words
+from adacost_bench.base.stored import stored
+from adacost_bench.features.log import Log, paired
 from adacost_bench.formatting.text import counted
 from adacost_bench.splits.timeline import in_words
 
-_DAY = np.timedelta64(86_400, "s")
-_MOST_UNLABELLED_SHARE = 0.1
+_SECOND = 10**6
+_DAY = 86_400 * _SECOND
+_ROWS_TO_PROFILE = 500_000
+_MIN_ROWS = 10  # Fewer blank or repeated rows than this are no sign of anything.
+_MIN_ROWS_IN_A_HOLE = 20  # How many the pace of the other rows would have put there.
+_MIN_REPEAT_RISE = 0.005
+_MIN_BLANK_RISE = 0.1
+_MAX_UNLABELLED_SHARE = 0.1
 _ROWS_TO_EXPECT_A_KNOWN_ID = 100
 _ROWS_TO_COMPARE_AMOUNTS = 30
 _UNIT_FACTOR = 30  # Cents are 100 times as large, and no ordinary day comes near that.
+_SPREADSHEET_DIGITS = 15
 
 
-def coverage_warnings(
-    history: History, log: Log, table_rows: int, earliest: np.datetime64
-) -> list[str]:
-    """The log has the table's rows first. `earliest` may be of a row that is out of reach."""
-    warnings = []
-    undated = np.isnat(log.dates[:table_rows])
-    if undated.any():
-        rows = counted(int(undated.sum()), "row")
-        warnings.append(f"The date is missing in {rows}, and so are the history features.")
-    if not undated.all():
-        dates = log.dates[:table_rows][~undated]
-        warnings += _too_little(history, log.dates[table_rows:], dates.min(), earliest)
-        warnings += _missing_labels(history, log, dates.max())
-        warnings += _unknown_ids(log, table_rows)
-        warnings += _other_unit(log.amounts, table_rows)
-    return warnings
+@stored("log-profile")
+@dataclass(frozen=True)
+class LogProfile:
+    """What was ordinary in a training log, so that a damaged copy stands out."""
+
+    start: int  # Its first time, in microseconds.
+    pause: int  # The longest time without a row.
+    repeat_share: float  # Of the rows, with an earlier row's time, ids and values.
+    blank_shares: dict[str, float]
+
+    @classmethod
+    def of(cls, log: Log) -> Self:
+        times = log.times[log.in_time_order]
+        pauses = np.sort(np.diff(times, prepend=times[0]))
+        # Any ordinary pause, such as a weekend, comes twice in three weeks. An outage does not.
+        is_long = len(pauses) > 2 and times[-1] - times[0] >= 21 * _DAY
+        latest = log.take(log.in_time_order[-_ROWS_TO_PROFILE:])
+        blank_shares = {name: float(blank.mean()) for name, blank in _blanks(latest)}
+        pause = int(pauses[-2 if is_long else -1])
+        return cls(int(times[0]), pause, _repeats(latest) / len(latest), blank_shares)
+
+    @classmethod
+    def assumed(cls, table: Log) -> Self:
+        """For a model of format 2, which has none: the table's own, with room for a weekend."""
+        own = cls.of(table)
+        return cls(0, 2 * _DAY, own.repeat_share, own.blank_shares)
+
+    def of_columns(self, names: tuple[str, ...]) -> Self:
+        shares = {name: share for name, share in self.blank_shares.items() if name in names}
+        return replace(self, blank_shares=shares)
 
 
-def _too_little(
-    history: History, past: np.ndarray, start: np.datetime64, earliest: np.datetime64
+def damage(subject: str, log: Log, usual: LogProfile) -> Iterator[str]:
+    """Doubled rows and blank columns. `subject` is such as "The history"."""
+    repeats, share = _repeats(log), usual.repeat_share
+    rise = max(_MIN_REPEAT_RISE, min(share, (1 - share) / 4))
+    if repeats >= _MIN_ROWS and repeats > (share + rise) * len(log):
+        yield (
+            f"{subject} repeats an earlier row in {repeats:,} of {len(log):,} rows, where"
+            f" {share:.1%} is usual. Each copy counts, so remove rows that were loaded twice."
+        )
+    for name, blank in _blanks(log):
+        count, share = int(blank.sum()), usual.blank_shares.get(name, 1.0)
+        # Three standard errors keep a small table from being blamed for chance.
+        rise = _MIN_BLANK_RISE + 3 * np.sqrt(share * (1 - share) / max(len(log), 1))
+        if count >= _MIN_ROWS and count > (share + rise) * len(log):
+            yield (
+                f"{subject} is blank in the column '{name}' in {count:,} of {len(log):,} rows,"
+                f" where {share:.1%} is usual. The features that are made from it are unreliable."
+            )
+
+
+def hole(subject: str, times: np.ndarray, start: int, end: int, pause: int) -> Iterator[str]:
+    """The longest stretch from `start` to `end` without a row, if it is twice the usual `pause`."""
+    inside = np.sort(times[(times > start) & (times < end)])
+    edges = np.concatenate([[start], inside, [end]])
+    longest = int(np.diff(edges).argmax())
+    first, last = int(edges[longest]), int(edges[longest + 1])
+    length, rest = last - first, max(end - start - (last - first), 1)
+    if length >= 2 * pause and len(inside) * length >= _MIN_ROWS_IN_A_HOLE * rest:
+        yield (
+            f"{subject} has no rows from {_moment(first)} to {_moment(last)}, which is far longer"
+            " than its usual pauses. Scores are unreliable. Add the rows in between."
+        )
+
+
+def too_little(
+    times: np.ndarray, earliest: int, start: int, reach: int, min_pause: int
 ) -> Iterator[str]:
-    slack = min(_DAY, history.reach / 10)
-    needed = start - history.reach
-    if earliest > needed + slack:
+    """A history that starts late or ends early, for a table that starts at `start`.
+
+    `times` are of the rows in reach, and `earliest` may be of one that is out of it.
+    """
+    needed = start - reach
+    if earliest > needed + min(_DAY, reach // 10):
         given = "there are no earlier rows"
         if earliest < start:
-            given = f"the history starts only on {in_words(earliest)}"
+            given = f"the history starts only on {_moment(earliest)}"
         yield (
-            f"The history features look back {length_in_words(seconds_in(history.reach))}, and "
-            f"{given}. Scores before {in_words(earliest + history.reach)} are unreliable. "
-            f"Give the rows from {in_words(needed)} on as history."
+            f"The history features look back {length_in_words(reach // _SECOND)}, and {given}."
+            f" Scores before {_moment(earliest + reach)} are unreliable."
+            f" Give the rows from {_moment(needed)} on as history."
         )
-    before = np.sort(past[past < start])
+    before = np.sort(times[times < start])
     # A log that is quiet at night or at weekends may pause for as long before the table.
-    least_pause = min(_DAY, np.timedelta64(history.windows[0], "s")) / 2
-    usual_pause = np.append(np.diff(before), least_pause).max()
+    usual_pause = np.append(np.diff(before), min_pause).max()
     if earliest < start and (not before.size or start - before[-1] > 1.5 * usual_pause):
-        ends = f"on {in_words(before[-1])}" if before.size else f"before {in_words(needed)}"
+        ends = f"on {_moment(before[-1])}" if before.size else f"before {_moment(needed)}"
         yield (
-            f"The history ends {ends}, well before the table starts on {in_words(start)}. "
-            "Scores are unreliable. Add the rows in between to the history."
+            f"The history ends {ends}, well before the table starts on {_moment(start)}."
+            " Scores are unreliable. Add the rows in between to the history."
         )
 
 
-def _missing_labels(history: History, log: Log, end: np.datetime64) -> Iterator[str]:
-    if (delay := history.label_delay_seconds) is None:
-        return
-    due = log.labelled[log.dates < end - np.timedelta64(delay, "s")]
-    if (missing := int((~due).sum())) > _MOST_UNLABELLED_SHARE * len(due):
+def missing_labels(log: Log, delay_seconds: int, end: int) -> Iterator[str]:
+    due = log.known_labels[log.times < end - delay_seconds * _SECOND]
+    if (missing := int(np.isnan(due).sum())) > _MAX_UNLABELLED_SHARE * len(due):
         yield (
-            f"The label is missing in {missing:,} of the {counted(len(due), 'row')} older "
-            f"than the label delay of {length_in_words(delay)}. The history features use those "
-            "labels, so give the target column wherever it is known."
+            f"The label is missing in {missing:,} of the {counted(len(due), 'row')} older than the"
+            f" label delay of {length_in_words(delay_seconds)}. The history features use those"
+            " labels, so give the target column wherever it is known."
         )
 
 
-def _unknown_ids(log: Log, table_rows: int) -> Iterator[str]:
-    many_rows = min(table_rows, len(log) - table_rows) >= _ROWS_TO_EXPECT_A_KNOWN_ID
-    for entity, ids in log.entities.items():
-        own, past = (pd.Index(it.dropna().unique()) for it in (ids[:table_rows], ids[table_rows:]))
-        if not own.isin(past).any() and (many_rows or _loosely(own).isin(_loosely(past)).any()):
+def unmatched_ids(
+    column: str, ours: pd.Categorical, theirs: pd.Categorical, other: str, *, must_meet: bool
+) -> Iterator[str]:
+    """Ids that the table and the `other` file spell differently, as spreadsheets make them."""
+    own, known = (pd.Index(ids.remove_unused_categories().categories) for ids in (ours, theirs))
+    new, absent = own.difference(known), known.difference(own)
+    is_respelt = _loosely(new).isin(_loosely(absent))
+    is_respelt |= new.isin(_rounded(absent)) | new.str.fullmatch(r"\d[.,]\d{1,6}E\+\d\d")
+    is_respelt |= _rounded(new).isin(absent).reshape(2, -1).any(axis=0)
+    if is_respelt.any():
+        yield (
+            f"{is_respelt.sum():,} of the {counted(len(own), 'id')} in the table's column"
+            f" '{column}', such as '{new[is_respelt][0]}', would be in {other} but for leading"
+            " zeros, letter case or rounding. They count as new ids. Save both columns as text."
+        )
+    elif (
+        must_meet
+        and len(new) == len(own)
+        and min(len(ours), len(theirs)) >= _ROWS_TO_EXPECT_A_KNOWN_ID
+    ):
+        yield (
+            f"No id in the table's column '{column}' is in {other}."
+            " Check that both write their ids in the same way."
+        )
+
+
+def other_unit(own_amounts: Floats, earlier_amounts: Floats) -> Iterator[str]:
+    own, earlier = own_amounts[own_amounts > 0], earlier_amounts[earlier_amounts > 0]
+    if min(len(own), len(earlier)) >= _ROWS_TO_COMPARE_AMOUNTS:
+        now, then = np.median(own), np.median(earlier)
+        if not 1 / _UNIT_FACTOR < now / then < _UNIT_FACTOR:
             yield (
-                f"No id in the table's column '{entity}' is in the history. "
-                "Check that both write their ids in the same way, with any leading zeros."
+                f"The median amount is {now:,.6g} in the table and {then:,.6g} in the history."
+                " Check that both use the same unit."
             )
+
+
+def _repeats(log: Log) -> int:
+    shares_its_time = pd.Series(log.times).duplicated(keep=False).to_numpy()
+    tied = log.take(np.flatnonzero(shares_its_time))
+    return len(tied) - int(paired(tied.contents(), tied.times).max(initial=-1) + 1)
+
+
+def _blanks(log: Log) -> Iterator[tuple[str, np.ndarray]]:
+    for name, column in (*log.ids.items(), *log.values.items()):
+        yield name, np.asarray(pd.isna(column))
 
 
 def _loosely(ids: pd.Index) -> pd.Index:
-    """Without the letter case and leading zeros, which spreadsheets and `read_csv` change."""
-    return ids.astype(str).str.lower().str.lstrip("0")
+    return ids.str.lower().str.lstrip("0")
 
 
-def _other_unit(amounts: Floats, table_rows: int) -> Iterator[str]:
-    own, past = (part[part > 0] for part in np.split(amounts, [table_rows]))
-    if min(len(own), len(past)) >= _ROWS_TO_COMPARE_AMOUNTS:
-        now, then = np.median(own), np.median(past)
-        if not 1 / _UNIT_FACTOR < now / then < _UNIT_FACTOR:
-            yield (
-                f"The median amount is {now:,.6g} in the table and {then:,.6g} in the history. "
-                "Check that both use the same unit."
-            )
+def _rounded(ids: pd.Index) -> pd.Index:
+    """Each long number as a float keeps it, and then each as a spreadsheet does."""
+    is_long = ids.str.fullmatch(rf"[0-9]{{{_SPREADSHEET_DIGITS + 1},40}}")
+    rounded = np.full((2, len(ids)), None)
+    for index, digits in zip(np.flatnonzero(is_long), ids[is_long], strict=True):
+        cut = digits[:_SPREADSHEET_DIGITS].ljust(len(digits), "0")
+        rounded[:, index] = f"{float(digits):.0f}", cut
+    return pd.Index(rounded.ravel(), dtype=object)
+
+
+def _moment(microseconds: int) -> str:
+    return in_words(np.datetime64(int(microseconds), "us"))

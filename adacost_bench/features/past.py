@@ -1,80 +1,119 @@
-"""History features at prediction, from a table and from earlier rows that come in chunks."""
+"""A table's features at prediction, from its own rows and from other files that come in chunks."""
 
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 
 import numpy as np
-import pandas as pd
 
-from adacost_bench.features.coverage import coverage_warnings
+from adacost_bench.base.arrays import Floats
+from adacost_bench.features import coverage
+from adacost_bench.features.coverage import LogProfile
 from adacost_bench.features.history import History
 from adacost_bench.features.log import Log
+from adacost_bench.features.recipe import Recipe
+from adacost_bench.features.related import Related
 
-# A batch may need all of the log sorted, so there are few of them.
-_LEAST_BATCH_ROWS = 200_000
-_MOST_BATCHES = 10
-_NO_DATE = np.datetime64("NaT", "us")
+# Each batch goes through all the events in its reach, so there are few batches.
+_MIN_BATCH_ROWS = 200_000
+_MAX_BATCHES = 10
+_HALF_A_DAY = 43_200 * 10**6
 
 
 class Past:
-    """Add every chunk of earlier rows, in any order, and then ask for features and warnings.
+    """Each file is an iterable of chunks, in any order. Only the rows in reach are kept."""
 
-    Only the rows within the windows' reach of one of the table's rows are kept.
-    """
+    def __init__(
+        self,
+        recipe: Recipe,
+        table: Log,
+        history: Sequence[Iterable[Log]],
+        related: Mapping[str, Iterable[Log]],
+    ) -> None:
+        self._recipe, self._table = recipe, table
+        self._times = np.unique(table.times)
+        self._earliest: dict[str, int] = {}  # Of all rows, in reach or not, by source.
+        self._events: dict[str, Log] = {}
+        self.notes: list[str] = []
+        if recipe.history:
+            files = [self._in_reach(History.name, chunks) for chunks in history]
+            own = table.with_ids(recipe.history.id_columns)
+            self._log = reduce(Log.with_rows_of, filter(None, files), own)
+            self._events[History.name] = recipe.history.events(self._log)
+        for source in recipe.related:
+            log = self._in_reach(source.name, related[source.name]) or source.no_rows
+            self._events[source.name], disagreements = source.events(log)
+            self.notes += disagreements
+        self._batch, self._batch_rows = np.empty((0, len(recipe.columns.names))), range(0)
 
-    def __init__(self, history: History, table: Log) -> None:
-        self._history, self._table = history, table
-        self._dates = np.append(np.unique(table.dates), _NO_DATE)  # Ascending, missing ones last.
-        self._earliest = self._dates[0]
-        self._kept = [table.take(np.empty(0, np.intp))]
-        self._batch, self._batch_rows = history.features(table, slice(0)), range(0)
-
-    def add(self, chunk: Log) -> None:
-        self._earliest = np.fmin.reduce(chunk.dates, initial=self._earliest)
-        next_in_table = self._dates[np.searchsorted(self._dates, chunk.dates)]
-        in_reach = next_in_table - chunk.dates <= self._history.reach
-        if in_reach.any():
-            self._kept.append(chunk.take(np.flatnonzero(in_reach)))
-
-    def features(self, start: int = 0, stop: int | None = None) -> pd.DataFrame:
+    def features(self, start: int = 0, stop: int | None = None) -> Floats:
         """For these rows of the table. Asking in the table's order is quickest."""
         rows = range(len(self._table))[start:stop]
         if rows.start < self._batch_rows.start or rows.stop > self._batch_rows.stop:
-            size = max(len(rows), _LEAST_BATCH_ROWS, len(self._table) // _MOST_BATCHES)
+            size = max(len(rows), _MIN_BATCH_ROWS, len(self._table) // _MAX_BATCHES)
             batch = range(len(self._table))[rows.start : rows.start + size]
-            self._batch = self._history.features(self._log, slice(batch.start, batch.stop))
-            self._batch_rows = batch
+            wanted = self._table.take(slice(batch.start, batch.stop))
+            self._batch, self._batch_rows = self._recipe.features(wanted, self._events), batch
         offset = rows.start - self._batch_rows.start
-        return self._batch.iloc[offset : offset + len(rows)].reset_index(drop=True)
+        return self._batch[offset : offset + len(rows)]
 
     def warnings(self) -> list[str]:
-        return coverage_warnings(self._history, self._log, len(self._table), self._earliest)
+        found = list(self._history_warnings(self._recipe.history)) if self._recipe.history else []
+        return found + [text for table in self._recipe.related for text in self._warnings_of(table)]
 
-    @cached_property
-    def _log(self) -> Log:
-        """The table's rows, and then the earlier rows that it does not repeat."""
-        log, table_rows = Log.joined([self._table, *self._kept]), len(self._table)
-        del self._kept
-        originals, repeats = _rows_in_both(log, table_rows)
-        unlabelled = ~log.labelled[originals]
-        for labels in (log.positive, log.labelled):
-            labels[originals[unlabelled]] = labels[repeats[unlabelled]]
-        return log.take(np.delete(np.arange(len(log)), repeats))
+    def _in_reach(self, source: str, chunks: Iterable[Log]) -> Log | None:
+        reach, kept = self._reach(source), []
+        # A copy of the table's last row may have had its time rounded up, and have its label.
+        last = self._times[-1] + 60 * 10**6
+        for given in chunks:
+            chunk = given.on_the_clock_of(self._table)
+            earliest = self._earliest.get(source, self._times[0])
+            self._earliest[source] = int(chunk.times.min(initial=earliest))
+            following = np.append(self._times, last)[np.searchsorted(self._times, chunk.times)]
+            in_reach = (following - chunk.times <= reach) & (chunk.times <= last)
+            kept.append(chunk.take(np.flatnonzero(in_reach)).with_own_ids())
+        return Log.joined(kept) if kept else None
 
+    def _history_warnings(self, history: History) -> Iterator[str]:
+        table, log = self._table.with_ids(history.id_columns), self._log
+        earlier = log.take(slice(len(table), None))
+        start, end, reach = int(self._times[0]), int(self._times[-1]), self._reach(History.name)
+        usual = history.profile or LogProfile.assumed(table)
+        min_pause = min(_HALF_A_DAY, history.windows[0] * 10**6 // 2)
+        earliest = self._earliest.get(History.name, start)
+        yield from coverage.too_little(earlier.times, earliest, start, reach, min_pause)
+        if len(before := earlier.times[earlier.times < start]):
+            first, pause = max(earliest, start - reach), max(usual.pause, min_pause // 2)
+            yield from coverage.hole("The history", before, first, int(before.max()), pause)
+        yield from coverage.damage("The history", earlier, usual)
+        # The feed check sees the table's other columns, which are features.
+        yield from coverage.damage("The table", table, usual.of_columns(history.entities))
+        if history.label_delay_seconds is not None:
+            yield from coverage.missing_labels(log, history.label_delay_seconds, end)
+        for name in history.id_columns:
+            must_meet = name in (*history.entities, *history.categories)
+            yield from coverage.unmatched_ids(
+                name, table.ids[name], earlier.ids[name], "the history", must_meet=must_meet
+            )
+        if history.amount:
+            yield from coverage.other_unit(
+                table.values[history.amount], earlier.values[history.amount]
+            )
 
-def _rows_in_both(log: Log, table_rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of a table's row and a later row of the log with its date, ids and amount.
+    def _warnings_of(self, table: Related) -> Iterator[str]:
+        """How many rows find a match is judged by the feed check, which sees the features."""
+        events, subject = self._events[table.name], f"The table '{table.name}'"
+        for name in table.key:
+            yield from coverage.unmatched_ids(
+                name, self._table.ids[name], events.ids[name], f"'{table.name}'", must_meet=False
+            )
+        if usual := table.profile:
+            yield from coverage.damage(subject, events, usual)
+        if usual and not table.is_lookup:
+            start = max(usual.start, int(self._times[0]) - self._reach(table.name))
+            end = int(self._times[-1]) - table.delay_seconds * 10**6
+            if start < end:
+                pause = max(usual.pause, _HALF_A_DAY // 2)
+                yield from coverage.hole(subject, events.times, start, end, pause)
 
-    The second copy in one pairs with the second in the other, so true duplicates all stay.
-    """
-    dates = pd.Series(log.dates)
-    in_table = np.arange(len(log)) < table_rows
-    rows = np.flatnonzero(dates.isin(dates[in_table]) & dates.isin(dates[~in_table]))
-    # Copies pair in the order of their labels, and so never by their order in a file.
-    rows = rows[np.lexsort([~log.positive[rows], ~log.labelled[rows]])]
-    ids = (column.cat.codes.to_numpy() for _, column in log.entities.items())
-    keys = pd.DataFrame(dict(enumerate(it[rows] for it in (log.dates, log.amounts, *ids))))
-    content = keys.groupby(list(keys), dropna=False, sort=False).ngroup()
-    copy = content.groupby([content, in_table[rows]], sort=False).cumcount()
-    identity, own = (content * len(rows) + copy).to_numpy(), in_table[rows]
-    _, first, second = np.intersect1d(identity[own], identity[~own], True, return_indices=True)
-    return rows[own][first], rows[~own][second]
+    def _reach(self, source: str) -> int:
+        return int(self._recipe.reach(source).astype(np.int64))

@@ -1,19 +1,156 @@
 """How a model works out the features that are no columns of its table."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import isnan
+from typing import Self
 
-from adacost_bench.base.stored import stored
+import numpy as np
+
+from adacost_bench.base.arrays import Floats
+from adacost_bench.base.stored import require, stored
+from adacost_bench.datasets.feature_options import MAX_RELATED
 from adacost_bench.features.history import History
-from adacost_bench.tables.features import Columns
+from adacost_bench.features.log import Log
+from adacost_bench.features.related import Related
+from adacost_bench.features.summary import WHOLE_PAST, Measure, Summary
+from adacost_bench.tables.features import Columns, Features
+from adacost_bench.tables.stream import Batch
+
+HOUR, WEEKDAY = "hour of day", "day of week"
+
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_HOUR = 3_600 * 10**6
+_THURSDAY = 3  # 1 January 1970 was one.
 
 
 @stored("recipe")
 @dataclass(frozen=True)
 class Recipe:
+    """Its features follow the table's own: the calendar's, the history's, each related one's."""
+
     history: History | None = None
+    calendar: tuple[str, ...] = ()  # Of HOUR and WEEKDAY.
+    related: tuple[Related, ...] = ()
+
+    def __post_init__(self) -> None:
+        require({*self.calendar} <= {HOUR, WEEKDAY}, "it has an unknown calendar feature")
+        names = {table.name for table in self.related}
+        require(len(names) == len(self.related) <= MAX_RELATED, "its related tables are unusable")
+        if self.history:
+            made = [measure.name for part in self.history.summaries for measure in part.measures]
+            require(made == list(self.history.names), "it has an unknown history feature")
+
+    @classmethod
+    def of_format_2(cls, history: History | None) -> Self:
+        """There, the calendar's features were the first of the history's."""
+        if history is None:
+            return cls()
+        calendar = tuple(name for name in history.names if name in (HOUR, WEEKDAY))
+        return cls(replace(history, names=history.names[len(calendar) :]), calendar)
+
+    @cached_property
+    def summaries(self) -> tuple[tuple[str, Summary], ...]:
+        """Each with the name of the table that its events come from. The log's own is ""."""
+        sources = [self.history, *self.related] if self.history else self.related
+        return tuple((source.name, summary) for source in sources for summary in source.summaries)
+
+    @cached_property
+    def columns(self) -> Columns:
+        """The features' names and categories."""
+        measures = [measure for _, summary in self.summaries for measure in summary.measures]
+        return Columns(
+            (*self.calendar, *(measure.name for measure in measures)),
+            (*(None for _ in self.calendar), *(measure.categories for measure in measures)),
+        )
 
     @property
-    def columns(self) -> Columns:
-        """The features' names and categories. They follow the table's own features."""
-        names = self.history.names if self.history else ()
-        return Columns(names, (None,) * len(names))
+    def groups(self) -> dict[str, list[str]]:
+        """The features that come and go together: an entity's, or a related table's."""
+        groups = {"calendar": list(self.calendar)} if self.calendar else {}
+        for _, summary in self.summaries:
+            groups.setdefault(summary.group, []).extend(
+                measure.name for measure in summary.measures
+            )
+        return groups
+
+    @property
+    def needs_dates(self) -> bool:
+        timed = any(not table.is_lookup or table.other_dates for table in self.related)
+        return bool(self.history or self.calendar or timed)
+
+    @property
+    def log_columns(self) -> tuple[str, ...]:
+        """The table's columns that `log_of` reads, besides its ids, its date and its target."""
+        return self.history.number_columns if self.history else ()
+
+    def log_of(self, batch: Batch) -> Log:
+        values = {name: batch.inputs[name] for name in self.log_columns}
+        return Log.of(len(batch), batch.dates, batch.instants, batch.entities, values, batch.target)
+
+    def after(self, own: Features, added: Floats) -> Features:
+        """All that a scorer sees: a table's own features, and then what `features` gave."""
+        names = own.columns.names + self.columns.names
+        columns = Columns(names, own.columns.categories + self.columns.categories)
+        return Features(columns, np.asfortranarray(np.hstack([own.matrix, added])))
+
+    def reach(self, source: str = History.name) -> np.timedelta64:
+        """How far back a row looks, in the log itself or in a related table."""
+        reaches = (summary.reach for name, summary in self.summaries if name == source)
+        return np.timedelta64(max(reaches, default=0), "us")
+
+    def window_of(self, name: str) -> int | None:
+        """In seconds: the shortest window that a feature reads, if it reads any."""
+        if name not in self._measures:
+            return None
+        _, measure = self._measures[name]
+        parts = (part.seconds for part in (measure.value, measure.per) if part)
+        return min((seconds for seconds in parts if 0 < seconds < WHOLE_PAST), default=None)
+
+    def features(self, rows: Log, events: Mapping[str, Log]) -> Floats:
+        """A column-major matrix. `events` has what `History.events` and `Related.events` give."""
+        matrix = np.full((len(rows), len(self.columns.names)), np.nan, order="F")
+        for index, values in enumerate(self.calendar_values(rows.dates.view(np.int64))):
+            matrix[:, index] = values
+        amount = self.history.amount if self.history else None
+        own_amounts = rows.values[amount] if amount else np.full(len(rows), np.nan)
+        start = len(self.calendar)
+        for source, summary in self.summaries:
+            stop = start + len(summary.measures)
+            for measured, values in summary.of(rows, own_amounts, events[source]):
+                matrix[measured, start:stop] = values
+            start = stop
+        return matrix
+
+    def calendar_values(self, microseconds: "np.ndarray | int") -> list["np.ndarray | int"]:
+        """For one date or many. Monday is 1."""
+        hours = microseconds // _HOUR
+        return [
+            hours % 24 if name == HOUR else (hours // 24 + _THURSDAY) % 7 + 1
+            for name in self.calendar
+        ]
+
+    def describe(self, name: str, row: Mapping[str, float | str]) -> str | None:
+        """A feature's value in a row, in a reviewer's words. None if it is not the recipe's."""
+        value = row[name]
+        if name in self.calendar and not isinstance(value, str):
+            hour = f"the time is between {value:02.0f}:00 and {value + 1:02.0f}:00"
+            return hour if name == HOUR else f"the day is a {_WEEKDAYS[int(value) - 1]}"
+        if name not in self._measures:
+            return None
+        summary, measure = self._measures[name]
+        if _is_missing(row[summary.measures[0].name]):
+            return f"{' or '.join(summary.key)} is missing"
+        return measure.wording.of(
+            None if _is_missing(value) or value == measure.otherwise else value
+        )
+
+    @cached_property
+    def _measures(self) -> dict[str, tuple[Summary, Measure]]:
+        summaries = (summary for _, summary in self.summaries)
+        return {measure.name: (part, measure) for part in summaries for measure in part.measures}
+
+
+def _is_missing(value: float | str) -> bool:
+    return not isinstance(value, str) and isnan(value)

@@ -1,45 +1,151 @@
-"""A data set with its history features added."""
+"""A data set's recipe, from its config and its rows, and the data set with those features added."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from adacost_bench.base.arrays import Indices
 from adacost_bench.base.durations import seconds_in
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.datasets.history_options import HistoryOptions
+from adacost_bench.datasets.feature_options import HistoryOptions, RelatedOptions
+from adacost_bench.datasets.user_file.keys import FileKeys
+from adacost_bench.datasets.user_file.related import read_related
+from adacost_bench.features import coverage
+from adacost_bench.features.coverage import LogProfile
 from adacost_bench.features.history import History
 from adacost_bench.features.log import Log
+from adacost_bench.features.recipe import HOUR, WEEKDAY, Recipe
+from adacost_bench.features.related import Related
+from adacost_bench.tables.features import Features
+from adacost_bench.tables.schema import DateColumn
 
 logger = logging.getLogger(__name__)
 
+_DAY_SECONDS = 86_400
 
-def with_history(dataset: Dataset, options: HistoryOptions) -> tuple[Dataset, History]:
+
+def with_features(dataset: Dataset, keys: FileKeys) -> tuple[Dataset, Recipe]:
     """Features look only backwards, so one pass over all the rows serves every split."""
-    if dataset.dates is None or dataset.entities is None:
-        raise InputError("history needs dates.", "Name the date column with date: COLUMN.")
+    recipe, related = recipe_for(dataset, keys)
+    if not recipe.columns.names:
+        return dataset, recipe
+    added = features_of(dataset, recipe, related)
+    X = pd.concat([dataset.X, added], axis=1)
+    # The splits take ids as the sign of a history, whose rows must not be shuffled.
+    entities = dataset.entities if recipe.history else None
+    return replace(dataset, X=X, entities=entities), with_match_rates(recipe, added)
+
+
+def recipe_for(dataset: Dataset, keys: FileKeys) -> tuple[Recipe, dict[str, Log]]:
+    """The recipe, and the events of each related table."""
+    history = _history(dataset, keys.history) if keys.history else None
+    tables = [_related(name, options, dataset) for name, options in keys.related.items()]
+    calendar: tuple[str, ...] = ()
+    if keys.calendar or (history and keys.calendar is None):
+        date = _date(dataset)
+        has_hours = history or date is None or date.timed_share != 0
+        calendar = (HOUR, WEEKDAY) if has_hours else (WEEKDAY,)
+    recipe = Recipe(history, calendar, tuple(table for table, _ in tables))
+    names = pd.Index([*dataset.X, *recipe.columns.names])
+    if len(taken := names[names.duplicated()]):
+        problem = f"The column '{taken[0]}' has the name of a feature that is worked out."
+        raise InputError(problem, "Rename it, or drop it.")
+    return recipe, {table.name: events for table, events in tables}
+
+
+def features_of(
+    dataset: Dataset, recipe: Recipe, related: Mapping[str, Log], rows: Indices | None = None
+) -> pd.DataFrame:
+    """For all rows or for some. The data set must have the `recipe.reach()` before them."""
+    log = _log(dataset, recipe.history)
+    events = {name: events.on_the_clock_of(log) for name, events in related.items()}
+    if recipe.history:
+        events[History.name] = recipe.history.events(log)
+    matrix = recipe.features(log if rows is None else log.take(rows), events)
+    return Features(recipe.columns, matrix).frame()
+
+
+def with_match_rates(recipe: Recipe, features: pd.DataFrame) -> Recipe:
+    tables = []
+    for table in recipe.related:
+        rate = float((features[table.match_feature] > 0).mean())
+        if rate:
+            logger.info("%s: %.1f%% of the rows have a match.", table.name, 100 * rate)
+        else:
+            earlier = "" if table.is_lookup else " that was known before it"
+            logger.warning(
+                "No row has a row in '%s'%s. Check `key`, and that both tables write it alike.",
+                *(table.name, earlier),
+            )
+        tables.append(replace(table, match_rate=rate))
+    return replace(recipe, related=tuple(tables))
+
+
+def _history(dataset: Dataset, options: HistoryOptions) -> History:
     delay = dataset.label_delay if dataset.y.dtype == bool else None
     history = History(
         options.entities,
         tuple(sorted(window.seconds for window in options.windows)),
         None if delay is None else seconds_in(delay),
         dataset.amount,
+        categories=options.categories,
+        measure=options.measure,
+        distinct=options.distinct,
     ).with_all_features()
-    if taken := [name for name in history.names if name in dataset.X]:
-        raise InputError(
-            f"The column '{taken[0]}' has the name of a history feature.", "Rename it, or drop it."
-        )
-    log = Log(
-        dataset.dates,
-        dataset.entities,
-        None if dataset.amount is None else dataset.cost_columns[dataset.amount].to_numpy(),
-        None if delay is None else dataset.y,
-        dataset.labelled,
-    )
     _warn(dataset)
-    return replace(dataset, X=pd.concat([dataset.X, history.features(log)], axis=1)), history
+    return replace(
+        history, profile=LogProfile.of(_log(dataset, history).with_ids(history.id_columns))
+    )
+
+
+def _related(name: str, options: RelatedOptions, dataset: Dataset) -> tuple[Related, Log]:
+    date = _date(dataset)
+    schema, rows = read_related(name, options, date)
+    known_at = schema.date
+    # An event that has only a day may have come at any time of it.
+    waits_a_day = known_at and date and known_at.timed_share == 0 and date.timed_share != 0
+    table = Related(
+        name,
+        tuple(options.key),
+        schema,
+        tuple(sorted(window.seconds for window in options.windows or ())),
+        _DAY_SECONDS if waits_a_day else 0,
+    )
+    columns = {**dict(rows.inputs.items()), **dict(rows.X.items())}
+    events, warnings = table.events(table.log_of_columns(columns, rows))
+    assert dataset.entities is not None
+    for column in table.key:
+        ours = dataset.entities[column].array
+        warnings += coverage.unmatched_ids(
+            column, ours, events.ids[column], f"'{name}'", must_meet=False
+        )
+    for warning in warnings:
+        logger.warning("%s", warning)
+    return replace(table, profile=LogProfile.of(events)), events
+
+
+def _date(dataset: Dataset) -> DateColumn | None:
+    return dataset.schema.date if dataset.schema else None
+
+
+def _log(dataset: Dataset, history: History | None) -> Log:
+    columns = dict(dataset.cost_columns.items())
+    columns |= {} if dataset.inputs is None else dict(dataset.inputs.items())
+    labels = None
+    if history and history.label_delay_seconds is not None:
+        labels = np.where(True if dataset.labelled is None else dataset.labelled, dataset.y, np.nan)
+    return Log.of(
+        len(dataset),
+        dataset.dates,
+        dataset.instants,
+        dataset.entities,
+        {name: columns[name] for name in history.number_columns} if history else {},
+        labels,
+    )
 
 
 def _warn(dataset: Dataset) -> None:

@@ -11,8 +11,9 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.costs import Costs
 from adacost_bench.costs.outcomes import OUTCOMES
 from adacost_bench.formatting.text import counted
-from adacost_bench.model.batches import BatchReader, OtherTables, end_to_end
+from adacost_bench.model.batches import BatchReader, end_to_end, feature_columns
 from adacost_bench.model.feed_check import flag_rate_warning
+from adacost_bench.model.inputs import OtherTables
 from adacost_bench.policies import Policy, ScoredRows
 from adacost_bench.tables.chunk import ChunkSource
 from adacost_bench.tables.stream import Batch
@@ -37,6 +38,7 @@ class AnswerStream:
         *,
         reasons: bool = False,
         saving: bool = False,
+        features: bool = False,
     ) -> None:
         if model.regression and (reasons or saving):
             raise InputError(
@@ -45,11 +47,17 @@ class AnswerStream:
             )
         flag_columns = ["score", "flag", *["reason"] * reasons, *["expected_saving"] * saving]
         self.names = ["prediction"] if model.regression else flag_columns
+        self._shown = model.recipe.columns.names if features else ()
+        self.names += self._shown
         self.rows = self.flagged = self._worth_a_flag = self._refunds = 0
         self.reader = BatchReader(model.inputs, model.schema_for_answers, table, others)
         self._model = model
 
     def __iter__(self) -> Iterator[tuple[Batch, AnswerColumns]]:
+        for batch, columns in self._answered():
+            yield batch, columns | feature_columns(batch.features, self._shown)
+
+    def _answered(self) -> Iterator[tuple[Batch, AnswerColumns]]:
         policy = self._model.policy
         if policy is None:
             for batch in self.reader:

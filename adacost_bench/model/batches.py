@@ -1,59 +1,21 @@
 """A later table in batches: read by the model's schema, with the features that it works out."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.costs import CostModel, Costs
+from adacost_bench.costs import Costs
 from adacost_bench.costs.base import RowCostError
-from adacost_bench.features import Log, Past, Recipe
-from adacost_bench.model.feed_check import ColumnCheck
-from adacost_bench.model.profile import Profile
+from adacost_bench.features import Log, Past
+from adacost_bench.model.feed_check import ColumnCheck, MatchCheck
+from adacost_bench.model.inputs import Inputs, OtherLogs, OtherTables, log_stream
 from adacost_bench.tables.chunk import ChunkSource
-from adacost_bench.tables.features import Columns, Features
-from adacost_bench.tables.frames import FrameTable
-from adacost_bench.tables.options import ReadOptions
-from adacost_bench.tables.schema import NumberColumn, Schema
+from adacost_bench.tables.features import Features
+from adacost_bench.tables.schema import Schema
 from adacost_bench.tables.stream import Batch, TableStream
-
-
-@dataclass(frozen=True, eq=False)
-class Inputs:
-    """The parts of a model that say what it reads."""
-
-    schema: Schema
-    recipe: Recipe
-    cost_model: CostModel
-    profile: Profile | None
-    unused_features: frozenset[str]
-
-    @cached_property
-    def options(self) -> ReadOptions:
-        return ReadOptions.model_validate(self.schema.reading)
-
-
-@dataclass(frozen=True, eq=False)
-class OtherTables:
-    """What comes with a table: its earlier rows, and the related tables by name."""
-
-    history: Sequence[ChunkSource] = ()
-    related: Mapping[str, ChunkSource] = field(default_factory=dict)
-
-    @classmethod
-    def of_frames(cls, inputs: Inputs, history: Any, related: Mapping[str, Any] | None) -> Self:
-        frames = history if isinstance(history, list | tuple) else [history]
-        return cls(
-            [FrameTable(past, inputs.options, "history") for past in frames if past is not None],
-            {
-                name: FrameTable(table, inputs.options, name)
-                for name, table in (related or {}).items()
-            },
-        )
 
 
 class BatchReader:
@@ -62,23 +24,28 @@ class BatchReader:
     def __init__(
         self, inputs: Inputs, schema: Schema, table: ChunkSource, others: OtherTables
     ) -> None:
-        if others.history and inputs.recipe.history is None:
-            raise InputError(
-                "This model has no history features, so it has no use for earlier rows.",
-                "Leave the history out, or train with `history` in the config.",
-            )
-        self._inputs = inputs
+        self._inputs, recipe = inputs, inputs.recipe
+        self._others = OtherLogs(inputs, others)
         self.stream = TableStream(table, schema, inputs.unused_features)
-        self._log_streams: list[TableStream] = []
-        self._past = self._read_past(table, others.history) if inputs.recipe.history else None
+        self._streams = [self.stream]
+        self._past: Past | None = None
+        if recipe.columns.names:
+            # A row's past may lie anywhere in the table, so its log is read first.
+            self._streams.append(stream := log_stream(table, inputs.log_schema))
+            if parts := list(map(recipe.log_of, stream)):
+                log = Log.joined(parts)
+                self._past = Past(recipe, log, self._others.history, self._others.related)
 
     def __iter__(self) -> Iterator[Batch]:
-        start, self._check = 0, ColumnCheck(self._inputs.schema, self._inputs.profile)
+        inputs, start = self._inputs, 0
+        self._check = ColumnCheck(inputs.schema, inputs.profile)
+        self._matches = MatchCheck(inputs.recipe.related)
         for batch in self.stream:
             self._check.add(batch.features)
             if self._past is not None:
                 added = self._past.features(start, start + len(batch))
-                batch = replace(batch, features=_joined(batch.features, added))
+                batch = replace(batch, features=inputs.recipe.after(batch.features, added))
+                self._matches.add(batch.features)
             start += len(batch)
             yield batch
 
@@ -86,64 +53,42 @@ class BatchReader:
         try:
             return self._inputs.cost_model.costs(batch.cost_columns)
         except RowCostError as error:
-            blank = (name for name, it in batch.cost_columns.items() if np.isnan(it[error.row]))
+            columns = batch.cost_columns.items()
+            blank = (name for name, values in columns if pd.isna(values[error.row]))
             where = self.stream.table.at(batch.lines[error.row], next(blank, None))
             raise InputError(error.problem, error.fix, where) from error
 
     def findings(self) -> tuple[list[str], list[str]]:
         """After the last batch: warnings that answers may be wrong, and notes on the ordinary."""
-        warnings = [] if self._past is None else self._past.warnings()
+        warnings = [*self._others.warnings(), *self._matches.warnings()]
         notes: list[str] = []
-        assumed = (it for stream in (*self._log_streams, self.stream) for it in stream.warnings())
+        if self._past is not None:
+            warnings += self._past.warnings()
+            notes += self._past.notes
+        assumed = (doubt for stream in self._streams for doubt in stream.warnings())
+        broken = (*dict.fromkeys(assumed), *self._check.broken_columns())
         for name, clause, expected in (
             *self._check.unseen_categories(),
             *self._check.stuck_columns(),
-            *((*it, False) for it in (*dict.fromkeys(assumed), *self._check.broken_columns())),
+            *((name, clause, False) for name, clause in broken),
         ):
             if name not in self._inputs.unused_features:
                 (notes if expected else warnings).append(f"Column '{name}' {clause}")
             elif name in self.stream.places:
                 notes.append(f"Column '{name}', which the model does not use, {clause}")
-        return warnings, notes
-
-    def _read_past(self, table: ChunkSource, earlier: Sequence[ChunkSource]) -> Past | None:
-        history, schema = self._inputs.recipe.history, self._inputs.schema
-        assert history is not None
-        logged = replace(
-            schema,
-            features=(),
-            costs=number_columns(schema, (history.amount,) if history.amount else ()),
-            target=None if history.label_delay_seconds is None else schema.target,
-            weight=None,
-        )
-        self._log_streams = [TableStream(it, logged) for it in (table, *earlier)]
-        if not (own := list(map(_log, self._log_streams[0]))):
-            return None
-        past = Past(history, Log.joined(own))
-        for stream in self._log_streams[1:]:
-            for batch in stream:
-                past.add(_log(batch))
-        return past
+        return list(dict.fromkeys(warnings)), notes
 
 
-def number_columns(schema: Schema, names: tuple[str, ...]) -> tuple[NumberColumn, ...]:
-    known = {column.name: column for column in schema.costs}
-    return tuple(known.get(name) or NumberColumn(name) for name in names)
-
-
-def _log(batch: Batch) -> Log:
-    assert batch.dates is not None
-    assert batch.entities is not None
-    amounts = next(iter(batch.cost_columns.values()), None)
-    if batch.target is None:
-        return Log(batch.dates, batch.entities, amounts)
-    return Log(batch.dates, batch.entities, amounts, batch.target == 1, ~np.isnan(batch.target))
-
-
-def _joined(features: Features, added: pd.DataFrame) -> Features:
-    names, categories = features.columns.names, features.columns.categories
-    columns = Columns((*names, *added.columns), (*categories, *[None] * added.shape[1]))
-    return Features(columns, np.asfortranarray(np.hstack([features.matrix, added.to_numpy()])))
+def feature_columns(features: Features, names: Sequence[str]) -> dict[str, np.ndarray]:
+    """Numbers, or categories as text that is empty where one is missing."""
+    columns = {}
+    for name in names:
+        index = features.columns.names.index(name)
+        columns[name] = features.matrix[:, index]
+        if (categories := features.columns.categories[index]) is not None:
+            codes = np.nan_to_num(columns[name], nan=-1).astype(np.intp)
+            columns[name] = np.array([*categories, ""], object)[codes]
+    return columns
 
 
 def end_to_end(parts: Sequence[np.ndarray | None]) -> np.ndarray | None:

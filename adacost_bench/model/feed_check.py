@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
+from adacost_bench.features import Related
 from adacost_bench.model.profile import ColumnProfile, Profile
 from adacost_bench.tables.features import OTHER, Features
 from adacost_bench.tables.schema import Schema, TextColumn
@@ -17,6 +18,7 @@ FALSE_ALARM = 1e-6  # For each check, if the rows were drawn like training's.
 ODDS_FACTOR = 5  # How far the odds of a blank or a flag must move, since days differ.
 MIN_RISE = 0.1  # In the share of blank rows.
 MIN_NEW_SHARE = 0.01  # Of the rows, with a new category. Every feed has the odd one.
+MIN_MATCH_RATIO = 2 / 3  # Of training's share of rows with a match in a related table.
 OUTSIDE_SHARE = 0.25  # Of the rows, far outside the usual range.
 STUCK_SHARE = 0.9  # A value that filled more of the training rows may well fill a table.
 VARIED_SHARE = 0.01  # Of the training rows, with a number that no other row had.
@@ -140,6 +142,34 @@ class ColumnCheck:
 
     def _of(self, count: int) -> str:
         return f"{count:,} of {self._rows:,} rows"
+
+
+class MatchCheck:
+    """Counts the rows that find a row of each related table."""
+
+    def __init__(self, tables: Sequence[Related]) -> None:
+        self._tables, self._rows = tables, 0
+        self._matched: Counter[str] = Counter()
+
+    def add(self, features: Features) -> None:
+        self._rows += len(features)
+        for table in self._tables:
+            counts = features.matrix[:, features.columns.names.index(table.match_feature)]
+            self._matched[table.name] += int((counts > 0).sum())
+
+    def warnings(self) -> Iterator[str]:
+        rows = self._rows
+        for table in self._tables if rows >= MIN_ROWS else ():
+            matched, usual = self._matched[table.name], table.match_rate
+            unmatched = max(1 - usual, FALSE_ALARM)
+            # Where nearly every row used to match, a smaller fall is sign enough.
+            floor = max(MIN_MATCH_RATIO * usual, 1 - ODDS_FACTOR * unmatched - MIN_RISE)
+            if matched < floor * rows and _sure(rows - matched, rows, unmatched):
+                yield (
+                    f"Only {matched:,} of {rows:,} rows ({matched / rows:.1%}) have a match in"
+                    f" '{table.name}', against {usual:.1%} in training. Check that the table is"
+                    " whole and up to date, and that its key is written as it was."
+                )
 
 
 def flag_rate_warning(profile: Profile | None, flagged: int, rows: int) -> str | None:

@@ -17,7 +17,8 @@ from adacost_bench.costs import CostModel, Costs
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.features import History, Recipe
 from adacost_bench.model.answers import AnswerColumns, AnswerStream
-from adacost_bench.model.batches import BatchReader, Inputs, OtherTables, number_columns
+from adacost_bench.model.batches import BatchReader
+from adacost_bench.model.inputs import Inputs, OtherTables, cost_columns
 from adacost_bench.model.profile import Profile
 from adacost_bench.model.records import Evidence, Origin
 from adacost_bench.policies import Budget, Policy, ScoredRows
@@ -73,18 +74,23 @@ class Model:
     ) -> pd.DataFrame:
         """`baseline` and a column for each term. A row sums to the log-odds, vote or prediction."""
         table, others = self._tables(frame, history, related)
-        with _advice_for_frames():
-            reader = BatchReader(self.inputs, Schema(self.schema.features), table, others)
-            batches = list(reader)  # A frame is one batch, or none.
         columns: dict[str, Any] = {"baseline": np.empty(0)}
-        for batch in batches:
-            parts = self.scorer.contributions(batch.features)
-            columns["baseline"] = np.full(len(batch), parts.baseline)
+        if features := self._features(table, others):
+            parts = self.scorer.contributions(features)
+            columns["baseline"] = np.full(len(features), parts.baseline)
             for names, values in parts.terms.items():
                 name = " × ".join(names)
                 columns[f"{name} (feature)" if name == "baseline" else name] = values
-        _tell(*reader.findings())
         return pd.DataFrame(columns, table.index)
+
+    def features(
+        self, frame: Any, history: Any = None, *, related: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """What the scorer sees: the frame's own features as they were read, and then the rest."""
+        table, others = self._tables(frame, history, related)
+        if features := self._features(table, others):
+            return features.frame().set_axis(table.index)
+        return pd.DataFrame(columns=[*self.schema.columns.names, *self.recipe.columns.names])
 
     @property
     def regression(self) -> bool:
@@ -95,7 +101,7 @@ class Model:
         """The table's columns that no score depends on."""
         used = self.scorer.used_features()
         names = frozenset(column.name for column in self.schema.features)
-        read = {*self.cost_model.columns, self.history.amount if self.history else None}
+        read = {*self.cost_model.columns, *self.recipe.log_columns}
         return frozenset() if used is None else names - used - read
 
     @property
@@ -112,7 +118,7 @@ class Model:
         schema, budget = self.schema, self.policy if isinstance(self.policy, Budget) else None
         return replace(
             schema,
-            costs=number_columns(schema, self.cost_model.columns),
+            costs=cost_columns(schema, self.cost_model.columns),
             date=schema.date if budget and budget.needs_dates else None,
             entities=(),
             target=None,
@@ -150,6 +156,14 @@ class Model:
         return FrameTable(frame, self.inputs.options), OtherTables.of_frames(
             self.inputs, history, related
         )
+
+    def _features(self, table: FrameTable, others: OtherTables) -> Features | None:
+        schema = Schema(self.schema.features, inputs=self.schema.inputs)
+        with _advice_for_frames():
+            reader = BatchReader(self.inputs, schema, table, others)
+            batches = list(reader)  # A frame is one batch, or none.
+        _tell(*reader.findings(), depth=4)
+        return batches[0].features if batches else None
 
     def _all(self, table: FrameTable, others: OtherTables, **added: bool) -> AnswerColumns:
         with _advice_for_frames():

@@ -7,7 +7,8 @@ import pandas as pd
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.rows import Rows
-from adacost_bench.model.batches import BatchReader, OtherTables, end_to_end
+from adacost_bench.model.batches import BatchReader, end_to_end
+from adacost_bench.model.inputs import OtherTables
 from adacost_bench.model.model import Model
 from adacost_bench.tables.chunk import ChunkSource
 from adacost_bench.tables.features import Columns, Features

@@ -47,7 +47,7 @@ def model_of(content: dict[str, Any], trust: bool) -> Model:
     known = (*_PARTS, "history")
     state = {name: decoder.decode(node) for name, node in content.items() if name in known}
     if "history" in state:  # Format 2 has no other part of a recipe.
-        state["recipe"] = built(Recipe, {"history": state.pop("history")})
+        state["recipe"] = Recipe.of_format_2(state.pop("history"))
     state["origin"] = content["trained_on"] and Origin.model_validate(content["trained_on"])
     state["evidence"] = Evidence.model_validate(content["evidence"])
     model: Model = built(Model, state)

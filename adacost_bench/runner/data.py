@@ -16,7 +16,8 @@ from adacost_bench.datasets.builtin import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.download import DataUnavailable
 from adacost_bench.datasets.rows import Rows
-from adacost_bench.features import Recipe, with_history
+from adacost_bench.features import Recipe
+from adacost_bench.features.training import with_features
 from adacost_bench.runner import fingerprint
 from adacost_bench.tables.schema import Schema
 
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    dataset: Dataset  # With its schema, and its history features if it has any.
+    dataset: Dataset  # With its schema, and the features that its recipe works out.
     recipe: Recipe
     cost_models: tuple[CostModel, ...]
 
@@ -42,11 +43,9 @@ def prepare(experiment: Experiment, source: Source) -> Prepared:
     if not cost.regression:
         caveats = list(_cost_caveats(dataset.name, known, cost_models))
         dataset = replace(dataset, caveat=" ".join([dataset.caveat, *caveats]).strip())
-    if isinstance(source, BuiltinSet) or source.history is None:
+    if isinstance(source, BuiltinSet):
         return Prepared(dataset, Recipe(), cost_models)
-    # The features look only backwards, so one pass serves every split.
-    dataset, history = with_history(dataset, source.history)
-    return Prepared(dataset, Recipe(history), cost_models)
+    return Prepared(*with_features(dataset, source), cost_models)
 
 
 def seed_of(experiment: Experiment, source: Source, y: np.ndarray, split: str = "") -> int:

@@ -63,8 +63,15 @@ class TableStream:
     absent or cannot be read, it is missing. All other absent columns are named in one error.
     """
 
-    def __init__(self, table: ChunkSource, schema: Schema, unused: Collection[str] = ()) -> None:
-        self.table, self._schema = table, schema
+    def __init__(
+        self,
+        table: ChunkSource,
+        schema: Schema,
+        unused: Collection[str] = (),
+        *,
+        times_matter: bool = False,
+    ) -> None:
+        self.table, self._schema, self._times_matter = table, schema, times_matter
         if table.options.header is False:  # One absent column would shift all that follow it.
             unused = ()
         needed = [column for column in schema.features if column.name not in unused]
@@ -72,9 +79,9 @@ class TableStream:
         others += [schema.date] if schema.date else []
         given = [it for it in (schema.target, schema.weight) if it and table.matches(it.name)]
         names = list(dict.fromkeys(it.name for group in (needed, others, given) for it in group))
-        # History features depend on the time of day. Nothing else is worth stopping for.
+        # Features of the past depend on the time of day. Nothing else is worth stopping for.
         time = table.options.time_of_day if schema.date else None
-        self._time = time if time and (schema.entities or table.matches(time)) else None
+        self._time = time if time and (times_matter or table.matches(time)) else None
         names += [self._time] if self._time else []
         self.places = dict(zip(names, table.find_all(names, "the model"), strict=True))
         self._unused = {name for name in unused if name not in self.places}
@@ -128,7 +135,7 @@ class TableStream:
             )
         doubts = list(found.items())
         if self._dates and (date := self._schema.date):
-            clauses = self._dates.doubts(times_matter=bool(self._schema.entities))
+            clauses = self._dates.doubts(times_matter=self._times_matter)
             doubts += [(date.name, clause) for clause in clauses]
         for name, reader in self._other_dates.items():
             doubts += [(name, clause) for clause in reader.doubts(times_matter=True)]
@@ -219,7 +226,8 @@ class WholeTable(RowPlaces):
 
     def __init__(self, tables: Sequence[ChunkSource], schema: Schema) -> None:
         super().__init__()
-        self.streams = [TableStream(table, schema) for table in tables]
+        has_ids = bool(schema.entities)
+        self.streams = [TableStream(table, schema, times_matter=has_ids) for table in tables]
         self._parts: dict[tuple[str, str], list[Values]] = {}  # By role and name.
         for stream in self.streams:
             self.start(stream.table)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from adacost_bench import cli, load_model
 from adacost_bench.base.errors import DataWarning
-from adacost_bench.model.batches import OtherTables
+from adacost_bench.model.inputs import OtherTables
 from adacost_bench.model.reading import read_rows
 from adacost_bench.tables import ReadOptions, cells, stream
 from adacost_bench.tables.frames import FrameTable

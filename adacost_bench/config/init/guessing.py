@@ -18,7 +18,7 @@ from adacost_bench.config.init.positive import guess_positive
 from adacost_bench.config.init.survey import Survey, survey
 from adacost_bench.datasets import leakage_checks
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.datasets.history_options import HistoryOptions
+from adacost_bench.datasets.feature_options import HistoryOptions
 from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.datasets.user_file.summary import dates_as_numbers
 from adacost_bench.tables.labels import matching

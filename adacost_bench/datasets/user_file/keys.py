@@ -1,24 +1,27 @@
 """The keys of a config's entry for a file."""
 
-import logging
-from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from adacost_bench.base.durations import Duration
 from adacost_bench.base.errors import InputError
-from adacost_bench.datasets.history_options import HistoryOptions
+from adacost_bench.datasets.feature_options import (
+    MAX_RELATED,
+    ConfigPath,
+    HistoryOptions,
+    RelatedOptions,
+)
 from adacost_bench.tables.formats import table_stem
 from adacost_bench.tables.options import ReadOptions, Text, Texts
 
-logger = logging.getLogger(__name__)
+TableName = Annotated[Text, Field(min_length=1)]
 
 
 class FileKeys(ReadOptions):
     """Where a file is, how it is written, and what its columns are."""
 
-    file: Path
+    file: ConfigPath
     target: Text | None = None  # ARFF and KEEL files name their own.
     name: Text | None = None
     positive: Texts = ()
@@ -28,33 +31,23 @@ class FileKeys(ReadOptions):
     categorical: Texts = ()
     numeric: Texts = ()
     keep_case: Texts = ()  # Columns in which "a" and "A" are different categories.
-    test_file: Path | None = None
+    test_file: ConfigPath | None = None
     group: Text | None = None
     group_repeats: bool | None = None  # Whether identical rows form a group. Unset, it may warn.
     weight: Text | None = None
     negatives_kept: Annotated[float, Field(gt=0, le=1, strict=True)] | None = None
     label_delay: Duration | None = None
     history: HistoryOptions | None = None
-
-    @field_validator("file", "test_file")
-    @classmethod
-    def _beside_the_config(cls, path: Path | None, info: ValidationInfo) -> Path | None:
-        if path is None:
-            return None
-        try:
-            path = path.expanduser()
-        except RuntimeError:  # No such user, so the ~ is part of the file's name.
-            logger.debug("%s names no home folder.", path)
-        return Path((info.context or {}).get("folder", ""), path)
+    calendar: bool | None = None  # The hour and the weekday. Unset, they come with `history`.
+    related: dict[TableName, RelatedOptions] = Field({}, max_length=MAX_RELATED)
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
-        for key, value in self:
-            if (
-                key in ("history", "label_delay", "time_of_day")
-                and value is not None
-                and not self.date
-            ):
+        dated = {key: getattr(self, key) for key in ("history", "label_delay", "time_of_day")}
+        dated["calendar"] = self.calendar or None
+        dated["known_at"] = any(table.known_at for table in self.related.values()) or None
+        for key, value in dated.items():
+            if value is not None and not self.date:
                 fix = "Name the column that holds it under `date`."
                 raise InputError(f"`{key}` needs each row's date.", fix)
         if self.weight and self.negatives_kept:
@@ -69,3 +62,7 @@ class FileKeys(ReadOptions):
     @property
     def entities(self) -> tuple[str, ...]:
         return self.history.entities if self.history else ()
+
+    @property
+    def related_keys(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for table in self.related.values() for name in table.key))

@@ -71,6 +71,7 @@ def _infer_schema(
     costs = {asked: (name, Kind.NUMBER) for asked, name in roles.costs.items()}
     costs |= {asked: request(asked, kind) for asked, kind in needs.formula_columns.items()}
     inputs = {asked: request(asked, kind) for asked, kind in needs.inputs.items()}
+    inputs |= {asked: (name, Kind.NUMBER) for asked, name in roles.measures.items()}
     inference = Inference(tables, [*kinds.items(), *costs.values(), *inputs.values()])
     names = _features(keys, roles, inference)
     features = [
@@ -110,7 +111,7 @@ def _features(keys: FileKeys, roles: ColumnRoles, inference: Inference) -> list[
             " `categorical`, or turn it into plain numbers.",
             *(name, "time_of_day" if name in inference.time_like else "date"),
         )
-    if len(left_out) == len(roles.features) and not roles.entities:
+    if len(left_out) == len(roles.features) and not (roles.entities or keys.calendar):
         fix = Hint("Keep a column besides the target, the date and the costs: check {drop}.")
         raise InputError("No column is left to learn from.", fix, keys.file.name)
     return [name for name in roles.features if name not in left_out]

@@ -51,8 +51,10 @@ class ColumnRoles:
         self.amount = keys.amount and self._claim(keys.amount, "amount")
         self.weight = keys.weight and self._claim(keys.weight, "weight")
         self.group = keys.group and self._claim(keys.group, "group")
-        # These two map the config's spelling to the file's.
+        # These three map the config's spelling to the file's.
         self.entities = {asked: self._claim(asked, "history") for asked in keys.entities}
+        history = keys.history
+        self.measures = self._evidence(history.measure if history else (), "measure")
         self.costs = {self.amount: self.amount} if self.amount else {}
         self.read_by_costs = set(self.costs) if needs_amount else set()
         not_features = set(self._key_of)
@@ -65,6 +67,13 @@ class ColumnRoles:
         not_features.discard(self.amount)
         self._categorical = [self._claim(name, "categorical") for name in keys.categorical]
         self._numeric = [self._claim(name, "numeric") for name in keys.numeric]
+        categories = self._evidence(history.categories if history else (), "categories")
+        counted = self._evidence(history.distinct if history else (), "distinct")
+        joined = self._evidence(keys.related_keys, "key")
+        self.entities |= categories | counted | joined
+        # A key is an id, unless the config says that it is a feature too.
+        said = {*self._categorical, *self._numeric, *categories.values(), self.amount}
+        not_features.update(set(joined.values()) - said)
         self.keep_case = [table.names[table.find(name, "keep_case")] for name in keys.keep_case]
         self.keep_case += table.declared.keep_case
         not_features.update(name for name in table.declared.unused if name not in self._key_of)
@@ -88,10 +97,22 @@ class ColumnRoles:
         given |= dict.fromkeys(self._numeric, Kind.NUMBER)
         kinds = {name: given.get(name, Kind.GUESS) for name in self.features}
         kinds |= {name: Kind.NUMBER for name in (*self.costs.values(), self.weight) if name}
-        kinds |= {name: Kind.ID for name in (*self.entities.values(), self.group) if name}
+        ids = (*self.entities.values(), self.group)
+        kinds |= {name: Kind.ID for name in ids if name and name not in kinds}
         kinds |= {self.time: Kind.TIME} if self.time else {}
         kinds[self.target] = Kind.NUMBER if regression else Kind.TEXT
         return kinds | ({self.date: Kind.ROW_DATE} if self.date else {})
+
+    def _evidence(self, names: Sequence[str], key: str) -> dict[str, str]:
+        """Columns that features are made from. They keep any other role."""
+        found = {asked: self._table.names[self._table.find(asked, key)] for asked in names}
+        if self.target in found.values():
+            raise InputError(
+                f"`{key}` names the target, '{self.target}', which a new row does not have.",
+                "Remove it. With `label_delay`, the history has each id's rate of positives.",
+                self._table.path.name,
+            )
+        return found
 
     def _is_unnamed(self, place: int) -> bool:
         name, cell = self._table.names[place], self._table.header[place]

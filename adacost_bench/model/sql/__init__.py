@@ -66,7 +66,7 @@ def with_clause(steps: Steps, answers: dict[str, str], table: str) -> str:
 
 def _history_columns(model: Model) -> list[str]:
     used = model.scorer.used_features()
-    names = model.history.names if model.history else ()
+    names = model.recipe.columns.names
     return [name for name in names if used is None or name in used]
 
 

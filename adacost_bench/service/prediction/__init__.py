@@ -37,6 +37,7 @@ def predict(
     reading: Mapping[str, Any] | None = None,
     others: OtherFiles | None = None,
     saving: bool = False,
+    features: bool = False,
     strict: bool = False,
 ) -> Counts:
     """Write `out` whole or not at all. `reading` overrides the reading options in the model."""
@@ -45,7 +46,9 @@ def predict(
     refuse_model_file(out)
     with keys_as_options():
         source, tables = open_tables(model, table, others, reading or {})
-        answers = AnswerStream(model, source, tables, reasons=reasons, saving=saving)
+        answers = AnswerStream(
+            model, source, tables, reasons=reasons, saving=saving, features=features
+        )
         added = list(_free_names(answers.names, source.header))
         if is_parquet(out):
             from adacost_bench.service.prediction.as_parquet import write_parquet

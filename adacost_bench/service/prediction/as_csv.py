@@ -74,6 +74,8 @@ def _cells(answers: np.ndarray, decimal: str, separator: str) -> list[str]:
         reasons[given] = _lines(([reason] for reason in reasons[given]), separator)
         return list(reasons)
     numbers = list(map(repr, answers.tolist()))
+    for row in np.flatnonzero(np.isnan(answers)).tolist():
+        numbers[row] = ""
     if decimal == "." or answers.dtype.kind != "f":
         return numbers
     quote = '"' * (decimal == separator)

@@ -30,7 +30,7 @@ def write_parquet(
     def answered(table: pa.Table, columns: AnswerColumns) -> pa.Table:
         for name, values in zip(added, columns.values(), strict=True):
             kind = pa.string() if values.dtype == object else None
-            table = table.append_column(name, pa.array(values, kind))
+            table = table.append_column(name, pa.array(values, kind, from_pandas=True))
         return table
 
     with parquet_file(out) as write:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from adacost_bench.model.batches import OtherTables
+from adacost_bench.model.inputs import OtherTables
 from adacost_bench.model.model import Model
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.options import ReadOptions
-from adacost_bench.tables.schema import TextColumn
+from adacost_bench.tables.schema import Schema, TextColumn
 
 logger = logging.getLogger(__name__)
 
@@ -30,19 +30,34 @@ class OtherFiles:
 def open_tables(
     model: Model, table: Path, others: OtherFiles, given: Mapping[str, Any]
 ) -> tuple[TableFile, OtherTables]:
-    """The table and its earlier rows. The `given` reading options apply to both."""
-    schema, options = model.schema, _options(model, given)
-    logged = [column.name for column in (*schema.entities, schema.date) if column and model.history]
-    features = [it.name for it in schema.features if it.name not in model.unused_features]
-    expected = [*model.cost_model.columns, *features, *logged]
-    source = TableFile(table, options, expected)
-    source.categories = {it.name: it.categories for it in schema.features if type(it) is TextColumn}
-    return source, OtherTables([TableFile(path, options, logged) for path in others.history])
-
-
-def _options(model: Model, given: Mapping[str, Any]) -> ReadOptions:
-    # The columns' names find the header, and a title is seldom as long as the last file's.
-    kept = {key: value for key, value in model.schema.reading.items() if key != "header_line"}
+    """The `given` reading options are for the table and its earlier rows."""
+    schema, inputs = model.schema, model.inputs
+    kept = _kept_options(schema)
     if used := [f"{key} {value!r}" for key, value in kept.items() if key not in given]:
         logger.info("Reading as in training: %s.", ", ".join(used))
-    return ReadOptions.checked(**{**kept, **given})
+    options = ReadOptions.checked(**{**kept, **given})
+    features = [name for name in schema.columns.names if name not in model.unused_features]
+    expected = [*model.cost_model.columns, *features, *_names(inputs.log_schema)]
+    source = _opened(table, options, schema, expected)
+    history = [TableFile(path, options, _names(inputs.history_schema)) for path in others.history]
+    related = {}
+    for name, path in others.related.items():
+        theirs = inputs.related_table(name).schema
+        related[name] = _opened(path, ReadOptions(**_kept_options(theirs)), theirs, _names(theirs))
+    return source, OtherTables(history, related)
+
+
+def _opened(path: Path, options: ReadOptions, schema: Schema, expected: list[str]) -> TableFile:
+    table = TableFile(path, options, expected)
+    texts = (column for column in schema.features if isinstance(column, TextColumn))
+    table.categories = {column.name: column.categories for column in texts}
+    return table
+
+
+def _names(schema: Schema) -> list[str]:
+    return [column.name for column in (*schema.features, *schema.entities, schema.date) if column]
+
+
+def _kept_options(schema: Schema) -> dict[str, Any]:
+    # The columns' names find the header, and a title is seldom as long as the last file's.
+    return {key: value for key, value in schema.reading.items() if key != "header_line"}

@@ -1,12 +1,14 @@
 import pytest
 from pydantic import ValidationError
 
-from adacost_bench.datasets.history_options import HistoryOptions
+from adacost_bench.datasets.feature_options import HistoryOptions
 
 
 @pytest.mark.parametrize("given", ["card", ["card"], {"entities": "card"}])
 def test_the_short_forms_get_the_default_windows(given):
-    dumped = HistoryOptions.model_validate(given).model_dump(mode="json")
+    dumped = HistoryOptions.model_validate(given).model_dump(
+        mode="json", include={"entities", "windows"}
+    )
     assert dumped == {"entities": ["card"], "windows": ["1d", "7d", "30d"]}
 
 

@@ -1,0 +1,92 @@
+"""Reads a related table, with the schema that a model keeps."""
+
+import logging
+from dataclasses import replace
+
+from adacost_bench.datasets.feature_options import RelatedOptions
+from adacost_bench.tables.cells import TableFile
+from adacost_bench.tables.inference import Inference, Kind
+from adacost_bench.tables.schema import DateColumn, Schema, TextColumn
+from adacost_bench.tables.stream import WholeTable
+from adacost_bench.tables.text import quoted, tidy
+
+logger = logging.getLogger(__name__)
+
+
+def read_related(
+    name: str, options: RelatedOptions, row_date: DateColumn | None
+) -> tuple[Schema, WholeTable]:
+    """`row_date` is the main table's. Every date here is put on its clock."""
+    expected = [*options.key.values(), *filter(None, [options.known_at])]
+    table = TableFile(options.file, options, expected)
+
+    def spelt(given: str, key: str) -> str:
+        return table.names[table.find(given, key)]
+
+    key = [spelt(theirs, "key") for theirs in options.key.values()]
+    known_at = options.known_at and spelt(options.known_at, "known_at")
+    time = options.time_of_day and spelt(options.time_of_day, "time_of_day")
+    keep_case = [spelt(given, "keep_case") for given in options.keep_case]
+    keep_case += table.declared.keep_case
+    kinds = _kinds(table, options, taken=[*key, known_at, time])
+    requests = [*kinds.items(), *([(known_at, Kind.ROW_DATE)] if known_at else [])]
+    inference = Inference([table], requests)
+    if inference.time_like:
+        logger.info(
+            "%s: %s holds times with no date, and is left out.", name, quoted(inference.time_like)
+        )
+    columns = [
+        inference.column(column, kind, keep_case=column in keep_case)
+        for column, kind in kinds.items()
+        if column not in inference.time_like and (row_date or column not in inference.date_like)
+    ]
+    clock = row_date.clock if row_date else None
+    dates = [replace(column, clock=clock) for column in columns if isinstance(column, DateColumn)]
+    date = inference.date(known_at, time, options.time_zone or clock) if known_at else None
+    if date and row_date:
+        _warn_of_one_sided_offsets(name, date, row_date, options)
+    if date and dates:
+        logger.info(
+            "%s: %s holds dates, which are no features of an event. Use them under `derive`.",
+            *(name, quoted([column.name for column in dates])),
+        )
+    schema = Schema(
+        features=tuple(column for column in columns if not isinstance(column, DateColumn)),
+        date=date,
+        entities=tuple(TextColumn(column, keep_case=True) for column in key),
+        inputs=() if date else tuple(dates),
+    ).with_options(options)
+    rows = WholeTable([table], schema)
+    return schema.trained_on(rows.X), rows
+
+
+def _kinds(table: TableFile, options: RelatedOptions, taken: list[str | None]) -> dict[str, Kind]:
+    """How to read each column that has a name and no other role."""
+    given = dict.fromkeys(table.declared.numeric, Kind.NUMBER)
+    given |= dict.fromkeys(table.declared.categories, Kind.TEXT)
+    for key, kind in ("categorical", Kind.TEXT), ("numeric", Kind.NUMBER):
+        given |= {table.names[table.find(name, key)]: kind for name in getattr(options, key)}
+    dropped = {
+        index
+        for name in options.drop
+        for index in table.matches(name) or [table.find(name, "drop")]
+    }
+    return {
+        name: given.get(name, Kind.GUESS)
+        for index, name in enumerate(table.names)
+        if index not in dropped and name not in taken and tidy(table.header[index])
+    }
+
+
+def _warn_of_one_sided_offsets(
+    name: str, known_at: DateColumn, row_date: DateColumn, options: RelatedOptions
+) -> None:
+    ours = bool(row_date.has_offsets or row_date.clock)
+    if ours != bool(known_at.has_offsets or options.time_zone) and (
+        row_date.has_offsets or not ours
+    ):
+        logger.warning(
+            "Only one of '%s' and %s's '%s' has offsets from UTC, so both are taken to be written"
+            " on one clock. Set `time_zone` for the table that has none.",
+            *(row_date.name, name, known_at.name),
+        )
