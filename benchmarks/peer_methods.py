@@ -73,8 +73,8 @@ def csboost(X, y, costs):
     # XGBoost's penalties assume gradients near 1, so the costs are given in units of their mean.
     unit = costs.factors(y).mean()
     each = {
-        f"{outcome}_cost": np.broadcast_to(cost / unit, len(y)).copy()
-        for outcome, cost in vars(costs).items()
+        f"{outcome}_cost": np.broadcast_to(getattr(costs, outcome) / unit, len(y)).copy()
+        for outcome in ("fn", "fp", "tp", "tn")
     }
     model = CSBoostClassifier(XGBClassifier(n_jobs=1, max_depth=3))
     model.fit(numbers(X), y.astype(int), **each)

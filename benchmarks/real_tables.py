@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from adacost_bench.costs import LabelledRows
 from adacost_bench.costs.credit import CreditSettings
 from adacost_bench.datasets.builtin import BUILTIN
 
@@ -26,14 +27,14 @@ def load(name):
     if name in BUILTIN:
         source = BUILTIN[name]()
         rows = source.load(source.own_cost.texts)
-        [model] = source.own_cost.models(rows.cost_columns, rows.amount, rows.y)
+        [model] = source.own_cost.models(LabelledRows(rows.cost_columns, rows.y))
         return rows.X, rows.y, model.costs(rows.cost_columns)
     target, line = TARGET_AND_CREDIT_LINE[name]
     X = pd.read_csv(Path(os.environ.get("ADACOST_BENCH_DATA", ""), f"{name}.csv.gz"))
     y = X.pop(target).to_numpy() == 1
     X = X.drop(columns="ID", errors="ignore")
     X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category"))
-    return X, y, CreditSettings(line=line).models(X, None, y)[0].costs(X)
+    return X, y, CreditSettings(line=line).models(LabelledRows(X, y))[0].costs(X)
 
 
 def savings(costs, y, flags):

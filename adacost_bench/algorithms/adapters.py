@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from adacost_bench.algorithms.training import Training
-from adacost_bench.costs import OUTCOMES, Costs
+from adacost_bench.costs import OUTCOMES, Costs, CostTable
 from adacost_bench.datasets.rows import Rows
 
 # From our name for a form of the costs to the argument that takes it.
@@ -72,13 +72,18 @@ def dropped_costs(learners: Any) -> str:
 
 
 def cost_arguments(
-    fit: Callable[..., Any], rows: Rows, costs: Costs, names: CostNames | None = None
+    fit: Callable[..., Any], rows: Rows, costs: CostTable, names: CostNames | None = None
 ) -> dict[str, Any]:
     """Each row's costs, under the given names or else those of `fit`'s signature."""
     names = cost_names(fit) if names is None else names
     takes_weights = set(_ROW_WEIGHTS).intersection(signature(fit).parameters) - set(names.values())
     # Where weights have no argument of their own, a row carries the costs of all it stands for.
     scale = np.ones(len(rows)) if rows.weights is None or takes_weights else rows.weights
-    each = {outcome: getattr(costs, outcome) * scale for outcome in OUTCOMES}
-    forms = each | {"costs": Costs(**each), "weight": costs.training_factors(rows.y) * scale}
+    forms: dict[str, Any] = {"weight": costs.training_factors(rows.y) * scale}
+    if rows.classes:
+        scaled = costs.values if rows.weights is None else costs.values * scale[:, None, None]
+        forms["costs"] = CostTable(costs.classes, costs.actions, scaled)
+    else:
+        each = {outcome: getattr(costs.as_yes_or_no(), outcome) * scale for outcome in OUTCOMES}
+        forms |= each | {"costs": Costs(**each)}
     return {theirs: forms[ours] for ours, theirs in names.items()}

@@ -10,7 +10,9 @@ from sklearn.base import BaseEstimator, clone
 
 from adacost_bench.algorithms.adapters import cost_arguments, fit_arguments
 from adacost_bench.algorithms.training import Fit, Training
-from adacost_bench.costs import Costs
+from adacost_bench.base.errors import InputError
+from adacost_bench.costs import CostModel, CostTable
+from adacost_bench.formatting.text import listed
 from adacost_bench.learners.constant import ConstantFlag
 from adacost_bench.policies import Policy, Vote
 
@@ -68,6 +70,14 @@ class Algorithm:
         """What a job's key must cover besides the estimator."""
         return [type(self).fit, type(self)._fit, repr(self.policy)]
 
+    def check_costs(self, costs: CostModel) -> None:
+        """Refuse, before any fit, a choice of actions that it cannot make."""
+        if self.policy.names_a_class and not (costs.is_yes_or_no or costs.is_square):
+            raise InputError(
+                f"It only gives a vote, which cannot choose among {listed(costs.actions)}.",
+                "Add `calibrate: sigmoid` to its entry, which turns the vote into probabilities.",
+            )
+
     def with_options(self, given: Mapping[str, Any]) -> Self:
         """This algorithm as a config sets it. Wrong options raise pydantic's ValidationError."""
         options = type(self.options).model_validate({**dict(self.options), **given})
@@ -87,12 +97,12 @@ class Algorithm:
             yield from repeat(self._fit(estimator, training, None), len(training.costs) or 1)
             return
         for costs in training.costs:
-            if costs.training_factors(training.rows.y).any():
+            if training.rows.classes or costs.training_factors(training.rows.y).any():
                 yield self._fit(estimator, training, costs)
             else:  # No mistake costs anything, so there is nothing to learn.
                 yield training.fit_of(ConstantFlag().fit(training.rows.X), Vote())
 
-    def _fit(self, estimator: BaseEstimator, training: Training, costs: Costs | None) -> Fit:
+    def _fit(self, estimator: BaseEstimator, training: Training, costs: CostTable | None) -> Fit:
         rows, arguments = training.rows, fit_arguments(estimator.fit, training)
         if costs is not None:
             arguments |= cost_arguments(estimator.fit, rows, costs)
@@ -105,6 +115,11 @@ class FlagNoneOrAll(Algorithm):
     flag: bool = False
 
     shares_fit = True
+
+    def check_costs(self, costs: CostModel) -> None:
+        if costs.class_labels:
+            fix = "Remove it. The report compares every algorithm with the best constant action."
+            raise InputError("It needs a target with two classes.", fix)
 
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
         return ConstantFlag(self.flag)

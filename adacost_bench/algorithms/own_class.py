@@ -22,7 +22,7 @@ from adacost_bench.algorithms.base import Algorithm, Options
 from adacost_bench.algorithms.learners import construct, import_class, inner_learners
 from adacost_bench.algorithms.training import Fit, Training
 from adacost_bench.base.errors import InputError, suggest
-from adacost_bench.costs import Costs
+from adacost_bench.costs import CostTable
 from adacost_bench.learners.constant import ConstantFlag
 from adacost_bench.learners.freezing import foreign_scorer
 from adacost_bench.learners.preparation import Preparation, last_step, seeded
@@ -137,7 +137,7 @@ class OwnClass(Algorithm):
             return iter([training.fit_of(only, Vote())] * len(training.costs))
         return super().fit(estimator, training)
 
-    def _fit(self, estimator: BaseEstimator, training: Training, costs: Costs | None) -> Fit:
+    def _fit(self, estimator: BaseEstimator, training: Training, costs: CostTable | None) -> Fit:
         rows, made = training.rows, self._made(estimator.random_state)
         prefix, classifier = _classifier(made)
         arguments = fit_arguments(classifier.fit, training)

@@ -32,7 +32,7 @@ class TunedThreshold(Wrapper):
         none = np.zeros(len(rows), bool)
         for fit, scores, costs in zip(fits, each, training.costs, strict=True):
             if len(held_out):
-                gains = costs.losses(rows.y, none) - costs.losses(rows.y, costs.allow(~none))
+                gains = costs.losses(rows.y, none) - costs.losses(rows.y, costs.actions_for(~none))
                 gains *= 1 if rows.weights is None else rows.weights
                 policy = Threshold(best_threshold(scores, gains[held_out]))
             else:

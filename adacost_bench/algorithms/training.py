@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from adacost_bench.base.arrays import Indices
-from adacost_bench.costs import Costs
+from adacost_bench.costs import CostTable
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.learners.estimator import TableEstimator
 from adacost_bench.learners.facts import FitFacts
 from adacost_bench.learners.inner_folds import Folds, first_folds, inner_folds
-from adacost_bench.policies import Policy
-from adacost_bench.policies.budget import Allowances, BudgetOptions
+from adacost_bench.policies import Budgets, Policy, ScoredRows
+from adacost_bench.policies.budget_options import Allowances
 from adacost_bench.scorers.base import Scorer
+from adacost_bench.tables.features import Features
 
 FOLDS = 3
 ENOUGH_HELD_OUT = 500  # Rows of the rarer class. More would cost time and change little.
@@ -25,14 +26,21 @@ class Fit:
     policy: Policy | None  # None for regression.
     facts: FitFacts = field(default_factory=FitFacts)
 
+    def score(self, rows: Rows, costs: CostTable) -> ScoredRows:
+        features, scorer = Features.of(rows.X), self.scorer
+        return ScoredRows(
+            *(scorer.scores(features), scorer.gives_probabilities, costs),
+            *(scorer.own_flags(features, costs), rows.dates, rows.weights, rows.cost_columns),
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Training:
     """Training rows, with their costs under each setting that a fit serves."""
 
     rows: Rows
-    costs: Sequence[Costs]  # Empty for regression.
-    budget: BudgetOptions | None = None
+    costs: Sequence[CostTable]  # Empty for regression.
+    budget: Budgets | None = None
     allowances: Allowances = ()  # For the periods that the test rows cover only in part.
     progress: Callable[[str], None] | None = None
 
@@ -65,7 +73,5 @@ class Training:
         return self.budget.around(policy, self.allowances) if self.budget else policy
 
 
-def allowances_for(
-    budget: BudgetOptions | None, rows: Rows, tests: list[Indices]
-) -> list[Allowances]:
+def allowances_for(budget: Budgets | None, rows: Rows, tests: list[Indices]) -> list[Allowances]:
     return budget.allowances(rows, tests) if budget else [()] * len(tests)

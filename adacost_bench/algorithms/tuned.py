@@ -13,7 +13,7 @@ from adacost_bench.algorithms.base import Algorithm
 from adacost_bench.algorithms.boosters import Booster
 from adacost_bench.algorithms.training import Fit, Training
 from adacost_bench.base.arrays import Floats
-from adacost_bench.costs import Costs
+from adacost_bench.costs import CostTable
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.metrics.metric import Metric, Predictions
 from adacost_bench.metrics.optional import Function, metric_of
@@ -126,7 +126,7 @@ class Tuned(Algorithm):
 
 
 def _lost(
-    fit: Fit, rows: Rows, costs: Costs | None, staged: bool, metric: Metric | None
+    fit: Fit, rows: Rows, costs: CostTable | None, staged: bool, metric: Metric | None
 ) -> Iterator[float]:
     """The money lost, the squared error or the metric, after each round or only the last.
 
@@ -142,8 +142,8 @@ def _lost(
             scored = ScoredRows(
                 scores, scorer.gives_probabilities, costs, own_flags, rows.dates, rows.weights
             )
-            flags = fit.policy.flags(scored)
-            losses = costs.losses(rows.y, flags)
+            actions = fit.policy.actions(scored)
+            flags, losses = costs.classes_named_by(actions), costs.losses(rows.y, actions)
         if metric is None:
             yield float((weights * losses).sum())
         else:

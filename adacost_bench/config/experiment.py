@@ -17,7 +17,7 @@ from adacost_bench.costs import CostSettings
 from adacost_bench.datasets.builtin import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.user_file import FileSource
-from adacost_bench.policies.budget import BudgetOptions
+from adacost_bench.policies import Budgets
 from adacost_bench.splits import Scheme
 
 logger = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ class Experiment:
     # Each data set's file and line, by label, for errors that only its data brings to light.
     places: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     own_costs: Mapping[str, CostSettings] = field(default_factory=dict)  # By the data set's label.
-    budget: BudgetOptions | None = None
+    budget: Budgets | None = None
     comparison: Comparison = field(default_factory=Comparison, kw_only=True)
 
     @property
@@ -99,7 +99,7 @@ class Experiment:
             "seed": self.seed,
             "datasets": [self._source_keys(source, folder) for source in self.datasets],
             "cost": _keys(self.cost),
-            "budget": _keys(self.budget),
+            "budget": self.budget and self.budget.config_keys(),
             "split": _keys(self.split),
             "rounds": self.rounds,
             "algorithms": [_algorithm_keys(spec) for spec in self.algorithms],

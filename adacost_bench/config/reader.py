@@ -16,7 +16,7 @@ from adacost_bench.config.dataset_entries import COST_EXAMPLE, read_cost, read_d
 from adacost_bench.config.document import Node
 from adacost_bench.config.experiment import Experiment
 from adacost_bench.config.validation import build, tagged
-from adacost_bench.policies.budget import BudgetOptions
+from adacost_bench.policies import BudgetOptions, Budgets
 from adacost_bench.splits import SPLITS, CrossValidation, Scheme
 
 _EXAMPLES = {
@@ -121,12 +121,18 @@ def _split(node: Node) -> Scheme:
     return tagged(node, "kind", SPLITS, "kind of split")
 
 
-def _budget(node: Node, regression: bool) -> BudgetOptions:
+def _budget(node: Node, regression: bool) -> Budgets:
     if regression:
         raise node.error("A budget limits flags, and squared-error has none.", "Remove it.")
-    if not isinstance(node.value, dict):
+    if not node.items() or not all(isinstance(entry.value, dict) for entry in node.items()):
         raise node.error("budget needs keys.", "Write {flags: 20, per: day} or {share: 0.01}.")
-    return build(node, BudgetOptions, BudgetOptions.model_validate)
+    each = tuple(
+        build(entry, BudgetOptions, BudgetOptions.model_validate) for entry in node.items()
+    )
+    try:
+        return Budgets(each)
+    except InputError as error:
+        raise node.error(error.problem, error.fix) from error
 
 
 def _import_from(folder: Path) -> None:

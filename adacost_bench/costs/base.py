@@ -10,7 +10,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.one_or_more import OneOrMore
-from adacost_bench.costs.outcomes import OUTCOMES, Costs
+from adacost_bench.base.task import BINARY_CLASSES, Task
+from adacost_bench.costs.table import BINARY_ACTIONS, Costs, CostTable, stacked
 from adacost_bench.formulas.expression import CostColumns, Expression, columns_in, evaluate
 
 LARGEST_COST = 1e15  # Far above any sum of money, and far below where a total would overflow.
@@ -23,9 +24,53 @@ class RowCostError(InputError):
 
 
 class CostModel:
-    """One cost setting of an experiment: it turns a table's cost columns into `Costs`."""
+    """One cost setting of an experiment: it turns a table's cost columns into a `CostTable`.
+
+    Unless it says otherwise, it is for a yes or no decision on two classes.
+    """
 
     name: ClassVar[str]
+
+    @property
+    def task(self) -> Task:
+        return Task.TWO_CLASSES
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return BINARY_CLASSES
+
+    @property
+    def class_labels(self) -> tuple[str, ...]:
+        """The target's labels, where there are many classes."""
+        return self.classes if self.task is Task.MANY_CLASSES else ()
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        return BINARY_ACTIONS
+
+    @property
+    def default(self) -> str | None:
+        """What doing nothing amounts to. If there is such an action, it is the first."""
+        return self.actions[0]
+
+    @property
+    def names_actions(self) -> bool:
+        """Whether the actions' names are the user's, and so belong in the output."""
+        return False
+
+    @property
+    def outcomes(self) -> tuple[tuple[str, ...], ...]:
+        """The name of each cost, by class and then by action."""
+        return ("tn", "fp"), ("fn", "tp")
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return self.task is Task.TWO_CLASSES and len(self.actions) == 2
+
+    @property
+    def is_square(self) -> bool:
+        """Whether the actions are the classes, so that to act is to name a class."""
+        return set(self.actions) == set(self.classes)
 
     def expressions(self) -> dict[str, Expression]:
         """How each outcome's cost follows from a row. An outcome that is left out costs 0."""
@@ -45,15 +90,19 @@ class CostModel:
         """The columns that `costs` reads."""
         return columns_in(*self.expressions().values())
 
-    def costs(self, table: CostColumns) -> Costs:
-        expressions = self.expressions()
-        return Costs(*(_finite(name, expressions.get(name, 0.0), table) for name in OUTCOMES))
+    def costs(self, table: CostColumns) -> CostTable:
+        given = {name: _finite(name, cost, table) for name, cost in self.expressions().items()}
+        cells = [[given.get(name, np.zeros(())) for name in names] for names in self.outcomes]
+        if self.is_yes_or_no:
+            (tn, fp), (fn, tp) = cells
+            return Costs(fn, fp, tp, tn, actions=self.actions)
+        return CostTable(self.classes, self.actions, stacked(cells))
 
     def reference_excess(
-        self, costs: Costs, positive: BoolArray, weights: Floats | None = None
+        self, costs: CostTable, y: np.ndarray, weights: Floats | None = None
     ) -> float:
         """The excess that counts as a loss of 100%: every row wrong."""
-        factors = costs.factors(positive)
+        factors = costs.factors(y)
         return float((factors if weights is None else factors * weights).sum())
 
     def refunds(self, table: CostColumns) -> int:
@@ -104,6 +153,21 @@ def _finite(outcome: str, expression: Expression, table: CostColumns) -> Floats:
     raise error
 
 
+@dataclass(frozen=True, eq=False)
+class LabelledRows:
+    """All the labelled rows of a data set, as far as its costs may depend on them."""
+
+    cost_columns: pd.DataFrame
+    y: np.ndarray
+    weights: Floats | None = None
+    amount: str | None = None
+    labels: tuple[str, ...] = ()  # The target's, where there are many classes.
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.labels or BINARY_CLASSES
+
+
 @dataclass(frozen=True, kw_only=True)
 class Wording:
     """How reports speak of a cost model."""
@@ -132,18 +196,16 @@ class CostSettings(BaseModel):
     model: str
 
     @property
+    def task(self) -> Task:
+        return Task.REGRESSION if self.regression else Task.TWO_CLASSES
+
+    @property
     def texts(self) -> tuple[str, ...]:
         """The names of columns, and the formulas, whose columns the data set has to provide."""
         return ()
 
-    def models(
-        self,
-        cost_columns: pd.DataFrame,
-        amount: str | None,
-        y: np.ndarray,
-        weights: Floats | None = None,
-    ) -> tuple[CostModel, ...]:
-        """A cost model for each setting, given all the labelled rows of a data set."""
+    def models(self, rows: LabelledRows) -> tuple[CostModel, ...]:
+        """A cost model for each setting."""
         raise NotImplementedError
 
 

@@ -4,20 +4,18 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
-import pandas as pd
 from pydantic import AfterValidator, Field, field_validator
 
-from adacost_bench.base.arrays import Floats
 from adacost_bench.base.stored import stored
-from adacost_bench.costs.base import CostModel, CostSettings, Wording
+from adacost_bench.costs.base import CostModel, CostSettings, LabelledRows, Wording
 from adacost_bench.formulas.expression import Expression, apply, columns_in
 from adacost_bench.formulas.formula import Formula, parse, quote
 
-MOST_INTEREST = 2  # 200% a year. A larger number was probably meant as a percentage.
+MAX_INTEREST = 2  # 200% a year. A larger number was probably meant as a percentage.
 
 
 def _as_fraction(rate: float) -> float:
-    if rate > MOST_INTEREST:
+    if rate > MAX_INTEREST:
         raise ValueError(f"Write a yearly rate as a fraction: {rate / 100:g} for {rate:g}%")
     return rate
 
@@ -81,18 +79,12 @@ class CreditSettings(CostSettings):
     def texts(self) -> tuple[str, ...]:
         return tuple(map(quote, columns_in(parse(self.line))))
 
-    def models(
-        self,
-        cost_columns: pd.DataFrame,
-        amount: str | None,
-        y: np.ndarray,
-        weights: Floats | None = None,
-    ) -> tuple[CostModel, ...]:
+    def models(self, rows: LabelledRows) -> tuple[CostModel, ...]:
         line, lost_share = Formula(self.line), self.loss_given_default
         profit = annuity(self.cost_of_funds, self.months) / annuity(self.interest, self.months) - 1
         # Where a default loses the whole line, fn is the line, checked as any cost is.
-        lines = CreditCost(line, 1, 0, 0).costs(cost_columns).fn
-        mean_line = np.average(np.broadcast_to(lines, len(y)), weights=weights)
-        defaults = np.average(y, weights=weights)
+        lines = CreditCost(line, 1, 0, 0).costs(rows.cost_columns).values[:, 1, 0]
+        mean_line = np.average(np.broadcast_to(lines, len(rows.y)), weights=rows.weights)
+        defaults = np.average(rows.y, weights=rows.weights)
         alternative = mean_line * (defaults * lost_share - (1 - defaults) * profit)
         return (CreditCost(line, lost_share, profit, float(alternative)),)

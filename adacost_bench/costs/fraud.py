@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
-import pandas as pd
 from pydantic import Field
 
 from adacost_bench.base.arrays import BoolArray, Floats
@@ -14,10 +13,11 @@ from adacost_bench.costs.base import (
     LARGEST_COST,
     CostModel,
     CostSettings,
+    LabelledRows,
     OneOrMoreSettings,
     Wording,
 )
-from adacost_bench.costs.outcomes import Costs
+from adacost_bench.costs.table import CostTable
 from adacost_bench.formulas.expression import Column, CostColumns, Expression, apply
 
 
@@ -50,11 +50,11 @@ class FraudCost(CostModel):
         )
 
     def reference_excess(
-        self, costs: Costs, positive: BoolArray, weights: Floats | None = None
+        self, costs: CostTable, y: np.ndarray, weights: Floats | None = None
     ) -> float:
         """Maximal loss less least loss, so that flagging nothing scores 100."""
-        of_frauds = None if weights is None else weights[positive]
-        return super().reference_excess(costs[positive], positive[positive], of_frauds)
+        of_frauds = None if weights is None else weights[y]
+        return super().reference_excess(costs[y], y[y], of_frauds)
 
     def refunds(self, table: CostColumns) -> int:
         return int((np.asarray(table[self.amount]) < 0).sum())
@@ -83,16 +83,10 @@ class FraudSettings(CostSettings):
     model: Literal["fraud"] = "fraud"
     overhead: OneOrMoreSettings[Annotated[float, Field(ge=0, le=LARGEST_COST)]]
 
-    def models(
-        self,
-        cost_columns: pd.DataFrame,
-        amount: str | None,
-        y: np.ndarray,
-        weights: Floats | None = None,
-    ) -> tuple[CostModel, ...]:
-        if amount is None:
+    def models(self, rows: LabelledRows) -> tuple[CostModel, ...]:
+        if rows.amount is None:
             raise InputError(
                 "The fraud cost model needs amounts, and this data set has none.",
                 "Add amount: COLUMN to the file's entry under datasets, or use the model ratio.",
             )
-        return tuple(FraudCost(overhead, amount) for overhead in self.overhead)
+        return tuple(FraudCost(overhead, rows.amount) for overhead in self.overhead)

@@ -1,16 +1,14 @@
 """The cost model `matrix`: each of the four costs is a number, a column or a formula."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-import numpy as np
 import pandas as pd
-from pydantic import field_validator
+from pydantic import BeforeValidator
 
-from adacost_bench.base.arrays import Floats
 from adacost_bench.base.stored import stored
-from adacost_bench.costs.base import LARGEST_COST, CostModel, CostSettings, Wording
-from adacost_bench.costs.outcomes import OUTCOMES
+from adacost_bench.costs.base import LARGEST_COST, CostModel, CostSettings, LabelledRows, Wording
+from adacost_bench.costs.table import OUTCOMES
 from adacost_bench.formatting.text import listed
 from adacost_bench.formulas.expression import Column, Expression
 from adacost_bench.formulas.formula import Formula
@@ -30,26 +28,41 @@ class MatrixCost(CostModel):
     tn: Entry = 0
 
     def expressions(self) -> dict[str, Expression]:
-        return dict(zip(OUTCOMES, map(_expression, self._entries()), strict=True))
+        return dict(zip(OUTCOMES, map(expression_of, self._entries()), strict=True))
 
     def describe(self) -> str:
-        shown = map(_shown, self._entries())
-        return f"Costs: {listed(map(' '.join, zip(_MEANINGS, shown, strict=True)))}."
+        costs = map(shown, self._entries())
+        return f"Costs: {listed(map(' '.join, zip(_MEANINGS, costs, strict=True)))}."
 
     def _entries(self) -> tuple[Entry, ...]:
         return self.fn, self.fp, self.tp, self.tn
 
 
-def _expression(entry: Entry) -> Expression:
+def expression_of(entry: Entry) -> Expression:
     if isinstance(entry, Formula):
         return entry.expression
     return Column(entry) if isinstance(entry, str) else entry
 
 
-def _shown(entry: Entry) -> str:
+def shown(entry: Entry) -> str:
     if isinstance(entry, Formula):
         return entry.text
     return f"'{entry}'" if isinstance(entry, str) else f"{entry:g}"
+
+
+def entry_of(cost: float | str, columns: pd.DataFrame) -> Entry:
+    return Formula(cost) if isinstance(cost, str) and cost not in columns else cost
+
+
+def number_or_text(cost: Any) -> Any:
+    if isinstance(cost, int | float) and not abs(cost) <= LARGEST_COST:
+        raise ValueError(f"Give a number between -{LARGEST_COST:g} and {LARGEST_COST:g}")
+    if not isinstance(cost, int | float | str) or cost == "":
+        raise ValueError("Give one number, the name of one column, or a formula")
+    return cost
+
+
+Cost = Annotated[float | str, BeforeValidator(number_or_text)]  # An entry as a config gives it.
 
 
 class MatrixSettings(CostSettings):
@@ -61,36 +74,17 @@ class MatrixSettings(CostSettings):
     )
 
     model: Literal["matrix"] = "matrix"
-    fn: float | str
-    fp: float | str
-    tp: float | str = 0.0
-    tn: float | str = 0.0
-
-    @field_validator(*OUTCOMES, mode="before")
-    @classmethod
-    def _number_or_text(cls, cost: Any) -> Any:
-        if isinstance(cost, int | float) and not abs(cost) <= LARGEST_COST:
-            raise ValueError(f"Give a number between -{LARGEST_COST:g} and {LARGEST_COST:g}")
-        if not isinstance(cost, int | float | str) or cost == "":
-            raise ValueError("Give one number, the name of one column, or a formula")
-        return cost
+    fn: Cost
+    fp: Cost
+    tp: Cost = 0.0
+    tn: Cost = 0.0
 
     @property
     def texts(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(cost for cost in self._entries() if isinstance(cost, str)))
 
-    def models(
-        self,
-        cost_columns: pd.DataFrame,
-        amount: str | None,
-        y: np.ndarray,
-        weights: Floats | None = None,
-    ) -> tuple[CostModel, ...]:
-        entries = (
-            Formula(cost) if isinstance(cost, str) and cost not in cost_columns else cost
-            for cost in self._entries()
-        )
-        return (MatrixCost(*entries),)
+    def models(self, rows: LabelledRows) -> tuple[CostModel, ...]:
+        return (MatrixCost(*(entry_of(cost, rows.cost_columns) for cost in self._entries())),)
 
     def _entries(self) -> tuple[float | str, ...]:
         return self.fn, self.fp, self.tp, self.tn

@@ -4,16 +4,15 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
-import pandas as pd
 from pydantic import Field
 
-from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.stored import stored
 from adacost_bench.costs.base import (
     LARGEST_COST,
     CostModel,
     CostSettings,
+    LabelledRows,
     OneOrMoreSettings,
     Wording,
 )
@@ -55,20 +54,14 @@ class RatioSettings(CostSettings):
     model: Literal["ratio"] = "ratio"
     ratio: OneOrMoreSettings[Annotated[float, Field(gt=0, le=LARGEST_COST)] | Literal["balanced"]]
 
-    def models(
-        self,
-        cost_columns: pd.DataFrame,
-        amount: str | None,
-        y: np.ndarray,
-        weights: Floats | None = None,
-    ) -> tuple[CostModel, ...]:
-        ratios = (_balanced(y, weights) if it == "balanced" else it for it in self.ratio)
+    def models(self, rows: LabelledRows) -> tuple[CostModel, ...]:
+        ratios = (_balanced(rows) if ratio == "balanced" else ratio for ratio in self.ratio)
         return tuple(map(RatioCost, dict.fromkeys(ratios)))
 
 
-def _balanced(y: np.ndarray, weights: Floats | None) -> float:
+def _balanced(rows: LabelledRows) -> float:
     """Negatives for each positive, so that the two classes cost the same in total."""
-    negatives, positives = np.bincount(y, weights, minlength=2)
+    negatives, positives = np.bincount(rows.y, rows.weights, minlength=2)
     if not (negatives and positives):
         raise InputError(
             "ratio: balanced needs both positive and negative rows.",

@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-import pandas as pd
-
-from adacost_bench.base.arrays import Floats
 from adacost_bench.base.stored import stored
-from adacost_bench.costs.base import CostModel, CostSettings, Wording
+from adacost_bench.base.task import Task
+from adacost_bench.costs.base import CostModel, CostSettings, LabelledRows, Wording
 from adacost_bench.formulas.expression import Expression
 
 
@@ -18,6 +15,10 @@ class SquaredError(CostModel):
     """There is no decision to make, and so no outcome has a cost."""
 
     name = "squared-error"
+
+    @property
+    def task(self) -> Task:
+        return Task.REGRESSION
 
     def expressions(self) -> dict[str, Expression]:
         return {}
@@ -37,11 +38,5 @@ class SquaredErrorSettings(CostSettings):
 
     model: Literal["squared-error"] = "squared-error"
 
-    def models(
-        self,
-        cost_columns: pd.DataFrame,
-        amount: str | None,
-        y: np.ndarray,
-        weights: Floats | None = None,
-    ) -> tuple[CostModel, ...]:
+    def models(self, rows: LabelledRows) -> tuple[CostModel, ...]:
         return (SquaredError(),)

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal
 
 import pandas as pd
 
-from adacost_bench.costs import Costs, CostSettings
+from adacost_bench.costs import Costs, CostSettings, LabelledRows
 from adacost_bench.costs.credit import CreditSettings, annuity
 from adacost_bench.costs.matrix import MatrixSettings
 from adacost_bench.datasets.builtin_set import BuiltinSet, as_features
@@ -57,8 +57,8 @@ class RealCostSet(BuiltinSet):
     def load_with_costs(self) -> tuple[Dataset, Costs]:
         """The set, and each row's own costs."""
         dataset = self.load(self.own_cost.texts)
-        (model,) = self.own_cost.models(dataset.cost_columns, dataset.amount, dataset.y)
-        return dataset, model.costs(dataset.cost_columns)
+        (model,) = self.own_cost.models(LabelledRows(dataset.cost_columns, dataset.y))
+        return dataset, model.costs(dataset.cost_columns).as_yes_or_no()
 
     def _read(self, **options: Any) -> pd.DataFrame:
         (content,) = fetch(self.downloads, self.label)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray, Floats, Indices
+from adacost_bench.base.task import Task
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -13,16 +14,25 @@ class Rows:
     """Every array and frame has one entry a row, in one order, under a default index."""
 
     X: pd.DataFrame  # Features: float64 with NaN, or `category` with text categories.
-    y: np.ndarray  # Booleans, true for a positive; float64 for regression.
+    y: (
+        np.ndarray
+    )  # Booleans, true for a positive; indices into `classes`; or float64 for regression.
     cost_columns: pd.DataFrame  # The float64 columns that cost models read. It may have none.
     dates: np.ndarray | None = None  # datetime64 without a zone.
     groups: Indices | None = None  # Rows with one code stay on one side of every split.
     weights: Floats | None = None  # How many real rows each row stands for.
     labelled: BoolArray | None = None  # False where no label has come in, and `y` means nothing.
     label_delay: np.timedelta64 | None = None  # A label is known this long after its row's date.
+    classes: tuple[str, ...] = ()  # The target's labels, where there are many classes.
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def task(self) -> Task:
+        if self.classes:
+            return Task.MANY_CLASSES
+        return Task.TWO_CLASSES if self.y.dtype == bool else Task.REGRESSION
 
     def take(self, indices: Indices) -> "Rows":
         def of(values: np.ndarray | None) -> np.ndarray | None:
@@ -37,4 +47,5 @@ class Rows:
             weights=of(self.weights),
             labelled=of(self.labelled),
             label_delay=self.label_delay,
+            classes=self.classes,
         )

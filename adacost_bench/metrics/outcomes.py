@@ -3,32 +3,34 @@
 import numpy as np
 import pandas as pd
 
-from adacost_bench.base.arrays import BoolArray
-from adacost_bench.metrics.decisions import ratio_variance
+from adacost_bench.metrics.decisions import Decisions, ratio_variance
 from adacost_bench.model.model import Model
 from adacost_bench.model.records import Outcomes
-from adacost_bench.policies import ScoredRows
 
 
-def outcomes_by_row(scored: ScoredRows, flags: BoolArray, positive: BoolArray) -> pd.DataFrame:
-    """A column for each sum of `Outcomes`, with each row counted as often as its weight says."""
-    costs, nothing = scored.costs, np.zeros_like(positive)
-    by_row = {
-        "rows": ~nothing,
-        "positives": positive,
-        "flags": flags,
-        "true_flags": flags & positive,
-        "loss": costs.losses(positive, flags),
-        "loss_flag_none": costs.losses(positive, nothing),
-        "loss_flag_all": costs.losses(positive, costs.allow(~nothing)),
-        "predicted_positives": scored.scores if scored.are_probabilities else np.nan,
-    }
-    weights = 1.0 if scored.weights is None else scored.weights
-    return pd.DataFrame(by_row).astype(float).mul(weights, axis=0)
+def outcomes_by_row(decisions: Decisions) -> pd.DataFrame:
+    """A column for each sum of `Outcomes`, with each row counted as often as its weight says.
+
+    A flag is any action but the first. Among many classes, a positive is a row that needs one.
+    """
+    scored, flags = decisions.scored, decisions.actions != 0
+    has_one_score = scored.scores.ndim == 1
+    positive = decisions.y if has_one_score else decisions.right_actions != 0
+    chances = scored.scores if scored.are_probabilities and has_one_score else np.nan
+    counts = {"rows": 1, "positives": positive, "flags": flags, "true_flags": flags & positive}
+    return pd.DataFrame(
+        {name: decisions.weights * count for name, count in counts.items()}
+        | {
+            "loss": decisions.losses,
+            "loss_flag_none": decisions.flag_none,
+            "loss_flag_all": decisions.flag_all,
+            "predicted_positives": decisions.weights * chances,
+        }
+    )
 
 
 def is_budgeted(model: Model) -> bool:
-    return model.policy is not None and model.policy is not model.policy.without_budget
+    return bool(model.policy and model.policy.budgets)
 
 
 def added_up(by_row: pd.DataFrame, budgeted: bool) -> Outcomes:

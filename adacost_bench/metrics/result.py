@@ -1,16 +1,19 @@
 """A model's `Result` on some labelled rows."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from adacost_bench.base.arrays import Floats, Indices
+from adacost_bench.costs import CostModel, Costs
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.metrics.daily import by_day
 from adacost_bench.metrics.decisions import Decisions, ratio_variance
-from adacost_bench.metrics.outcomes import is_budgeted
 from adacost_bench.metrics.standard import METRICS, SAVINGS_BAHNSEN
 from adacost_bench.model.model import Model
+from adacost_bench.policies import Budget
+from adacost_bench.policies.periods import period_numbers
 from adacost_bench.store.answers import Answers
 from adacost_bench.store.results import Result
 from adacost_bench.tables.features import Features
@@ -20,75 +23,107 @@ def result_of(
     model: Model, rows: Rows, places: Indices, training_mean: float, **facts: Any
 ) -> Result:
     """`places` are the rows' numbers in their table, and `facts` the fields that the fit knows."""
-    weights = np.ones(len(rows)) if rows.weights is None else np.asarray(rows.weights)
-    if model.policy is None:
+    if (policy := model.policy) is None:
+        weights = np.ones(len(rows)) if rows.weights is None else np.asarray(rows.weights)
         figures, answers = _squared_errors(model, rows, weights, training_mean)
-    else:
-        figures, answers = _losses(model, rows, weights)
-    figures["totals"]["test_weight"] = float(weights.sum())
+        stored = Answers(np.asarray(places), rows.y, weights=rows.weights, **answers)
+        return Result(None, test_rows=len(places), answers=stored, **figures, **facts)
+    by_round = (
+        Decisions(policy, scored, policy.actions(scored), rows.y)
+        for scored in model.score_by_round(rows)
+    )
+    return result_of_decisions(model.cost_model, by_round, places, **facts)
+
+
+def result_of_decisions(
+    cost_model: CostModel, by_round: Iterable[Decisions], places: Indices, **facts: Any
+) -> Result:
+    rounds: dict[str, Any] = {"loss": [], "excess": [], "flagged": [], "errors": []}
+    for last in by_round:
+        rounds["loss"].append(float(last.losses.sum()))
+        rounds["excess"].append(float(last.mistake_costs.sum()))
+        rounds["flagged"].append(float(last.weights @ (last.actions != 0)))
+        rounds["errors"].append(float(last.weights @ last.mistaken))
+    scored = last.scored
     return Result(
-        setting=model.cost_model.setting,
+        setting=cost_model.setting,
         test_rows=len(places),
-        answers=Answers(np.asarray(places), rows.y, weights=rows.weights, **answers),
-        **figures,
+        reference_excess=cost_model.reference_excess(scored.costs, last.y, scored.weights),
+        loss_flag_none=float(last.flag_none.sum()),
+        loss_flag_all=float(last.flag_all.sum()),
+        totals=_totals(last) | _one_more_place(last),
+        answers=_answers(last, places, cost_model.names_actions),
+        **rounds,
         **facts,
     )
 
 
-def _losses(model: Model, rows: Rows, weights: Floats) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The fields of the `Result`, and those of its `Answers`."""
-    assert model.policy is not None
-    scored, positive = model.score(rows), rows.y
-    costs, nothing = scored.costs, np.zeros_like(positive)
-    factors = weights * costs.factors(positive)
-    if_passed, if_flagged = (weights * costs.losses(positive, it) for it in (nothing, ~nothing))
-
-    rounds: dict[str, list[float]] = {"loss": [], "excess": [], "flagged": [], "errors": []}
-    for flags in model.staged_flags(rows, scored):
-        wrong = flags != positive
-        rounds["loss"].append(float(np.where(flags, if_flagged, if_passed).sum()))
-        rounds["excess"].append(float(factors[wrong].sum()))
-        rounds["flagged"].append(float(weights @ flags))
-        rounds["errors"].append(float(weights @ wrong))
-
-    last = Decisions(
-        positive, scored.scores, scored.are_probabilities, flags, weights, if_passed, if_flagged
+def _answers(decisions: Decisions, places: Indices, names_actions: bool) -> Answers:
+    scored = decisions.scored
+    more: dict[str, Any] = {} if scored.dates is None else by_day(decisions, scored.dates)
+    if names_actions:
+        more |= {
+            "actions": decisions.actions,
+            "mistaken": decisions.mistaken,
+            "rows_by_outcome": decisions.by_class_and_action(decisions.weights),
+            "loss_by_outcome": decisions.by_class_and_action(decisions.losses),
+            "constant_losses": decisions.by_action.sum(axis=0),
+        }
+    return Answers(
+        places=np.asarray(places),
+        target=decisions.y,
+        scores=scored.scores,
+        flags=decisions.predictions.flags,
+        weights=scored.weights,
+        are_probabilities=scored.are_probabilities,
+        mistake_costs=decisions.mistake_costs,
+        **more,
     )
-    flag_all = last.losses_of(costs.allow(~nothing))
-    figures = rounds | {
-        "reference_excess": model.cost_model.reference_excess(costs, positive, rows.weights),
-        "loss_flag_none": float(if_passed.sum()),
-        "loss_flag_all": float(flag_all.sum()),
-        "totals": _totals(last, flag_all, is_budgeted(model)),
-    }
-    answers = {
-        "scores": scored.scores,
-        "flags": flags,
-        "are_probabilities": scored.are_probabilities,
-        "mistake_costs": factors[wrong],
-    }
-    if rows.dates is not None:
-        savings = scored.expected_savings
-        wanted = model.policy.without_budget.flags(scored) & (savings > 0)  # As a budget has it.
-        answers |= by_day(last, rows.dates, wanted, savings)
-    return figures, answers
 
 
-def _totals(decisions: Decisions, flag_all: Floats, budgeted: bool) -> dict[str, float]:
+def _totals(decisions: Decisions) -> dict[str, float]:
     """Those of the metrics, and what the savings and intervals of a report need."""
-    flag_none = decisions.if_passed
+    flag_none, flag_all, budgeted = (
+        decisions.flag_none,
+        decisions.flag_all,
+        decisions.policy.budgets,
+    )
     baseline = flag_none if budgeted else min(flag_none, flag_all, key=np.sum)
+    is_yes_or_no = isinstance(decisions.scored.costs, Costs)
+    open_to_a_row = np.column_stack([flag_none, flag_all]) if is_yes_or_no else decisions.by_action
     totals = {
-        "budgeted": float(budgeted),
-        "least_loss": float(np.minimum(flag_none, flag_all).sum()),
-        "most_loss": float(np.maximum(flag_none, flag_all).sum()),
+        "budgeted": float(bool(budgeted)),
+        "least_loss": float(open_to_a_row.min(axis=1).sum()),
+        "most_loss": float(open_to_a_row.max(axis=1).sum()),
         "savings_variance": ratio_variance(decisions.losses, baseline),
     }
-    money = decisions.losses, flag_none, decisions.if_flagged
-    for column, losses in zip(SAVINGS_BAHNSEN.columns, money, strict=True):
-        totals[column] = float(losses.sum())
+    first, *others = (losses.sum() for losses in decisions.by_action.T)
+    money = decisions.losses.sum(), first, min(others)
+    totals |= zip(SAVINGS_BAHNSEN.columns, map(float, money), strict=True)
+    predictions = decisions.predictions
     for metric in METRICS.values():
-        totals |= metric.totals_of(decisions)
+        if predictions.many_classes:  # The standard metrics are all of positives.
+            totals |= dict.fromkeys(metric.columns if metric.measure else (), 0.0)
+        else:
+            totals |= metric.totals_of(predictions)
+    return totals | {"test_weight": float(decisions.weights.sum())}
+
+
+def _one_more_place(decisions: Decisions) -> dict[str, float]:
+    """For each budget, what one more place in every period would save, and is expected to."""
+    policy, scored = decisions.policy, decisions.scored
+    if not isinstance(policy, Budget):
+        return {}
+    rows, totals = np.arange(len(scored)), dict[str, float]()
+    for index, budget in enumerate(policy.budgets):
+        actions = policy.spend(scored, one_more=budget)
+        expected = scored.savings[rows, actions] - scored.savings[rows, decisions.actions]
+        periods = period_numbers(budget.per, scored.dates, len(scored))
+        totals |= {
+            f"budget.{index}.periods": float(len(np.unique(periods))),
+            f"budget.{index}.expected": float((decisions.weights * expected).sum()),
+            f"budget.{index}.saved": float((decisions.losses - decisions.losses_of(actions)).sum()),
+        }
     return totals
 
 
@@ -107,6 +142,10 @@ def _squared_errors(
         "loss": loss,
         "excess": loss,
         "reference_excess": float(reference.sum()),
-        "totals": {"least_loss": 0.0, "savings_variance": ratio_variance(squares, reference)},
+        "totals": {
+            "least_loss": 0.0,
+            "savings_variance": ratio_variance(squares, reference),
+            "test_weight": float(weights.sum()),
+        },
     }
     return figures, {"scores": predicted}

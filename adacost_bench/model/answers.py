@@ -1,21 +1,21 @@
 """A model's answers for a table, batch by batch. The command and Python both get them here."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from adacost_bench.base.arrays import BoolArray
+from adacost_bench.base.arrays import Indices
 from adacost_bench.base.errors import InputError
-from adacost_bench.costs import Costs
-from adacost_bench.costs.outcomes import OUTCOMES
+from adacost_bench.base.task import Task, score_columns
+from adacost_bench.costs import CostModel
 from adacost_bench.formatting.text import counted
-from adacost_bench.model.batches import BatchReader, end_to_end, feature_columns
+from adacost_bench.model.batches import BatchReader, feature_columns
 from adacost_bench.model.feed_check import flag_rate_warning
 from adacost_bench.model.inputs import OtherTables
 from adacost_bench.policies import Policy, ScoredRows
 from adacost_bench.tables.chunk import ChunkSource
+from adacost_bench.tables.features import Features
 from adacost_bench.tables.stream import Batch
 from adacost_bench.tables.text import fold
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 AnswerColumns = dict[str, np.ndarray]
 
-_TYPES = {"flag": np.int64, "reason": object}
+_TYPES = {"flag": np.int64, "action": object, "reason": object}
 
 
 class AnswerStream:
@@ -45,11 +45,10 @@ class AnswerStream:
                 "This model predicts a number, so it has no flags to give reasons or savings for.",
                 "Leave that option out. `contributions` in Python splits a prediction by feature.",
             )
-        flag_columns = ["score", "flag", *["reason"] * reasons, *["expected_saving"] * saving]
-        self.names = ["prediction"] if model.regression else flag_columns
         self._shown = model.recipe.columns.names if features else ()
-        self.names += self._shown
-        self.rows = self.flagged = self._worth_a_flag = self._refunds = 0
+        self.names = [*answer_names(model.cost_model, reasons, saving), *self._shown]
+        self.rows = self._worth_a_flag = self._refunds = 0
+        self.action_counts = np.zeros(len(model.cost_model.actions), np.int64)
         self.reader = BatchReader(model.inputs, model.schema_for_answers, table, others)
         self._model = model
 
@@ -63,12 +62,15 @@ class AnswerStream:
             for batch in self.reader:
                 self.rows += len(batch)
                 yield batch, {"prediction": self._model.scorer.scores(batch.features)}
-        elif policy.without_budget is policy:
-            for batch in self.reader:
-                scored, flags = self._decided(batch, policy)
-                yield batch, self._columns(batch, scored, flags)
-        else:
+        elif policy.budgets:
             yield from self._within_budget(policy)
+        else:
+            for batch in self.reader:
+                yield batch, self._columns(batch, *self._decided(batch, policy))
+
+    @property
+    def flagged(self) -> int:
+        return int(self.action_counts[1:].sum())
 
     @property
     def empty(self) -> AnswerColumns:
@@ -92,30 +94,56 @@ class AnswerStream:
         """A period's rows may lie anywhere in the table, so it is read twice."""
         parts = [self._decided(batch, budget.without_budget)[0] for batch in self.reader]
         if parts:
-            ends = np.cumsum([len(part.scores) for part in parts])
-            each = np.split(budget.flags(_joined(parts)), ends[:-1])
-            for batch, scored, flags in zip(self.reader, parts, each, strict=True):
-                yield batch, self._columns(batch, scored, flags)
+            ends = np.cumsum([len(part) for part in parts])
+            each = np.split(budget.actions(ScoredRows.joined(parts, budget.columns)), ends[:-1])
+            for batch, scored, actions in zip(self.reader, parts, each, strict=True):
+                yield batch, self._columns(batch, scored, actions)
 
-    def _decided(self, batch: Batch, policy: Policy) -> tuple[ScoredRows, BoolArray]:
-        scored = self._model.score_features(batch.features, self.reader.costs(batch))
-        scored = replace(scored, dates=batch.dates, weights=batch.weights)
-        flags = policy.flags(scored)
+    def _decided(self, batch: Batch, policy: Policy) -> tuple[ScoredRows, Indices]:
+        scored = self._model.score_features(batch.features, self.reader.costs(batch), batch)
+        actions = policy.actions(scored)
         self.rows += len(batch)
-        self._worth_a_flag += int(flags.sum())
+        self._worth_a_flag += int(np.count_nonzero(actions))
         self._refunds += self._model.cost_model.refunds(batch.cost_columns)
-        return scored, flags
+        return scored, actions
 
-    def _columns(self, batch: Batch, scored: ScoredRows, flags: BoolArray) -> AnswerColumns:
-        self.flagged += int(flags.sum())
-        columns: AnswerColumns = {"score": scored.scores, "flag": flags.astype(np.int64)}
-        if "reason" in self.names:
-            from adacost_bench.model.reasons import reasons
+    def _columns(self, batch: Batch, scored: ScoredRows, actions: Indices) -> AnswerColumns:
+        self.action_counts += np.bincount(actions, minlength=len(self.action_counts))
+        return answer_columns(self._model, self.names, batch.features, scored, actions)
 
-            columns["reason"] = np.array(reasons(self._model, batch.features, flags), object)
-        if "expected_saving" in self.names:
-            columns["expected_saving"] = scored.expected_savings + 0.0  # No "-0.0" for a refund.
-        return columns
+
+def answer_names(costs: CostModel, reasons: bool = False, saving: bool = False) -> list[str]:
+    """The columns that a model with these costs adds to a table."""
+    if costs.task is Task.REGRESSION:
+        return ["prediction"]
+    wanted = {
+        "flag": costs.default is not None,
+        "action": costs.names_actions,
+        "reason": reasons,
+        "expected_saving": saving,
+    }
+    return [*score_columns(costs.class_labels), *(name for name in wanted if wanted[name])]
+
+
+def answer_columns(
+    model: "Model", names: list[str], features: Features, scored: ScoredRows, actions: Indices
+) -> AnswerColumns:
+    """Those of `answer_names`, for rows that have been decided."""
+    costs, acted = model.cost_model, actions != 0
+    scores = np.atleast_2d(scored.scores.T)
+    columns: AnswerColumns = dict(zip(score_columns(costs.class_labels), scores, strict=True))
+    if "flag" in names:
+        columns["flag"] = acted.astype(np.int64)
+    if "action" in names:
+        columns["action"] = np.array(costs.actions, object)[actions]
+    if "reason" in names:
+        from adacost_bench.model.reasons import reasons
+
+        columns["reason"] = np.array(reasons(model, features, acted), object)
+    if "expected_saving" in names:  # Of the row's action or, if it has the first, of the next best.
+        own = scored.savings[np.arange(len(actions)), actions]
+        columns["expected_saving"] = np.where(acted, own, scored.expected_savings) + 0.0  # No -0.0.
+    return columns
 
 
 def free_name(answer: str, columns: Iterable[str]) -> str:
@@ -124,18 +152,3 @@ def free_name(answer: str, columns: Iterable[str]) -> str:
     while answer in taken:
         answer = f"model_{answer}"
     return answer
-
-
-def _joined(parts: list[ScoredRows]) -> ScoredRows:
-    costs = (
-        np.concatenate([np.broadcast_to(vars(it.costs)[name], it.scores.shape) for it in parts])
-        for name in OUTCOMES
-    )
-    return ScoredRows(
-        np.concatenate([part.scores for part in parts]),
-        parts[0].are_probabilities,
-        Costs(*costs),
-        end_to_end([part.own_flags for part in parts]),
-        end_to_end([part.dates for part in parts]),
-        end_to_end([part.weights for part in parts]),
-    )

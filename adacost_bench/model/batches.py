@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.costs import Costs
+from adacost_bench.costs import CostTable
 from adacost_bench.costs.base import RowCostError
 from adacost_bench.features import Log, Past
 from adacost_bench.model.feed_check import ColumnCheck, MatchCheck
@@ -49,7 +49,7 @@ class BatchReader:
             start += len(batch)
             yield batch
 
-    def costs(self, batch: Batch) -> Costs:
+    def costs(self, batch: Batch) -> CostTable:
         try:
             return self._inputs.cost_model.costs(batch.cost_columns)
         except RowCostError as error:

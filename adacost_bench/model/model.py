@@ -13,7 +13,8 @@ import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import DataWarning, Hint, InputError
-from adacost_bench.costs import CostModel, Costs
+from adacost_bench.base.task import Task
+from adacost_bench.costs import CostModel, CostTable
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.features import History, Recipe
 from adacost_bench.model.answers import AnswerColumns, AnswerStream
@@ -21,11 +22,12 @@ from adacost_bench.model.batches import BatchReader
 from adacost_bench.model.inputs import Inputs, OtherTables, cost_columns
 from adacost_bench.model.profile import Profile
 from adacost_bench.model.records import Evidence, Origin
-from adacost_bench.policies import Budget, Policy, ScoredRows
+from adacost_bench.policies import Policy, ScoredRows
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.features import Features
 from adacost_bench.tables.frames import FrameTable
 from adacost_bench.tables.schema import Schema
+from adacost_bench.tables.stream import Batch
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +69,7 @@ class Model:
     def answers(self, table: Any) -> AnswerColumns:
         """As `predict`, in arrays: `score` and a boolean `flag`, or `prediction`."""
         columns = self._all(*self._tables(table, None, None))
-        return {name: it == 1 if name == "flag" else it for name, it in columns.items()}
+        return {name: each == 1 if name == "flag" else each for name, each in columns.items()}
 
     def contributions(
         self, frame: Any, history: Any = None, *, related: Mapping[str, Any] | None = None
@@ -93,8 +95,12 @@ class Model:
         return pd.DataFrame(columns=[*self.schema.columns.names, *self.recipe.columns.names])
 
     @property
+    def task(self) -> Task:
+        return self.cost_model.task
+
+    @property
     def regression(self) -> bool:
-        return self.policy is None
+        return self.task is Task.REGRESSION
 
     @cached_property
     def unused_features(self) -> frozenset[str]:
@@ -115,14 +121,15 @@ class Model:
     @cached_property
     def schema_for_answers(self) -> Schema:
         """The features, the costs that the model reads, and what its budget counts by."""
-        schema, budget = self.schema, self.policy if isinstance(self.policy, Budget) else None
+        schema, policy = self.schema, self.policy or Policy()
+        read = self.cost_model.columns + policy.columns
         return replace(
             schema,
-            costs=cost_columns(schema, self.cost_model.columns),
-            date=schema.date if budget and budget.needs_dates else None,
+            costs=cost_columns(schema, tuple(dict.fromkeys(read))),
+            date=schema.date if any(budget.needs_dates for budget in policy.budgets) else None,
             entities=(),
             target=None,
-            weight=schema.weight if budget else None,
+            weight=schema.weight if policy.budgets else None,
         )
 
     def with_profile(self, training_rows: Rows) -> "Model":
@@ -130,25 +137,38 @@ class Model:
             if self.policy is None:
                 return self.scorer.scores(Features.of(rows.X)), None
             scored = self.score(rows)
-            return scored.scores, self.policy.without_budget.flags(scored)
+            return scored.top_scores, self.policy.without_budget.flags(scored)
 
         return replace(self, profile=Profile.of(training_rows, answer))
 
     def score(self, rows: Rows) -> ScoredRows:
         """A classifier's scores for rows that have been read, ready for its policy."""
-        scored = self.score_features(Features.of(rows.X), self.cost_model.costs(rows.cost_columns))
-        return replace(scored, dates=rows.dates, weights=rows.weights)
+        features, costs = Features.of(rows.X), self.cost_model.costs(rows.cost_columns)
+        return self.score_features(features, costs, rows)
 
-    def score_features(self, features: Features, costs: Costs) -> ScoredRows:
-        scorer = self.scorer
-        own_flags = scorer.own_flags(features, costs)
-        return ScoredRows(scorer.scores(features), scorer.gives_probabilities, costs, own_flags)
+    def score_features(
+        self, features: Features, costs: CostTable, rows: Rows | Batch
+    ) -> ScoredRows:
+        return self._scored(self.scorer.scores(features), features, costs, rows)
 
-    def staged_flags(self, rows: Rows, scored: ScoredRows) -> Iterator[BoolArray]:
-        """The flags after each round, for rows and what `score` gave for them."""
-        assert self.policy is not None
-        for scores in self.scorer.staged_scores(Features.of(rows.X)):
-            yield self.policy.flags(replace(scored, scores=scores))
+    def score_by_round(self, rows: Rows) -> Iterator[ScoredRows]:
+        """As `score` would give them after each round. A learner without rounds has one."""
+        features, costs = Features.of(rows.X), self.cost_model.costs(rows.cost_columns)
+        for scores in self.scorer.staged_scores(features):
+            yield self._scored(scores, features, costs, rows)
+
+    def _scored(
+        self, scores: Floats, features: Features, costs: CostTable, rows: Rows | Batch
+    ) -> ScoredRows:
+        return ScoredRows(
+            scores,
+            self.scorer.gives_probabilities,
+            costs,
+            own_flags=self.scorer.own_flags(features, costs),
+            dates=rows.dates,
+            weights=rows.weights,
+            columns=rows.cost_columns,
+        )
 
     def _tables(
         self, frame: Any, history: Any, related: Mapping[str, Any] | None

@@ -1,9 +1,17 @@
-"""From scores and costs to flags."""
+"""From scores and costs to actions."""
 
 from adacost_bench.policies.base import Policy, ScoredRows
-from adacost_bench.policies.budget import Budget, BudgetOptions
-from adacost_bench.policies.expected_cost import ExpectedCost
-from adacost_bench.policies.own_predict import OwnPredict
-from adacost_bench.policies.vote import Vote
+from adacost_bench.policies.budget import Budget
+from adacost_bench.policies.budget_options import BudgetOptions, Budgets
+from adacost_bench.policies.by_score import ExpectedCost, OwnPredict, Vote
 
-__all__ = ["Budget", "BudgetOptions", "ExpectedCost", "OwnPredict", "Policy", "ScoredRows", "Vote"]
+__all__ = [
+    "Budget",
+    "BudgetOptions",
+    "Budgets",
+    "ExpectedCost",
+    "OwnPredict",
+    "Policy",
+    "ScoredRows",
+    "Vote",
+]

@@ -1,42 +1,117 @@
 """What a policy is given, and what it answers."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
-from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.costs import Costs
+from adacost_bench.base.arrays import BoolArray, Floats, Indices
+from adacost_bench.costs.table import CostTable, joined_costs
+from adacost_bench.formulas.expression import CostColumns
 from adacost_bench.scorers.calibrated import probabilities
+
+if TYPE_CHECKING:
+    from adacost_bench.policies.budget import Budget
 
 
 @dataclass(frozen=True, eq=False)
 class ScoredRows:
     """All that is known about some rows when they are decided."""
 
-    scores: Floats
+    scores: Floats  # One for each row or, with many classes, (rows, classes).
     are_probabilities: bool
-    costs: Costs  # Of one real row, whatever its weight.
-    own_flags: BoolArray | None = None  # From the `predict` of a user's own class.
+    costs: CostTable  # Of one real row, whatever its weight.
+    own_flags: np.ndarray | None = None  # The classes that a user's own `predict` named.
     dates: np.ndarray | None = None
     weights: Floats | None = None
+    columns: CostColumns = field(default_factory=dict)  # Those that formulas read.
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    @property
+    def probabilities(self) -> Floats:
+        """Votes are taken for log-odds."""
+        if self.are_probabilities:
+            return self.scores
+        if self.scores.ndim == 1:
+            return probabilities(self.scores)
+        odds = np.exp(self.scores - self.scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    @property
+    def top_scores(self) -> Floats:
+        """One number for each row: with many classes, the score of the likeliest."""
+        return self.scores if self.scores.ndim == 1 else self.scores.max(axis=1)
+
+    @cached_property
+    def savings(self) -> Floats:
+        """What each action is expected to save against the first: (rows, actions)."""
+        return self.costs.savings(self.probabilities)
 
     @property
     def expected_savings(self) -> Floats:
-        """What a flag is expected to save on each row. A vote is taken for log-odds."""
-        p = self.scores if self.are_probabilities else probabilities(self.scores)
-        costs = self.costs
-        return p * (costs.fn - costs.tp) - (1 - p) * (costs.fp - costs.tn)
+        """What the best of the other actions is expected to save against the first."""
+        return self.savings[:, 1:].max(axis=1)
+
+    @classmethod
+    def joined(cls, parts: Sequence["ScoredRows"], columns: Sequence[str] = ()) -> "ScoredRows":
+        """Several batches as one, with only these of their columns."""
+
+        def end_to_end(name: str) -> Any:
+            arrays = [getattr(part, name) for part in parts]
+            return None if arrays[0] is None else np.concatenate(arrays)
+
+        return cls(
+            end_to_end("scores"),
+            parts[0].are_probabilities,
+            joined_costs([part.costs for part in parts], [len(part) for part in parts]),
+            end_to_end("own_flags"),
+            end_to_end("dates"),
+            end_to_end("weights"),
+            {name: pd.concat(pd.Series(part.columns[name]) for part in parts) for name in columns},
+        )
 
 
 class Policy:
-    """A frozen, `stored` dataclass. No policy flags a row where a flag cannot pay."""
+    """A frozen, `stored` dataclass that gives each row an action: its index in the cost table."""
 
-    def flags(self, rows: ScoredRows) -> BoolArray:
+    def actions(self, rows: ScoredRows) -> Indices:
         raise NotImplementedError
 
     def describe(self) -> str:
         """How it decides, as a sentence for a report."""
         raise NotImplementedError
+
+    def flags(self, rows: ScoredRows) -> BoolArray:
+        """Where it does anything but the default."""
+        return self.actions(rows) != 0
+
+    def options(self, rows: ScoredRows) -> Floats:
+        """For a budget: what each action is worth on each row, and -inf where it is ruled out.
+
+        Unless a policy knows better, a row gets the action that it chose or else the default.
+        """
+        actions = np.arange(len(rows.costs.actions))
+        allowed = (actions == self.actions(rows)[:, None]) | (actions == 0)
+        return np.where(allowed, rows.savings, -np.inf)
+
+    @property
+    def names_a_class(self) -> bool:
+        """Whether it goes by a predicted class, and so cannot weigh one action against another."""
+        return False
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those that it reads from `ScoredRows.columns`."""
+        return ()
+
+    @property
+    def budgets(self) -> tuple["Budget", ...]:
+        return ()
 
     @property
     def without_budget(self) -> "Policy":

@@ -32,3 +32,13 @@ def period_numbers(per: Period, dates: np.ndarray | None, rows: int) -> Indices:
         return dates.astype("datetime64[M]").astype(np.intp)
     days = dates.astype("datetime64[D]").astype(np.intp)
     return days if per == "day" else (days + _DAYS_FROM_MONDAY) // 7
+
+
+def days_left(per: Period, dates: np.ndarray) -> Indices:
+    """The days of each date's period that come after its own."""
+    days = dates.astype("datetime64[D]")
+    if per == "month":
+        return ((dates.astype("datetime64[M]") + np.timedelta64(1, "M")) - days).astype(np.intp) - 1
+    if per == "week":
+        return 6 - (days.astype(np.intp) + _DAYS_FROM_MONDAY) % 7
+    return np.zeros(len(dates), np.intp)

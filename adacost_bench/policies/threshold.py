@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 
-from adacost_bench.base.arrays import BoolArray
+from adacost_bench.base.arrays import Indices
 from adacost_bench.base.stored import stored
 from adacost_bench.policies.base import Policy, ScoredRows
 
@@ -15,9 +15,11 @@ NO_ROW, EVERY_ROW = sys.float_info.max, -sys.float_info.max  # A model file has 
 class Threshold(Policy):
     threshold: float | None = None  # None before training has chosen it.
 
-    def flags(self, rows: ScoredRows) -> BoolArray:
+    names_a_class = True
+
+    def actions(self, rows: ScoredRows) -> Indices:
         assert self.threshold is not None
-        return rows.costs.allow(rows.scores > self.threshold)
+        return rows.costs.actions_for(rows.scores > self.threshold)
 
     def describe(self) -> str:
         why = "lost least on held-out training rows"

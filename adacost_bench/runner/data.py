@@ -9,7 +9,7 @@ import numpy as np
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.config import Experiment, Source
-from adacost_bench.costs import CostModel
+from adacost_bench.costs import CostModel, LabelledRows
 from adacost_bench.costs.base import RowCostError
 from adacost_bench.costs.checks import degenerate_cost_warning, dominant_row_warning
 from adacost_bench.datasets.builtin import BuiltinSet
@@ -37,10 +37,13 @@ def prepare(experiment: Experiment, source: Source) -> Prepared:
         dataset = replace(dataset, schema=Schema.of(dataset.X, dataset.cost_columns))
     known = dataset if dataset.labelled is None else dataset.take(np.flatnonzero(dataset.labelled))
     cost = experiment.cost_of(source)
-    cost_models = cost.models(known.cost_columns, dataset.amount, known.y, known.weights)
+    cost_models = cost.models(
+        LabelledRows(known.cost_columns, known.y, known.weights, dataset.amount, dataset.classes)
+    )
     if experiment.budget:
-        experiment.budget.check(dataset)
+        experiment.budget.check(dataset, cost_models[0])
     if not cost.regression:
+        _check_algorithms(experiment, cost_models[0])
         caveats = list(_cost_caveats(dataset.name, known, cost_models))
         dataset = replace(dataset, caveat=" ".join([dataset.caveat, *caveats]).strip())
     if isinstance(source, BuiltinSet):
@@ -69,6 +72,15 @@ def at_its_entry(experiment: Experiment, source: Source) -> Iterator[None]:
             raise
         where = experiment.places.get(source.label, "")
         raise InputError(f"{source.label}: {error.problem}", error.fix, where) from error
+
+
+def _check_algorithms(experiment: Experiment, costs: CostModel) -> None:
+    for entry in experiment.algorithms:
+        try:
+            entry.algorithm.check_costs(costs)
+        except InputError as error:
+            problem = f"{entry.label} does not suit these costs. {error.problem}"
+            raise InputError(problem, error.fix) from error
 
 
 def _cost_caveats(name: str, rows: Rows, cost_models: tuple[CostModel, ...]) -> Iterator[str]:

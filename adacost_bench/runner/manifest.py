@@ -3,12 +3,14 @@
 import platform
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
 from adacost_bench.config import Experiment
 from adacost_bench.runner import fingerprint
 from adacost_bench.runner.code_digest import PACKAGE, distributions
+from adacost_bench.runner.cost_grid import cost_grid
 from adacost_bench.runner.plan import Data, Plan
 from adacost_bench.store import Entry, Manifest
 from adacost_bench.store.results import DatasetInfo
@@ -46,8 +48,8 @@ def _policies(experiment: Experiment) -> dict[str, str]:
 
 
 def _info(name: str, data: Data, cost_model: str) -> DatasetInfo:
-    dataset, splitting = data.dataset, data.splitting
-    return DatasetInfo(
+    dataset, splitting, costs = data.dataset, data.splitting, data.cost_models[0]
+    info = DatasetInfo(
         name=name,
         rows=len(dataset),
         positives=int(dataset.y.sum()) if dataset.y.dtype == bool else None,
@@ -59,6 +61,12 @@ def _info(name: str, data: Data, cost_model: str) -> DatasetInfo:
         cost_model=cost_model,
         split_kind=splitting.kind,
         warnings=data.warnings,
+    )
+    if not costs.names_actions:
+        return info
+    grid = None if dataset.classes else cost_grid(costs, dataset)
+    return replace(
+        info, classes=dataset.classes, actions=costs.actions, default=costs.default, cost_grid=grid
     )
 
 

@@ -6,8 +6,8 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.costs import Costs
+from adacost_bench.base.arrays import Floats
+from adacost_bench.costs import CostTable
 from adacost_bench.tables.features import Features
 
 Column = TypeVar("Column", str, int)
@@ -71,7 +71,7 @@ class Scorer:
         """The scores after each round; just the final ones from a learner without rounds."""
         yield self.scores(features)
 
-    def own_flags(self, features: Features, costs: Costs) -> BoolArray | None:
+    def own_flags(self, features: Features, costs: CostTable) -> np.ndarray | None:
         """What the `predict` of a user's own class says. Built-in learners only give scores."""
         return None
 

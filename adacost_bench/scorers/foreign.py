@@ -8,7 +8,7 @@ import numpy as np
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.stored import stored
-from adacost_bench.costs import Costs
+from adacost_bench.costs import CostTable
 from adacost_bench.scorers.base import Contributions, Scorer
 from adacost_bench.scorers.encoding import Indicators, Recoding
 from adacost_bench.scorers.links import LEAST_PROBABILITY, LEAST_SHARE, log_odds
@@ -65,11 +65,13 @@ class ForeignScorer(Scorer):
             return np.zeros(len(features))
         return np.where(_flags(model, rows), 1.0, -1.0)
 
-    def own_flags(self, features: Features, costs: Costs) -> BoolArray | None:
+    def own_flags(self, features: Features, costs: CostTable) -> BoolArray | None:
         if not self.own_predict:
             return None
         arguments = {
-            argument: costs if ours == "costs" else np.full(len(features), getattr(costs, ours))
+            argument: costs
+            if ours == "costs"
+            else np.full(len(features), getattr(costs.as_yes_or_no(), ours))
             for ours, argument in self.cost_arguments.items()
         }
         return _flags(self.estimator.value, self._rows(features), **arguments)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.stored import stored
-from adacost_bench.costs import Costs
+from adacost_bench.costs import CostTable
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.scorers.encoding import Recoding
 from adacost_bench.scorers.foreign import Embedded, ForeignScorer
@@ -37,7 +37,7 @@ class Transformed(Scorer):
     def staged_scores(self, features: Features) -> Iterator[Floats]:
         return self.scorer.staged_scores(self._transformed(features))
 
-    def own_flags(self, features: Features, costs: Costs) -> BoolArray | None:
+    def own_flags(self, features: Features, costs: CostTable) -> BoolArray | None:
         return self.scorer.own_flags(self._transformed(features), costs)
 
     def _transformed(self, features: Features) -> Features:

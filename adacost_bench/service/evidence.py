@@ -13,6 +13,7 @@ from adacost_bench.datasets.rows import Rows
 from adacost_bench.explain.importance import importances
 from adacost_bench.explain.rules import rule_evidence
 from adacost_bench.learners.facts import FitFacts
+from adacost_bench.metrics.decisions import Decisions
 from adacost_bench.metrics.outcomes import added_up, is_budgeted, outcomes_by_row
 from adacost_bench.model.fitting import ModelSpec, fit_models
 from adacost_bench.model.model import Model
@@ -66,5 +67,7 @@ def _expectation(trials: list[Trial]) -> Outcomes:
     for model, rows in trials:
         assert model.policy is not None
         scored = model.score(rows)
-        parts.append(outcomes_by_row(scored, model.policy.flags(scored), rows.y))
+        parts.append(
+            outcomes_by_row(Decisions(model.policy, scored, model.policy.actions(scored), rows.y))
+        )
     return added_up(pd.concat(parts), is_budgeted(model))

@@ -11,13 +11,14 @@ from adacost_bench.base.arrays import BoolArray, Floats, Indices
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """Stored numbers have single precision, which is about seven significant digits."""
+    """Stored numbers have single precision, about seven digits, except for those in `_TOTALS`."""
 
     # An entry for each test row.
     places: Indices  # Its number in its table, from 0.
-    target: np.ndarray  # Booleans, or numbers for regression.
-    scores: Floats
-    flags: BoolArray | None = None  # None for regression.
+    target: np.ndarray  # Booleans; or the classes' indices; or numbers for regression.
+    scores: Floats  # With many classes, a column for each.
+    # With many classes, the class that the action names. None if it names none, and for regression.
+    flags: np.ndarray | None = None
     weights: Floats | None = None  # Only figures read them, so they are stored to three digits.
     are_probabilities: bool = False
     # An entry for each row that was decided wrongly: its cost factor times its weight.
@@ -30,15 +31,22 @@ class Answers:
     # For dated rows, what all days together save under each of `metrics.daily.CAPACITIES`, up
     # to the first that no day would use up.
     saved_by_capacity: Floats | None = None
+    # The rest is stored where the config names the actions.
+    actions: Indices | None = None  # For each row, an index into `DatasetInfo.actions`.
+    mistaken: BoolArray | None = None  # The rows of `mistake_costs`.
+    rows_by_outcome: Floats | None = None  # (classes, actions), as is the next.
+    loss_by_outcome: Floats | None = None
+    constant_losses: Floats | None = None  # For each action, the loss if every row got it.
 
     @property
     def excess(self) -> Floats:
         """What each row lost beyond the right answer."""
-        if self.flags is None:
+        if self.mistake_costs is None:
             squares = np.square(self.target - self.scores)
             return squares if self.weights is None else squares * self.weights
-        excess = np.zeros(len(self.flags))
-        excess[self.flags != self.target] = self.mistake_costs
+        mistaken = self.flags != self.target if self.mistaken is None else self.mistaken
+        excess = np.zeros(len(self.target))
+        excess[mistaken] = self.mistake_costs
         return excess
 
 
@@ -51,8 +59,8 @@ def to_bytes(answers: Answers) -> bytes:
         arrays["weights"] = (answers.weights / unit).astype("<f2")
     parts = []
     for name, values in arrays.items():
-        kind, part = _encode(values)
-        header["arrays"].append([name, kind, len(values), len(part)])
+        kind, part = _encode(values.T.ravel(), is_total=name in _TOTALS)
+        header["arrays"].append([name, kind, values.size, len(part), *values.shape[1:]])
         parts.append(part)
     return b"\n".join([json.dumps(header, separators=(",", ":")).encode(), b"".join(parts)])
 
@@ -61,8 +69,9 @@ def from_bytes(content: bytes) -> Answers:
     line, _, body = content.partition(b"\n")
     header, start = json.loads(line), 0
     arrays: dict[str, Any] = {}
-    for name, kind, length, size in header["arrays"]:
-        arrays[name] = _decode(kind, length, np.frombuffer(body, np.uint8, size, start))
+    for name, kind, length, size, *columns in header["arrays"]:
+        values = _decode(kind, length, np.frombuffer(body, np.uint8, size, start))
+        arrays[name] = values.reshape(columns[0], -1).T if columns else values
         start += size
     if "weights" in arrays:
         arrays["weights"] *= header["weight_unit"]
@@ -70,13 +79,14 @@ def from_bytes(content: bytes) -> Answers:
 
 
 _LARGEST_WEIGHT = 2.0**15  # Near the top of half precision's range.
+_TOTALS = ("rows_by_outcome", "loss_by_outcome", "constant_losses")
 
 
-def _encode(values: np.ndarray) -> tuple[str, bytes]:
+def _encode(values: np.ndarray, is_total: bool) -> tuple[str, bytes]:
     if values.dtype == bool:
         return "bits", np.packbits(values).tobytes()
     if values.dtype.kind == "f":
-        kind = "<f2" if values.itemsize == 2 else "<f4"
+        kind = "<f8" if is_total else "<f2" if values.itemsize == 2 else "<f4"
         with np.errstate(over="ignore"):
             numbers = values.astype(kind)
     else:
@@ -89,7 +99,7 @@ def _encode(values: np.ndarray) -> tuple[str, bytes]:
 def _decode(kind: str, length: int, content: np.ndarray) -> np.ndarray:
     if kind == "bits":
         return np.unpackbits(content, count=length).astype(bool)
-    stored = np.dtype(kind if kind in ("<f2", "<f4") else "<i4")
+    stored = np.dtype(kind if kind.startswith("<f") else "<i4")
     numbers = content.reshape(stored.itemsize, length).T.ravel().view(stored)
     if stored.kind == "f":
         return numbers.astype(np.float64)

@@ -1,10 +1,10 @@
 """The list of a run's jobs, and all else that a report needs besides their results."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from adacost_bench.costs import COST_MODELS
-from adacost_bench.store.results import DatasetInfo
+from adacost_bench.store.results import CostGrid, DatasetInfo
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,14 @@ class Manifest:
     measured: list[dict[str, Any]] = field(default_factory=list)
 
     def to_record(self) -> dict[str, Any]:
-        datasets = {name: vars(info) for name, info in self.datasets.items()}
+        datasets = {name: asdict(info) for name, info in self.datasets.items()}
         return vars(self) | {"datasets": datasets, "jobs": [vars(job) for job in self.jobs]}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Manifest":
         jobs = [Entry(**entry) for entry in record["jobs"]]
         datasets = {
-            name: _migrated(DatasetInfo(**info), record)
-            for name, info in record["datasets"].items()
+            name: _migrated(_info(info), record) for name, info in record["datasets"].items()
         }
         return replace(cls(**record), datasets=datasets, jobs=jobs)
 
@@ -61,4 +60,13 @@ def _migrated(info: DatasetInfo, manifest: dict[str, Any]) -> DatasetInfo:
         splits = {job["split"] for job in manifest["jobs"] if job["dataset"] == info.name}
         kind = "test-file" if splits == {"test file"} else manifest["config"]["split"]["kind"]
         info = replace(info, split_kind=kind, cost_model=manifest["cost_model"])
-    return replace(info, warnings=tuple(info.warnings))  # JSON has only lists.
+    return info
+
+
+def _info(record: dict[str, Any]) -> DatasetInfo:
+    """JSON has only lists and dicts."""
+    fields: dict[str, Any] = {
+        name: tuple(part) if isinstance(part, list) else part for name, part in record.items()
+    }
+    grid = fields.pop("cost_grid", None)
+    return DatasetInfo(**fields, cost_grid=grid and CostGrid(**grid))

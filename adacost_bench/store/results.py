@@ -40,10 +40,20 @@ class Result:
 
 
 @dataclass(frozen=True)
+class CostGrid:
+    """The cost table over the range of one column, with the other columns at typical values."""
+
+    column: str | None  # None if the costs read no number. Then there is one table.
+    values: list[float]  # Of that column, rising.
+    tables: list[list[list[float]]]  # By value, class and action.
+    held: dict[str, str]  # The other columns, and the values at which they are held.
+
+
+@dataclass(frozen=True)
 class DatasetInfo:
     name: str
     rows: int
-    positives: int | None  # None for regression.
+    positives: int | None  # None for regression and for many classes.
     features: int
     split: str  # In words, such as "10-fold cross-validation".
     repeats: int = 1  # How many times the splits test each row.
@@ -52,6 +62,11 @@ class DatasetInfo:
     cost_model: str = ""  # This data set's own.
     split_kind: str = ""  # The config's `kind`, or "test-file".
     warnings: tuple[str, ...] = ()  # All that was said about the data while it was read and split.
+    # The rest is stored where the config names the actions.
+    classes: tuple[str, ...] = ()  # The target's labels, where there are many classes.
+    actions: tuple[str, ...] = ()
+    default: str | None = None  # If there is one, it is the first action.
+    cost_grid: CostGrid | None = None  # For two classes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +80,7 @@ class Run:
     """
 
     name: str
-    cost_model: str  # "ratio", "fraud", "matrix" or "squared-error"
+    cost_model: str  # A key of `COST_MODELS`.
     datasets: dict[str, DatasetInfo]
     algorithms: dict[str, str]  # From label to the algorithm's name, in the config's order.
     table: pd.DataFrame

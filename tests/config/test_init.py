@@ -150,7 +150,7 @@ def test_ids_that_repeat_over_time_get_history_and_a_backtest(init, log, tmp_pat
     path = tmp_path / "configs" / "c.yaml"
     path.write_text(path.read_text().replace("# budget", "budget").replace("# neg", "neg"))
     uncommented = config.load(path)
-    assert (uncommented.budget.flags, uncommented.datasets[0].negatives_kept) == (20, 0.05)
+    assert (uncommented.budget.each[0].flags, uncommented.datasets[0].negatives_kept) == (20, 0.05)
 
 
 def test_recent_rows_without_labels_show_the_delay(init, log):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.costs import COST_MODELS, FraudCost, MatrixCost, RatioCost
+from adacost_bench.costs import COST_MODELS, FraudCost, LabelledRows, MatrixCost, RatioCost
 from adacost_bench.costs.checks import degenerate_cost_warning, dominant_row_warning
 from adacost_bench.costs.credit import annuity
 
@@ -15,7 +15,7 @@ WEIGHTS = np.array([1.0, 3, 2, 2])
 
 
 def models(name, table=TABLE, y=Y, weights=None, **keys):
-    return COST_MODELS[name](**keys).models(table, "a", y, weights)
+    return COST_MODELS[name](**keys).models(LabelledRows(table, y, weights, "a"))
 
 
 def test_a_balanced_ratio_is_that_of_the_full_stream():

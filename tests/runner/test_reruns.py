@@ -213,7 +213,7 @@ def key_after(tmp_path, monkeypatch):
         ("adacost", "learners.componentwise", False),
         ("adacost", "learners.minimum_risk", False),
         ("adacost", "algorithms", False),
-        ("adacost", "policies.vote", True),
+        ("adacost", "policies.by_score", True),
         ("adacost", "scorers.votes", True),
         ("adacost", "model.model", True),
         ("adacost", "metrics.result", True),

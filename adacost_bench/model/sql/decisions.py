@@ -1,7 +1,7 @@
 """A policy in SQL: from a row's score and costs to its flag."""
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.costs.outcomes import OUTCOMES
+from adacost_bench.costs import OUTCOMES
 from adacost_bench.model.model import Model
 from adacost_bench.model.sql import dates, syntax
 from adacost_bench.model.sql.formulas import Formulas
@@ -9,7 +9,8 @@ from adacost_bench.model.sql.inputs import Inputs
 from adacost_bench.model.sql.scores import probability
 from adacost_bench.model.sql.steps import ROW, Steps
 from adacost_bench.policies import ExpectedCost, Vote
-from adacost_bench.policies.budget import ROUNDING, Budget
+from adacost_bench.policies.allocation import ROUNDING
+from adacost_bench.policies.budget import Budget
 from adacost_bench.policies.periods import Period
 
 

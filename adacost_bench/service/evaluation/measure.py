@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from adacost_bench.base.arrays import BoolArray
+from adacost_bench.base.arrays import Indices
 from adacost_bench.datasets.rows import Rows
+from adacost_bench.metrics.decisions import Decisions
 from adacost_bench.metrics.outcomes import added_up, is_budgeted, outcomes_by_row
 from adacost_bench.metrics.result import result_of
 from adacost_bench.model.feed_check import flag_rate_warning
 from adacost_bench.model.model import Model
 from adacost_bench.model.reading import read_rows
 from adacost_bench.model.records import Outcomes
-from adacost_bench.policies import Policy, ScoredRows
+from adacost_bench.policies import Budget, Policy, ScoredRows
 from adacost_bench.service.evaluation.blind_spots import (
     blind_spot,
     erased_positives,
@@ -56,10 +57,14 @@ class _Decided(Policy):
     """The flags as `predict` gives them: rows without a label have had their share of a budget."""
 
     policy: Policy
-    decided: BoolArray
+    decided: Indices
 
-    def flags(self, rows: ScoredRows) -> BoolArray:
+    def actions(self, rows: ScoredRows) -> Indices:
         return self.decided
+
+    @property
+    def budgets(self) -> tuple[Budget, ...]:
+        return self.policy.budgets
 
     @property
     def without_budget(self) -> Policy:
@@ -85,14 +90,17 @@ def evaluate(
         drift = drift_of(model, rows, model.scorer.scores(Features.of(rows.X)))
         return Evaluation(*facts, warnings, drift, run=_as_run(model, known, places, table))
     scored = model.score(rows)
-    flags, wanted = policy.flags(scored), int(policy.without_budget.flags(scored).sum())
+    decisions = Decisions(policy, scored, policy.actions(scored), rows.y)
+    flags, wanted = decisions.actions != 0, int(policy.without_budget.flags(scored).sum())
     if rows.weights is None:
         warnings += filter(None, [flag_rate_warning(model.profile, wanted, len(rows))])
     found = Evaluation(*facts, warnings, drift_of(model, rows, scored.scores), int(flags.sum()))
     if not len(places):
         return found
-    by_row, budgeted = outcomes_by_row(scored, flags, rows.y).take(places), is_budgeted(model)
-    run = _as_run(replace(model, policy=_Decided(policy, flags[places])), known, places, table)
+    by_row, budgeted = outcomes_by_row(decisions).take(places), is_budgeted(model)
+    run = _as_run(
+        replace(model, policy=_Decided(policy, decisions.actions[places])), known, places, table
+    )
     labels = labels_by_action(rows, scored, flags)
     found = replace(found, run=run, labels=labels, blind_spot=blind_spot(model, labels))
     if found.blind_spot:
