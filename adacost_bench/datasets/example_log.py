@@ -2,7 +2,8 @@
 
 Each card has a usual amount and a few usual terminals. Fraud comes in three ways: a stolen card
 is used in a short burst, a dishonest terminal pads charges for some weeks, and a few ordinary
-payments are disputed, which nothing foretells.
+payments are disputed, which nothing foretells. Some thieves take a new card from the post,
+and some first break into its account, which the table of logins shows.
 """
 
 import numpy as np
@@ -18,18 +19,20 @@ _DAYS = 150
 
 _CARDS, _TERMINALS, _USUAL_TERMINALS = 1_000, 400, 6
 _PAYMENTS_A_DAY = 500
+_LOGINS_A_DAY, _NEW_CARDS_A_DAY = 100, 2
 _THEFTS, _DISHONEST_TERMINALS = 150, 24
 
 
 def example_files() -> dict[str, bytes]:
-    """The log so far, tomorrow's rows without labels, and a later month with all of its labels."""
-    log = example_log()
+    """The log so far, tomorrow's rows without labels, a later month with labels, and the logins."""
+    log, logins = example_tables()
     time = log["time"]
     as_known_today = log.assign(is_fraud=log["is_fraud"].astype("Int8").mask(time >= _LATER_MONTH))
     tables = {
         "example-log.csv": as_known_today[time < _TOMORROW],
         "example-tomorrow.csv": log[time.dt.normalize() == _TOMORROW].drop(columns="is_fraud"),
         "example-june.csv": log[time >= _LATER_MONTH],
+        "example-logins.csv": logins,
     }
     return {
         name: table.to_csv(index=False, float_format="%.2f", lineterminator="\n").encode()
@@ -37,22 +40,30 @@ def example_files() -> dict[str, bytes]:
     }
 
 
-def example_log(seed: int = 0) -> pd.DataFrame:
-    """Every row with its label, in order of time."""
+def example_tables(seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Every payment with its label, and every login, each in order of time."""
     random = RandomState(seed)
     usual_amounts = random.lognormal(np.log(35), 0.6, _CARDS)
     payments = _with_dishonest_terminals(_payments(usual_amounts, random), random)
-    rows = pd.concat([payments, _thefts(usual_amounts, random)]).sort_values("day", kind="stable")
-    rows = rows[rows["day"] < _DAYS].reset_index(drop=True)
-    return pd.DataFrame(
+    thefts = _thefts(usual_amounts, random)
+    starts = thefts.drop_duplicates("theft")
+    way = random.choice(["post", "account", "pocket"], len(starts), p=[0.35, 0.45, 0.2])
+    rows = _in_order(payments, thefts)
+    issues = _issues(starts[way == "post"], random)
+    issued = pd.merge_asof(rows, issues, left_on="day", right_on="issued", by="card")["issued"]
+    log = pd.DataFrame(
         {
-            "time": _FIRST_DAY + pd.to_timedelta((rows["day"] * 86_400).astype(int), unit="s"),
+            "time": _times(rows["day"]),
             "card": rows["card"].map("C{:04d}".format),
+            "card_issued": _times(issued),
             "terminal": rows["terminal"].map("T{:03d}".format),
             "amount": rows["amount"].round(2),
             "is_fraud": rows["is_fraud"].astype(int),
         }
     )
+    logins = _logins(starts[way == "account"], random)
+    logins = logins.assign(time=_times(logins["day"]), card=logins["card"].map("C{:04d}".format))
+    return log, logins[["time", "card", "device", "failed_attempts"]]
 
 
 def _payments(usual_amounts: Floats, random: RandomState) -> pd.DataFrame:
@@ -108,8 +119,49 @@ def _thefts(usual_amounts: Floats, random: RandomState) -> pd.DataFrame:
             "terminal": random.randint(_TERMINALS, size=len(theft)),
             "amount": np.where(is_first, random.uniform(1, 10, len(theft)), spent),
             "is_fraud": True,
+            "theft": theft,
         }
     )
+
+
+def _issues(thefts: pd.DataFrame, random: RandomState) -> pd.DataFrame:
+    """The days on which each card was issued, and replaced."""
+    replaced = _NEW_CARDS_A_DAY * _DAYS
+    cards = np.arange(_CARDS), random.randint(_CARDS, size=replaced), thefts["card"]
+    days = (
+        random.uniform(-1_500, 0, _CARDS),
+        random.uniform(0, _DAYS, replaced),
+        thefts["day"] - random.uniform(1, 4, len(thefts)),
+    )
+    issues = pd.DataFrame({"card": np.concatenate(cards), "issued": np.floor(np.concatenate(days))})
+    return issues.sort_values("issued", kind="stable")
+
+
+def _logins(thefts: pd.DataFrame, random: RandomState) -> pd.DataFrame:
+    """A thief guesses the password on a new device, some hours before the first payment."""
+    count = _LOGINS_A_DAY * _DAYS
+    honest = {
+        "day": random.uniform(0, _DAYS, count),
+        "card": random.randint(_CARDS, size=count),
+        "device": np.where(random.rand(count) < 0.05, "new", "known"),
+        "failed_attempts": random.poisson(0.2, count),
+    }
+    thieves = {
+        "day": thefts["day"] - random.exponential(0.2, len(thefts)),
+        "card": thefts["card"],
+        "device": "new",
+        "failed_attempts": random.poisson(2.5, len(thefts)),
+    }
+    return _in_order(pd.DataFrame(honest), pd.DataFrame(thieves))
+
+
+def _in_order(*parts: pd.DataFrame) -> pd.DataFrame:
+    rows = pd.concat(parts).sort_values("day", kind="stable")
+    return rows[rows["day"] < _DAYS].reset_index(drop=True)
+
+
+def _times(days: pd.Series) -> pd.Series:
+    return _FIRST_DAY + pd.to_timedelta((days * 86_400).astype(int), unit="s")
 
 
 def _uneven_choice(options: int, count: int, random: RandomState) -> Indices:
