@@ -58,7 +58,9 @@ class BuiltinSet(BaseModel):
         self._check_task(regression)
         whole = self._whole()
         names = whole.X.columns
-        read = [it for text in cost_columns for it in columns_of(text, names.__contains__, names)]
+        read = [
+            name for text in cost_columns for name in columns_of(text, names.__contains__, names)
+        ]
         self._check_names([*self.drop, *read], whole.X)
         amount = [whole.amount] if whole.amount else []
         costs = whole.X[list(dict.fromkeys([*amount, *read]))]

@@ -11,7 +11,7 @@ from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.transactions import Month
 from adacost_bench.tables.schema import LabelColumn
 
-MOST_ROWS = 10_000_000
+MAX_ROWS = 10_000_000
 
 _EXAMPLE_COLUMNS = (
     *("amount", "merchant_category", "channel", "entry_mode", "abroad", "new_merchant"),
@@ -35,10 +35,10 @@ class SyntheticFraud(BuiltinSet):
 
     @model_validator(mode="after")
     def _size_is_workable(self) -> Self:
-        if self.rows * self.months > MOST_ROWS:
+        if self.rows * self.months > MAX_ROWS:
             raise ValueError(
                 f"{self.months} months of {self.rows:,} rows are over the limit of "
-                f"{MOST_ROWS:,} rows in all; lower rows or months"
+                f"{MAX_ROWS:,} rows in all; lower rows or months"
             )
         if not 0 < self.frauds < self.rows:
             raise ValueError(

@@ -16,8 +16,8 @@ from adacost_bench.datasets.rows import Rows
 # and a single one has only its rows to compare.
 Comparison = Literal["resampled", "serial", "single"]
 
-MOST_SPLITS = 100_000  # As many as cross-validation allows: 1,000 folds, 100 times.
-MOST_ROW_NUMBERS = 10**9
+MAX_SPLITS = 100_000  # As many as cross-validation allows: 1,000 folds, 100 times.
+MAX_ROW_NUMBERS = 10**9
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,14 +73,14 @@ def shuffled_splitting(
 
 def check_size(splits: int, row_numbers: int = 0) -> None:
     """Refuse splits that would fill the memory. `row_numbers` is the sum of their sizes."""
-    if splits > MOST_SPLITS:
+    if splits > MAX_SPLITS:
         raise InputError(
-            f"This makes {splits:,} splits, and the limit is {MOST_SPLITS:,}.",
+            f"This makes {splits:,} splits, and the limit is {MAX_SPLITS:,}.",
             "Ask for fewer folds or repeats.",
         )
-    if row_numbers > MOST_ROW_NUMBERS:
+    if row_numbers > MAX_ROW_NUMBERS:
         raise InputError(
             f"The {splits:,} splits hold {row_numbers:,} rows between them, "
-            f"and the limit is {MOST_ROW_NUMBERS:,}.",
+            f"and the limit is {MAX_ROW_NUMBERS:,}.",
             "Ask for fewer folds or repeats.",
         )

@@ -13,7 +13,7 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.formatting.text import counted
-from adacost_bench.splits.base import MOST_SPLITS, Scheme, Split, Splitting, check_size
+from adacost_bench.splits.base import MAX_SPLITS, Scheme, Split, Splitting, check_size
 from adacost_bench.splits.groups import without_tested_groups
 from adacost_bench.splits.timeline import Timeline, in_words
 
@@ -32,7 +32,7 @@ class Rolling(Scheme):
     train: Duration | Literal["all"] = "all"
     test: Duration = Duration("7d")
     first_test: date | datetime | None = None  # By default, the last period ends with the labels.
-    folds: int | None = Field(default=None, ge=1, le=MOST_SPLITS)
+    folds: int | None = Field(default=None, ge=1, le=MAX_SPLITS)
 
     @field_validator("train", "test")
     @classmethod

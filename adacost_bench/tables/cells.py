@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 CHUNK_CELLS = 30_000  # Few enough to stay in the processor's cache.
 
 
-_MOST_NOTES = 20
+_MAX_NOTES = 20
 
 
 class TableFile(ChunkSource):
@@ -42,26 +42,26 @@ class TableFile(ChunkSource):
             raise InputError("The file has no columns.", "Give a table with rows.", path.name)
         limits.check(len(self.header), limits.COLUMNS, "columns", "Export fewer.", path.name)
         self.names = layout.column_names(self.header)
-        self.needed: set[int] = set()  # The places that `find_all` has given out.
+        self.needed: set[int] = set()  # The indices that `find_all` has given out.
         self.totals_line: int | None = None  # Set by a reader that has seen the sums.
         self.categories: dict[str, Collection[str]] = {}  # By column, those that a model knows.
         self._body = _Body(self)
 
     def at(self, line: int, column: str | None = None) -> str:
-        place = f"{self.path.name}, {self.reader.unit} {line}" if line else self.path.name
-        return place if column is None else f"{place}, column '{column}'"
+        where = f"{self.path.name}, {self.reader.unit} {line}" if line else self.path.name
+        return where if column is None else f"{where}, column '{column}'"
 
     def matches(self, name: str) -> list[int]:
         return super().matches(f"column_{name}" if not self.has_header and name.isdigit() else name)
 
     def find(self, name: str, key: str) -> int:
         """The index of the column that a config key names."""
-        places = self.matches(name)
-        if len(places) == 1:
-            return places[0]
-        if places:
+        indices = self.matches(name)
+        if len(indices) == 1:
+            return indices[0]
+        if indices:
             cause = "several columns have that name"
-            fix = f"Name one of {quoted([self.names[place] for place in places])}."
+            fix = f"Name one of {quoted([self.names[index] for index in indices])}."
         else:
             cause, fix = (
                 "there is no such column",
@@ -78,9 +78,9 @@ class TableFile(ChunkSource):
                 self._with_layout_hint(f"It has {quoted(self.names, 25)}."),
                 self.at(self.header_line),
             )
-        places = [self.find(name, needed_by) for name in names]
-        self.needed.update(places)
-        return places
+        indices = [self.find(name, needed_by) for name in names]
+        self.needed.update(indices)
+        return indices
 
     def _with_layout_hint(self, fix: str) -> str:
         if len(self.names) == 1 and self.is_text:
@@ -159,7 +159,7 @@ class _Body:
         lines: list[int] = []
         for item in self._data_rows():
             # The last rows stay together, since totals show only beside the rows above them.
-            if lines and (isinstance(item, Chunk) or len(lines) == size + _MOST_NOTES):
+            if lines and (isinstance(item, Chunk) or len(lines) == size + _MAX_NOTES):
                 done = len(lines) if isinstance(item, Chunk) else size
                 yield self._checked(Chunk(cells[: done * width], lines[:done], width))
                 del cells[: done * width], lines[:done]
@@ -181,7 +181,7 @@ class _Body:
             if isinstance(item, tuple):
                 if item[0] <= table.header_line or self._is_blank(item[1]):
                     continue
-                if self._is_note(item[1]) and len(notes) < _MOST_NOTES:
+                if self._is_note(item[1]) and len(notes) < _MAX_NOTES:
                     notes.append(item)
                     continue
             while notes:
@@ -259,38 +259,38 @@ class _Body:
 
     def _checked(self, chunk: Chunk) -> Chunk:
         """A value that a workbook has lost stops the reading, if its column is needed."""
-        for place in () if self._table.is_text else sorted(self._table.needed):
-            for line, cell in zip(chunk.lines, chunk.column(place), strict=True):
+        for index in () if self._table.is_text else sorted(self._table.needed):
+            for line, cell in zip(chunk.lines, chunk.column(index), strict=True):
                 if isinstance(cell, LostValue):
-                    where = self._table.at(line, self._table.names[place])
+                    where = self._table.at(line, self._table.names[index])
                     raise InputError(cell.problem, cell.fix, where)
         return chunk
 
     def _ends_in_totals(self, chunk: Chunk) -> bool:
         table = self._table
         *above, last = chunk.rows()
-        line, place = chunk.lines[-1], layout.totals_word(last)
-        if place is not None and self._is_category(last, place, above):
-            place = None  # "Total" is one of the column's categories.
-        if table.options.totals_row is None and place is not None:
-            where = table.at(line, table.names[place])
-            raise layout.totals_error(f"says '{tidy(last[place])}'", where)
+        line, index = chunk.lines[-1], layout.totals_word(last)
+        if index is not None and self._is_category(last, index, above):
+            index = None  # "Total" is one of the column's categories.
+        if table.options.totals_row is None and index is not None:
+            where = table.at(line, table.names[index])
+            raise layout.totals_error(f"says '{tidy(last[index])}'", where)
         if table.options.totals_row and (
-            place is not None or line == table.totals_line or layout.has_odd_gaps(last, above)
+            index is not None or line == table.totals_line or layout.has_odd_gaps(last, above)
         ):
             self._say(f"{table.at(line)}: the totals row is left out.")
             return True
         return False
 
-    def _is_category(self, last: Sequence[str], place: int, above: Sequence[Sequence[str]]) -> bool:
-        table, known = self._table, [row[place] for row in above]
+    def _is_category(self, last: Sequence[str], index: int, above: Sequence[Sequence[str]]) -> bool:
+        table, known = self._table, [row[index] for row in above]
         for name, categories in table.categories.items():
-            known += categories if place in table.matches(name) else ()
-        return fold(last[place]) in map(fold, known)
+            known += categories if index in table.matches(name) else ()
+        return fold(last[index]) in map(fold, known)
 
     def _say(self, note: str) -> None:
         """Once, however often the rows are read."""
-        if note not in self._said and len(self._said) < _MOST_NOTES:
+        if note not in self._said and len(self._said) < _MAX_NOTES:
             self._said.add(note)
             logger.warning("%s", note)
 

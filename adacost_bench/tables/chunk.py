@@ -85,22 +85,22 @@ class Chunk:
     def cells(self) -> list[str]:
         return self._cells
 
-    def column(self, place: int) -> list[str]:
-        return self._cells[place :: self.width]
+    def column(self, index: int) -> list[str]:
+        return self._cells[index :: self.width]
 
     def rows(self) -> list[list[str]]:
         cells = self.cells()
         return [cells[at : at + self.width] for at in range(0, len(cells), self.width)]
 
-    def plain_numbers(self, place: int, mark: str | None) -> Floats | None:
+    def plain_numbers(self, index: int, mark: str | None) -> Floats | None:
         """A column's numbers, if this chunk has a way to them that is quicker than their text."""
         return None
 
-    def coded(self, place: int) -> tuple[list[str], np.ndarray] | None:
+    def coded(self, index: int) -> tuple[list[str], np.ndarray] | None:
         """A column's different cells and each row's index into them, if the file has them so."""
         return None
 
-    def stored_dates(self, place: int) -> pd.DatetimeIndex | None:
+    def stored_dates(self, index: int) -> pd.DatetimeIndex | None:
         """A column with its zone, if the file holds it as dates and it has no gap."""
         return None
 
@@ -156,11 +156,11 @@ class Distinct:
         """Rows given as indices into their different texts."""
         self._codes.frombytes(np.array(self._codes_of(texts), np.intc)[codes].tobytes())
 
-    def add_column(self, chunk: Chunk, place: int) -> None:
-        if coded := chunk.coded(place):
+    def add_column(self, chunk: Chunk, index: int) -> None:
+        if coded := chunk.coded(index):
             self.add_coded(*coded)
         else:
-            self.add(chunk.column(place))
+            self.add(chunk.column(index))
 
     def __len__(self) -> int:
         return len(self._code_of)

@@ -37,12 +37,12 @@ def in_training_order(frame: Any, names: Sequence[Any]) -> Any:
     frame = as_pandas(frame)
     if not isinstance(frame, pd.DataFrame) or frame.columns.tolist() == list(names):
         return frame
-    place_of = {name_key(str(name)): place for place, name in enumerate(frame.columns)}
+    index_of = {name_key(str(name)): index for index, name in enumerate(frame.columns)}
     keys = [name_key(str(name)) for name in names]
     if len(names) == frame.shape[1] and set(frame.columns) == set(names):
         return frame[list(names)]
-    if len(names) == frame.shape[1] == len(place_of) and set(keys) == set(place_of):
-        return frame.iloc[:, [place_of[key] for key in keys]].set_axis(names, axis=1)
+    if len(names) == frame.shape[1] == len(index_of) and set(keys) == set(index_of):
+        return frame.iloc[:, [index_of[key] for key in keys]].set_axis(names, axis=1)
     return frame
 
 
@@ -62,15 +62,15 @@ class FrameTable(ChunkSource):
         self._chunk = _FrameChunk(frame)
 
     def at(self, line: int, column: str | None = None) -> str:
-        place = f"{self._label}.iloc[{line}]"
-        return place if column is None else f"{place}, column '{column}'"
+        where = f"{self._label}.iloc[{line}]"
+        return where if column is None else f"{where}, column '{column}'"
 
     def find_all(self, names: Sequence[str], needed_by: str) -> list[int]:
         found = {name: self.matches(name) for name in names}
-        if absent := [name for name, places in found.items() if not places]:
+        if absent := [name for name, indices in found.items() if not indices]:
             problem = f"The table lacks columns that {needed_by} needs: {quoted(absent, 50)}."
             raise InputError(problem, f"It has {quoted(self.names, 25)}.", self._label)
-        if repeated := [name for name, places in found.items() if len(places) > 1]:
+        if repeated := [name for name, indices in found.items() if len(indices) > 1]:
             problem = f"Several columns have the name {quoted(repeated)}."
             raise InputError(problem, "Keep one of them.", self._label)
         return [found[name][0] for name in names]
@@ -90,22 +90,22 @@ class _FrameChunk(Chunk):
             for _, column in frame.items()
         ]
 
-    def column(self, place: int) -> list[str]:
-        values = self._arrays[place]
-        if values.dtype.kind == "f" and (numbers := self.plain_numbers(place, None)) is not None:
+    def column(self, index: int) -> list[str]:
+        values = self._arrays[index]
+        if values.dtype.kind == "f" and (numbers := self.plain_numbers(index, None)) is not None:
             values = numbers
         return [value if type(value) is str else _cell(value) for value in values.tolist()]
 
-    def coded(self, place: int) -> tuple[list[str], np.ndarray] | None:
-        if not isinstance(values := self._arrays[place], pd.Categorical):
+    def coded(self, index: int) -> tuple[list[str], np.ndarray] | None:
+        if not isinstance(values := self._arrays[index], pd.Categorical):
             return None
         used = sorted(set(values.codes.tolist()))
         categories = values.categories.array
         cells = ["" if code < 0 else _cell(categories[code]) for code in used]
         return cells, np.searchsorted(used, values.codes)
 
-    def plain_numbers(self, place: int, mark: str | None) -> Floats | None:
-        values = self._arrays[place]
+    def plain_numbers(self, index: int, mark: str | None) -> Floats | None:
+        values = self._arrays[index]
         if (kind := values.dtype.kind) not in "iuf":
             return None
         is_narrow = kind == "f" and values.dtype.itemsize < 8
@@ -117,8 +117,8 @@ class _FrameChunk(Chunk):
         numbers: Floats = (values.astype(str) if is_narrow else values).astype(np.float64)
         return None if kind == "f" and np.isinf(numbers).any() else numbers
 
-    def stored_dates(self, place: int) -> pd.DatetimeIndex | None:
-        values = self._arrays[place]
+    def stored_dates(self, index: int) -> pd.DatetimeIndex | None:
+        values = self._arrays[index]
         if values.dtype.kind != "M" or values.isna().any():
             return None
         return pd.DatetimeIndex(values)

@@ -26,7 +26,7 @@ def ids_of(column: Distinct, options: ReadOptions) -> pd.Categorical:
     return pd.Categorical.from_codes(codes[column.codes], ids)
 
 
-def read_ids(chunk: Chunk, place: int, options: ReadOptions) -> pd.Categorical:
+def read_ids(chunk: Chunk, index: int, options: ReadOptions) -> pd.Categorical:
     column = Distinct()
-    column.add_column(chunk, place)
+    column.add_column(chunk, index)
     return ids_of(column, options)

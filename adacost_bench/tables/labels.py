@@ -19,8 +19,8 @@ _PAIRS = (
 _YES, _NO = map(set, zip(*_PAIRS, strict=True))
 _OBVIOUS = (*map(set, _PAIRS), {"1", "-1"})
 _PENDING = {"pending", "unknown", "unlabelled", "unlabeled", "tbd", "open", "under review"}
-_MOST_STRAYS = 5
-_MOST_OTHER_NUMBERS = 0.05
+_MAX_STRAYS = 5
+_MAX_OTHER_NUMBERS = 0.05
 
 
 def label_key(label: str) -> str:
@@ -41,7 +41,7 @@ def positives_among_others(counts: pd.Series) -> list[str]:
     keys = counts.index.map(label_key)
     yes, no = keys.isin(_YES), keys.isin(_NO)
     # Many rows of 2 or 3 make 0 and 1 two grades among several.
-    grades = counts[keys.str.isdecimal() & ~yes & ~no].sum() > _MOST_OTHER_NUMBERS * counts.sum()
+    grades = counts[keys.str.isdecimal() & ~yes & ~no].sum() > _MAX_OTHER_NUMBERS * counts.sum()
     if grades or not no.any() or counts[yes | no].sum() <= counts.sum() / 2:
         return []
     return list(counts.index[yes])
@@ -77,4 +77,4 @@ def stray_labels(target: pd.Categorical) -> list[str]:
     counts = counts.groupby(np.asarray(keys)).transform("sum")
     strays = list(counts.index[counts == 1])
     is_plain = set(keys) in _OBVIOUS
-    return strays if len(strays) <= _MOST_STRAYS < counts.max() and not is_plain else []
+    return strays if len(strays) <= _MAX_STRAYS < counts.max() and not is_plain else []

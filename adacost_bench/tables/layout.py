@@ -51,8 +51,8 @@ def looks_like_data(header: Row, rows: Sequence[Row]) -> bool:
         return False
     others = [cells for _, cells in rows if cells != header[1] and _filled(cells) > 1]
     like = unlike = 0
-    for place, name in enumerate(names):
-        values = [fold(cells[place]) for cells in others if place < len(cells)]
+    for index, name in enumerate(names):
+        values = [fold(cells[index]) for cells in others if index < len(cells)]
         values = [value for value in values if value not in _GAPS]
         if name in _GAPS or not values:
             continue
@@ -78,19 +78,19 @@ def table_width(header: list[str], rows: Sequence[Row]) -> int:
 
 
 def column_names(header: Sequence[str]) -> tuple[str, ...]:
-    """A name of its own for each column: a repeated one is numbered, a blank one gets its place."""
-    names = [tidy(cell) or f"column {place}" for place, cell in enumerate(header, 1)]
+    """A name of its own for each column: a repeated one is numbered, a blank one its number."""
+    names = [tidy(cell) or f"column {number}" for number, cell in enumerate(header, 1)]
     total, seen = Counter(names), Counter[str]()
-    for place, name in enumerate(names):
-        while total[name] > 1 and names[place] in total:
+    for index, name in enumerate(names):
+        while total[name] > 1 and names[index] in total:
             seen[name] += 1
-            names[place] = f"{name} ({seen[name]})"
+            names[index] = f"{name} ({seen[name]})"
     return tuple(names)
 
 
 def numbered_names(width: int) -> tuple[str, ...]:
     """For a table with no header."""
-    return tuple(f"column_{place}" for place in range(1, width + 1))
+    return tuple(f"column_{number}" for number in range(1, width + 1))
 
 
 def _is_value(cell: str) -> bool:
@@ -123,9 +123,9 @@ def totals_error(sign: str, where: str) -> TotalsRow:
 
 
 def totals_word(row: Sequence[str]) -> int | None:
-    """The place of a cell such as "Total" or "Summe:"."""
+    """The index of a cell such as "Total" or "Summe:"."""
     return next(
-        (place for place, cell in enumerate(row) if _TOTALS_WORD.fullmatch(fold(cell))), None
+        (index for index, cell in enumerate(row) if _TOTALS_WORD.fullmatch(fold(cell))), None
     )
 
 

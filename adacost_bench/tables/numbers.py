@@ -42,49 +42,49 @@ class NumberReader:
             return self._table.options.decimal
         return next(filter(None, map(self._shown_in, self._table.chunks())), None)
 
-    def learnt(self, place: int, name: str) -> NumberColumn:
+    def learnt(self, index: int, name: str) -> NumberColumn:
         """How a column has been read, once all of it has."""
-        decimal = self._table.options.decimal or self._marks.get(place)
-        return NumberColumn(name, decimal, self._units.get(place, ""))
+        decimal = self._table.options.decimal or self._marks.get(index)
+        return NumberColumn(name, decimal, self._units.get(index, ""))
 
-    def read(self, chunk: Chunk, place: int, *, refuse_codes: bool = False) -> Floats:
-        numbers = chunk.plain_numbers(place, self._table.options.decimal or self._marks.get(place))
+    def read(self, chunk: Chunk, index: int, *, refuse_codes: bool = False) -> Floats:
+        numbers = chunk.plain_numbers(index, self._table.options.decimal or self._marks.get(index))
         if numbers is None:
-            numbers = self._from_text(chunk, place, refuse_codes)
+            numbers = self._from_text(chunk, index, refuse_codes)
         if self._missing_numbers:
             numbers[np.isin(numbers, self._missing_numbers)] = np.nan
         return numbers
 
-    def _from_text(self, chunk: Chunk, place: int, refuse_codes: bool) -> Floats:
-        cells = chunk.column(place)
+    def _from_text(self, chunk: Chunk, index: int, refuse_codes: bool) -> Floats:
+        cells = chunk.column(index)
         if self._gaps_met and not self._gaps_met.isdisjoint(cells):
             cells = ["" if cell in self._gaps_met else cell for cell in cells]
         text = "\n".join(cells)
-        has_fractions = place in self._marks or "." in text or "," in text
+        has_fractions = index in self._marks or "." in text or "," in text
         if refuse_codes and not has_fractions and has_code([text]):
             raise NotANumber("The column holds codes.")
-        mark = self._mark(chunk, place, cells, text)
+        mark = self._mark(chunk, index, cells, text)
         if StoredPercent in map(type, cells):
-            cells = self._percentages(cells, place)
+            cells = self._percentages(cells, index)
         if (numbers := _plain(cells, text, mark)) is not None:
             return numbers
         written = dict.fromkeys(cell for cell in cells if not isinstance(cell, StoredNumber))
-        known = {cell: self._one(cell, mark, chunk, place) for cell in written}
+        known = {cell: self._one(cell, mark, chunk, index) for cell in written}
         numbers = np.array(
             [float(c or "nan") if isinstance(c, StoredNumber) else known[c] for c in cells]
         )
         if np.isinf(numbers).any():
             cell = cells[np.isinf(numbers).argmax()]
-            raise not_a_number(cell, self._at(cell, chunk, place), mark)
+            raise not_a_number(cell, self._at(cell, chunk, index), mark)
         return numbers
 
-    def _percentages(self, cells: list[str], place: int) -> list[str]:
+    def _percentages(self, cells: list[str], index: int) -> list[str]:
         """A workbook holds 12% as 0.12, and training takes it so."""
-        self._units.setdefault(place, SHOWN_AS_PERCENT)
+        self._units.setdefault(index, SHOWN_AS_PERCENT)
         return cells
 
     def _shown_in(self, chunk: Chunk) -> str | None:
-        columns = (chunk.column(place) for place in range(chunk.width))
+        columns = (chunk.column(index) for index in range(chunk.width))
         votes = Counter(mark for cells in columns if (mark := self._vote(cells)))
         return max(MARKS, key=votes.__getitem__) if votes else None
 
@@ -95,9 +95,9 @@ class NumberReader:
             return mark
         return None
 
-    def _mark(self, chunk: Chunk, place: int, cells: list[str], text: str) -> str:
+    def _mark(self, chunk: Chunk, index: int, cells: list[str], text: str) -> str:
         """The column's own mark if it shows one, or else the file's. "1,234" shows neither."""
-        if mark := self._table.options.decimal or self._marks.get(place):
+        if mark := self._table.options.decimal or self._marks.get(index):
             return mark
         if "." not in text and "," not in text:
             return "."
@@ -108,10 +108,10 @@ class NumberReader:
             )
             if doubtful is None:
                 return "."
-            mark = self.decimal or self._usual_mark(doubtful, chunk, place)
-        return self._marks.setdefault(place, mark)
+            mark = self.decimal or self._usual_mark(doubtful, chunk, index)
+        return self._marks.setdefault(index, mark)
 
-    def _usual_mark(self, cell: str, chunk: Chunk, place: int) -> str:
+    def _usual_mark(self, cell: str, chunk: Chunk, index: int) -> str:
         # No program that writes 1.234 for a thousand separates cells with commas or spaces.
         if "," not in cell and self._table.separator in ", " and "€" not in cell:
             return "."
@@ -119,27 +119,27 @@ class NumberReader:
         raise InputError(
             f"'{tidy(cell)}' can be read in two ways, and no other number in the file settles it.",
             Hint("Set {decimal}: it is {} and {}.", *readings),
-            self._at(cell, chunk, place),
+            self._at(cell, chunk, index),
         )
 
-    def _one(self, cell: str, mark: str, chunk: Chunk, place: int) -> float:
+    def _one(self, cell: str, mark: str, chunk: Chunk, index: int) -> float:
         if fold(cell) in self._missing:
             self._gaps_met.add(cell)
             return math.nan
         if (number := parse(cell, mark)) is None:
-            raise not_a_number(cell, self._at(cell, chunk, place), mark)
+            raise not_a_number(cell, self._at(cell, chunk, index), mark)
         unit = unit_of(cell)
-        if unit and self._units.setdefault(place, unit) != unit:
+        if unit and self._units.setdefault(index, unit) != unit:
             raise NotANumber(
-                f"'{tidy(cell)}' is in {unit}, and numbers above it are in {self._units[place]}.",
+                f"'{tidy(cell)}' is in {unit}, and numbers above it are in {self._units[index]}.",
                 "Convert the column to one unit.",
-                self._at(cell, chunk, place),
+                self._at(cell, chunk, index),
             )
         return number
 
-    def _at(self, cell: str, chunk: Chunk, place: int) -> str:
-        line = chunk.lines[chunk.column(place).index(cell)]
-        return self._table.at(line, self._table.names[place])
+    def _at(self, cell: str, chunk: Chunk, index: int) -> str:
+        line = chunk.lines[chunk.column(index).index(cell)]
+        return self._table.at(line, self._table.names[index])
 
 
 def not_a_number(cell: str, where: str, mark: str) -> NotANumber:
@@ -182,7 +182,7 @@ class TrainedNumberReader(NumberReader):
         shown = {column.decimal for column in columns.values() if column.decimal}
         common = shown.pop() if len(shown) == 1 else None
         self._trained_marks = {
-            place: mark for place, column in columns.items() if (mark := column.decimal or common)
+            index: mark for index, column in columns.items() if (mark := column.decimal or common)
         }
         self._marks |= self._trained_marks
         self._with_other_mark: dict[int, str] = {}
@@ -190,26 +190,26 @@ class TrainedNumberReader(NumberReader):
         self._past_one: set[int] = set()
         self._filled: set[int] = set()
 
-    def read(self, chunk: Chunk, place: int, *, refuse_codes: bool = False) -> Floats:
-        numbers = super().read(chunk, place)
-        if self.columns[place].unit == "%" and not np.isnan(numbers).all():
-            self._filled.add(place)
+    def read(self, chunk: Chunk, index: int, *, refuse_codes: bool = False) -> Floats:
+        numbers = super().read(chunk, index)
+        if self.columns[index].unit == "%" and not np.isnan(numbers).all():
+            self._filled.add(index)
             if (np.abs(numbers) > 1).any():
-                self._past_one.add(place)
+                self._past_one.add(index)
         return numbers
 
-    def refuse_two_readings(self, chunk: Chunk, places: Iterable[int]) -> None:
+    def refuse_two_readings(self, chunk: Chunk, indices: Iterable[int]) -> None:
         """Once the table has shown the other mark, training's is no guide to a cell like 1.234."""
-        shown = {self._trained_marks[place]: it for place, it in self._with_other_mark.items()}
-        for place in places:
-            mark = self._trained_marks.get(place)
-            if mark in shown and (cell := self._two_readings(chunk, place)):
+        shown = {self._trained_marks[index]: cell for index, cell in self._with_other_mark.items()}
+        for index in indices:
+            mark = self._trained_marks.get(index)
+            if mark in shown and (cell := self._two_readings(chunk, index)):
                 raise InputError(
                     f"'{tidy(cell)}' can be read in two ways: training had a decimal"
                     f" {MARKS[mark]}, and this table's '{tidy(shown[mark])}' has a decimal"
                     f" {MARKS[_other(mark)]}.",
                     Hint("Set {decimal} to this table's mark."),
-                    self._at(cell, chunk, place),
+                    self._at(cell, chunk, index),
                 )
 
     def output_mark(self) -> str:
@@ -222,57 +222,60 @@ class TrainedNumberReader(NumberReader):
     def warnings(self) -> dict[str, str]:
         """By column, where the scale of percentages had to be assumed."""
         found = {}
-        for place in self._filled - self._past_one - self._percent_signs:
-            found[self.columns[place].name] = (
+        for index in self._filled - self._past_one - self._percent_signs:
+            found[self.columns[index].name] = (
                 "had a % sign in training, and now has only plain numbers up to 1. They are read"
                 " as per cent, so 0.12 means 0.12%. If it should mean 12%, multiply by 100."
             )
-        for place in self._percent_signs:
-            if (column := self.columns[place]).unit == "":
+        for index in self._percent_signs:
+            if (column := self.columns[index]).unit == "":
                 found[column.name] = (
                     "had plain numbers in training, and now has percentages. 12% is read as"
                     f" {12 if _is_per_cent(column) else 0.12}, which fits training's range."
                 )
         return found
 
-    def _percentages(self, cells: list[str], place: int) -> list[str]:
-        self._percent_signs.add(place)
-        if (column := self.columns[place]).unit is None or not _is_per_cent(column):
+    def _percentages(self, cells: list[str], index: int) -> list[str]:
+        self._percent_signs.add(index)
+        if (column := self.columns[index]).unit is None or not _is_per_cent(column):
             return cells
         return [StoredNumber(_shifted(c, 2)) if isinstance(c, StoredPercent) else c for c in cells]
 
-    def _one(self, cell: str, mark: str, chunk: Chunk, place: int) -> float:
-        column = self.columns[place]
+    def _one(self, cell: str, mark: str, chunk: Chunk, index: int) -> float:
+        column = self.columns[index]
         if fold(cell) in self._missing:
-            return super()._one(cell, mark, chunk, place)
+            return super()._one(cell, mark, chunk, index)
         if parse(cell, mark) is None:
             if (said := truth(cell)) is not None and (column.fractions or column.unit is None):
                 return float(said)
-            may_differ = place in self._trained_marks and not self._table.options.decimal
+            may_differ = index in self._trained_marks and not self._table.options.decimal
             if may_differ and parse(cell, _other(mark)) is not None:
-                self._with_other_mark.setdefault(place, cell)
+                self._with_other_mark.setdefault(index, cell)
                 mark = _other(mark)
-        number, unit = super()._one(cell, mark, chunk, place), unit_of(cell)
+        number, unit = super()._one(cell, mark, chunk, index), unit_of(cell)
         trained = "%" if column.unit == SHOWN_AS_PERCENT else column.unit
         if unit and trained and unit != trained:
             raise NotANumber(
                 f"'{tidy(cell)}' is in {unit}, and in training this column was in {trained}.",
                 f"Convert it to {trained}.",
-                self._at(cell, chunk, place),
+                self._at(cell, chunk, index),
             )
         if unit != "%":
             return number
-        self._percent_signs.add(place)
+        self._percent_signs.add(index)
         return number if _is_per_cent(column) else _shifted(repr(number), -2)
 
-    def _two_readings(self, chunk: Chunk, place: int) -> str | None:
+    def _two_readings(self, chunk: Chunk, index: int) -> str | None:
         """A cell such as 1.234, unless the column's other cells bear out training's mark."""
         cells = [
-            it for it in dict.fromkeys(chunk.column(place)) if not isinstance(it, StoredNumber)
+            cell
+            for cell in dict.fromkeys(chunk.column(index))
+            if not isinstance(cell, StoredNumber)
         ]
-        if place not in self._with_other_mark and mark_shown(cells):
+        if index not in self._with_other_mark and mark_shown(cells):
             return None
-        return next((it for it in cells if len({parse(it, m) for m in MARKS} - {None}) == 2), None)
+        readings = ((cell, {parse(cell, mark) for mark in MARKS} - {None}) for cell in cells)
+        return next((cell for cell, numbers in readings if len(numbers) == 2), None)
 
 
 def _is_per_cent(column: NumberColumn) -> bool:
@@ -280,9 +283,9 @@ def _is_per_cent(column: NumberColumn) -> bool:
     return column.unit == "%" or not (column.unit == SHOWN_AS_PERCENT or column.fractions)
 
 
-def _shifted(number: str, places: int) -> float:
+def _shifted(number: str, indices: int) -> float:
     """0.07 * 100 is not 7 in floating point, and a rule's limit may be just that."""
-    return float(Decimal(number).scaleb(places))
+    return float(Decimal(number).scaleb(indices))
 
 
 def _other(mark: str) -> str:

@@ -39,9 +39,9 @@ def write_frames(out: Path, frames: Iterable[pd.DataFrame]) -> None:
                 write(pa.Table.from_pandas(frame, preserve_index=False))
         return
     with text_file(out) as file:
-        for place, frame in enumerate(frames):
+        for index, frame in enumerate(frames):
             # Before Python 3.13, a cell is quoted for a line break only if the terminator has it.
-            text = safe_frame(frame).to_csv(header=not place, index=False, lineterminator="\r\n")
+            text = safe_frame(frame).to_csv(header=not index, index=False, lineterminator="\r\n")
             file.write(text.replace("\r\n", "\n").encode())
 
 

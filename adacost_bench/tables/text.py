@@ -37,7 +37,7 @@ def missing_words(given: Sequence[str] | None, *, among_numbers: bool) -> Collec
     return _MISSING_NUMBER if among_numbers else _MISSING_TEXT
 
 
-def quoted(texts: Sequence[str], most: int = 8) -> str:
+def quoted(texts: Sequence[str], limit: int = 8) -> str:
     """A short list for a message."""
-    shown = ", ".join(f"'{text[:60].translate(_ESCAPED)}'" for text in texts[:most])
-    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+    shown = ", ".join(f"'{text[:60].translate(_ESCAPED)}'" for text in texts[:limit])
+    return shown if len(texts) <= limit else f"{shown} and {len(texts) - limit:,} more"

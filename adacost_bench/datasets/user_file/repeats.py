@@ -12,8 +12,8 @@ from adacost_bench.datasets.rows import Rows
 logger = logging.getLogger(__name__)
 
 # A class has too many repeats when they pass all three of these.
-_LEAST_REPEATS = 5
-_LEAST_SHARE = 0.05
+_MIN_REPEATS = 5
+_MIN_SHARE = 0.05
 _TIMES_CHANCE = 4
 
 
@@ -43,7 +43,7 @@ def excess_repeats(rows: Rows) -> str | None:
         classes = {"positive rows": rows.y, "negative rows": ~rows.y}
     for what, chosen in classes.items():
         repeats = _repeats(copies[chosen], groups[chosen])
-        if repeats < max(_LEAST_REPEATS, _LEAST_SHARE * chosen.sum()):
+        if repeats < max(_MIN_REPEATS, _MIN_SHARE * chosen.sum()):
             continue
         shuffled = _copy_codes(_shuffled(table)) if shuffled is None else shuffled
         chance = _repeats(shuffled[chosen], groups[chosen])

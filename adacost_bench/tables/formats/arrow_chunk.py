@@ -13,7 +13,7 @@ from pyarrow import csv
 from adacost_bench.base.arrays import Floats
 from adacost_bench.tables.chunk import Chunk, StoredNumber, cell_text
 
-_LONGEST_NUMBER = 1e15  # Whole numbers from here on are codes, which their text decides.
+_MAX_NUMBER = 1e15  # Whole numbers from here on are codes, which their text decides.
 _CODED_TYPES = (pa.string(), pa.large_string(), pa.bool_(), pa.float32(), pa.float64())
 _MAX_DIGITS = 15  # A longer whole number is a code.
 # A cell that starts as a spreadsheet's formula might, and is no plain number.
@@ -31,27 +31,27 @@ class ArrowChunk(Chunk):
         columns = map(self.column, range(self.width))
         return list(chain.from_iterable(zip(*columns, strict=True)))
 
-    def column(self, place: int) -> list[str]:
-        return _texts(self._columns[place])
+    def column(self, index: int) -> list[str]:
+        return _texts(self._columns[index])
 
-    def coded(self, place: int) -> tuple[list[str], np.ndarray] | None:
-        column = self._columns[place]
+    def coded(self, index: int) -> tuple[list[str], np.ndarray] | None:
+        column = self._columns[index]
         if not (pa.types.is_integer(column.type) or column.type in _CODED_TYPES):
             return None
         coded = column.dictionary_encode(null_encoding="encode")
         return _texts(coded.dictionary), coded.indices.to_numpy()
 
-    def plain_numbers(self, place: int, mark: str | None) -> Floats | None:
-        column = self._columns[place]
+    def plain_numbers(self, index: int, mark: str | None) -> Floats | None:
+        column = self._columns[index]
         if not _is_number(column.type):
             return None
         if not (pa.types.is_integer(column.type) or pa.types.is_float64(column.type)):
             column = column.cast("string")  # So that a float32's 0.1 is the 0.1 of a CSV file.
         numbers = column.cast("float64", safe=False).to_numpy(zero_copy_only=False, writable=True)
-        return None if (np.abs(numbers) >= _LONGEST_NUMBER).any() else numbers
+        return None if (np.abs(numbers) >= _MAX_NUMBER).any() else numbers
 
-    def stored_dates(self, place: int) -> pd.DatetimeIndex | None:
-        column = self._columns[place]
+    def stored_dates(self, index: int) -> pd.DatetimeIndex | None:
+        column = self._columns[index]
         if column.null_count or not (_is_moment(column.type) or pa.types.is_date(column.type)):
             return None
         return pd.DatetimeIndex(column.to_pandas(date_as_object=False))
@@ -121,8 +121,8 @@ class CsvChunk(ArrowChunk):
             return None
         return cls(columns, first_line, text) if _are_full_rows(columns) else None
 
-    def plain_numbers(self, place: int, mark: str | None) -> Floats | None:
-        column = self._columns[place]
+    def plain_numbers(self, index: int, mark: str | None) -> Floats | None:
+        column = self._columns[index]
         characters = _characters(column)
         marks = characters.translate(None, b"0123456789-")
         if marks.translate(None, f"{mark}eE+".encode() if mark else b""):
@@ -140,7 +140,7 @@ class CsvChunk(ArrowChunk):
             return None
         if np.isinf(numbers).any():
             return None
-        self._plain.add(place)
+        self._plain.add(index)
         return numbers
 
     def last_row(self) -> list[str]:
@@ -148,8 +148,8 @@ class CsvChunk(ArrowChunk):
 
     def source_lines(self) -> tuple[list[str], list[int]]:
         doubtful = np.zeros(len(self.lines), bool)
-        for place in set(range(self.width)) - self._plain:
-            found = pc.match_substring_regex(self._columns[place], _MAYBE_FORMULA)
+        for index in set(range(self.width)) - self._plain:
+            found = pc.match_substring_regex(self._columns[index], _MAYBE_FORMULA)
             doubtful |= found.to_numpy(zero_copy_only=False)
         return self._text.replace("\r", "").split("\n")[:-1], np.flatnonzero(doubtful).tolist()
 
