@@ -4,8 +4,12 @@ import logging
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
+from copy import copy
 from itertools import islice
 from pathlib import Path
+from typing import Self
+
+import numpy as np
 
 from adacost_bench.base.errors import Hint, InputError, suggest
 from adacost_bench.formatting.text import counted
@@ -14,14 +18,14 @@ from adacost_bench.tables.chunk import Chunk, ChunkSource, LostValue
 from adacost_bench.tables.formats import Row, compression, open_reader
 from adacost_bench.tables.formats.arrow_chunk import CsvChunk
 from adacost_bench.tables.formats.delimited import DelimitedReader
+from adacost_bench.tables.formats.parquet import ParquetReader, Period, RowGroup, Scan
 from adacost_bench.tables.options import ReadOptions
+from adacost_bench.tables.schema import DateColumn
 from adacost_bench.tables.text import fold, quoted, tidy
 
 logger = logging.getLogger(__name__)
 
 CHUNK_CELLS = 30_000  # Few enough to stay in the processor's cache.
-
-
 _MAX_NOTES = 20
 
 
@@ -46,6 +50,7 @@ class TableFile(ChunkSource):
         self.totals_line: int | None = None  # Set by a reader that has seen the sums.
         self.categories: dict[str, Collection[str]] = {}  # By column, those that a model knows.
         self._body = _Body(self)
+        self._scan: Scan | None = None
 
     def at(self, line: int, column: str | None = None) -> str:
         where = f"{self.path.name}, {self.reader.unit} {line}" if line else self.path.name
@@ -93,14 +98,49 @@ class TableFile(ChunkSource):
         return fix
 
     def chunks(self) -> Iterator[Chunk]:
+        if self._scan:
+            assert isinstance(self.reader, ParquetReader)
+            yield from self.reader.scan(self._scan, self.needed)
+            return
         count = 0
         for chunk in self._body.chunks(max(CHUNK_CELLS // len(self.header), 100)):
             count += len(chunk.lines)
             limits.check(count, limits.ROWS, "rows", "Use a sample.", self.path.name)
-            limits.check(
-                count * chunk.width, limits.CELLS, "cells", "Use a sample.", self.path.name
-            )
             yield chunk
+
+    @property
+    def row_count(self) -> int | None:
+        """Exact for Parquet, rough for text, and None if only reading the rows would tell."""
+        return self.reader.row_count
+
+    @property
+    def row_groups(self) -> Sequence[RowGroup]:
+        """Only Parquet has any."""
+        return self.reader.row_groups if isinstance(self.reader, ParquetReader) else ()
+
+    def sample(self, max_rows: int) -> Self:
+        """About so many rows at random. Only Parquet leaves any out."""
+        if not self.row_groups or (self.row_count or 0) <= max_rows:
+            return self
+        return self.only(self.row_groups, share=max_rows / (self.row_count or 1))
+
+    def between(self, date: DateColumn, start: np.datetime64, end: np.datetime64) -> Self:
+        """At least the rows of this period. Only Parquet leaves any out."""
+        if not self.row_groups or len(found := self.matches(date.name)) != 1:
+            return self
+        if self.options.time_of_day or date.timed_share == 0:  # The column's own times don't count.
+            start, end = start.astype("datetime64[D]"), end + np.timedelta64(1, "D")
+        is_iso = (self.options.date_format or date.format or "").startswith("%Y-%m-%d")
+        groups = self._scan.groups if self._scan else self.row_groups
+        return self.only(groups, Period(found[0], start, end, is_iso))
+
+    def only(
+        self, groups: Sequence[RowGroup], period: Period | None = None, share: float = 1
+    ) -> Self:
+        """These rows of a Parquet table, of which it reads only the columns that are asked for."""
+        part = copy(self)
+        part.needed, part._scan = set(), Scan(groups, period, share)
+        return part
 
     def _find_header(self, expected: Collection[str]) -> tuple[str, ...]:
         head, options = self._head(), self.options

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 from functools import cached_property
 from itertools import count
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -82,6 +82,10 @@ class Chunk:
     def __init__(self, cells: list[str], lines: Sequence[int], width: int) -> None:
         self._cells, self.lines, self.width = cells, lines, width
 
+    @property
+    def line_array(self) -> np.ndarray:
+        return _as_array(self.lines)
+
     def cells(self) -> list[str]:
         return self._cells
 
@@ -98,6 +102,10 @@ class Chunk:
 
     def coded(self, index: int) -> tuple[list[str], np.ndarray] | None:
         """A column's different cells and each row's index into them, if the file has them so."""
+        return None
+
+    def plain_ids(self, index: int) -> Any:
+        """A column as Arrow's strings, if it is at hand so and no cell needs tidying."""
         return None
 
     def stored_dates(self, index: int) -> pd.DatetimeIndex | None:
@@ -215,5 +223,13 @@ class RowPlaces:
         chunk = bisect_right(self._first_rows, row) - 1
         return int(self._lines[chunk][row - self._first_rows[chunk]])
 
+    def all_lines(self) -> np.ndarray:
+        return np.concatenate([np.empty(0, np.int64), *map(_as_array, self._lines)])
+
     def at(self, row: int, column: str | None = None) -> str:
         return self._tables[bisect_right(self.starts, row) - 1].at(self.line(row), column)
+
+
+def _as_array(lines: Sequence[int]) -> np.ndarray:
+    """numpy would go through a range one number at a time."""
+    return np.arange(lines.start, lines.stop) if isinstance(lines, range) else np.asarray(lines)

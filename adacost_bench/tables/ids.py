@@ -2,7 +2,8 @@
 
 import re
 
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from adacost_bench.tables.chunk import Chunk, Distinct, StoredNumber
 from adacost_bench.tables.options import ReadOptions
@@ -19,14 +20,13 @@ def id_text(cell: str) -> str:
     return text[:-2] if text.endswith(".0") and _WHOLE_FLOAT.fullmatch(text) else text
 
 
-def ids_of(column: Distinct, options: ReadOptions) -> pd.Categorical:
+def read_ids(chunk: Chunk, index: int, options: ReadOptions) -> pa.Array:
+    """As strings, with null for a gap. A large log has too many to make each a Python object."""
     missing = missing_words(options.missing, among_numbers=False)
-    texts = [None if text.casefold() in missing else text for text in map(id_text, column.texts)]
-    codes, ids = pd.factorize(pd.Index(texts, dtype="str"), sort=True)
-    return pd.Categorical.from_codes(codes[column.codes], ids)
-
-
-def read_ids(chunk: Chunk, index: int, options: ReadOptions) -> pd.Categorical:
+    if (ids := chunk.plain_ids(index)) is not None:
+        is_gap = pc.is_in(pc.ascii_lower(ids), pa.array(list(missing), ids.type))
+        return pc.if_else(is_gap, None, ids) if is_gap.true_count else ids
     column = Distinct()
     column.add_column(chunk, index)
-    return ids_of(column, options)
+    texts = [None if text.casefold() in missing else text for text in map(id_text, column.texts)]
+    return pa.array(texts, pa.large_string()).take(column.codes)

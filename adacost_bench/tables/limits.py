@@ -3,8 +3,7 @@
 from adacost_bench.base.errors import InputError
 
 BYTES = 50 * 10**9
-ROWS = 100_000_000
-CELLS = 2_000_000_000
+ROWS = 1_000_000_000  # What is read whole must also fit in memory: see `base.memory`.
 COLUMNS = 10_000
 LINE_LENGTH = 2_000_000
 HEAD_LINES = 200  # The header is looked for in these.

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import union_categoricals
 
 from adacost_bench.base.arrays import Floats
@@ -53,7 +54,7 @@ class Batch:
 
     @cached_property
     def lines(self) -> np.ndarray:
-        return np.concatenate([chunk.lines for chunk in self.chunks])
+        return np.concatenate([chunk.line_array for chunk in self.chunks])
 
 
 class TableStream:
@@ -161,7 +162,7 @@ class TableStream:
             target = self._values(chunks, schema.target)
         if schema.weight and schema.weight.name in self.places:
             weights = self._read(chunks, schema.weight.name, self._weights)
-        entities = pd.concat(map(self._ids, chunks), ignore_index=True) if schema.entities else None
+        entities = self._ids(chunks) if schema.entities else None
         for chunk in chunks:
             self.numbers.refuse_two_readings(chunk, self.needed_numbers)
         return Batch(chunks, features, costs, dates, instants, entities, target, weights, inputs)
@@ -216,9 +217,12 @@ class TableStream:
             )
         return weights
 
-    def _ids(self, chunk: Chunk) -> pd.DataFrame:
-        names, options = [column.name for column in self._schema.entities], self.table.options
-        return pd.DataFrame({name: read_ids(chunk, self.places[name], options) for name in names})
+    def _ids(self, chunks: list[Chunk]) -> pd.DataFrame:
+        ids = {}
+        for name in (column.name for column in self._schema.entities):
+            parts = [read_ids(chunk, self.places[name], self.table.options) for chunk in chunks]
+            ids[name] = pd.array(pa.chunked_array(parts), dtype="str")
+        return pd.DataFrame(ids, copy=False)
 
 
 class WholeTable(RowPlaces):
@@ -229,12 +233,17 @@ class WholeTable(RowPlaces):
         has_ids = bool(schema.entities)
         self.streams = [TableStream(table, schema, times_matter=has_ids) for table in tables]
         self._parts: dict[tuple[str, str], list[Values]] = {}  # By role and name.
+        self._ids: list[pd.DataFrame] = []
         for stream in self.streams:
             self.start(stream.table)
             for batch in stream:
                 self._keep(batch, schema)
         self.X, self.cost_columns = self._frame("features"), self._frame("costs")
-        self.inputs, self.entities = self._frame("inputs"), self._frame("entities")
+        self.inputs = self._frame("inputs")
+        self.entities = pd.concat(self._ids or [pd.DataFrame()], ignore_index=True).astype(
+            "category"
+        )
+        self._ids.clear()
         self.dates, self.instants = self._own("dates"), self._own("instants")
         self.target, self.weights = self._own("target"), self._own("weights")
 
@@ -250,12 +259,11 @@ class WholeTable(RowPlaces):
             is_text = isinstance(column, TextColumn)
             features[column.name] = _categorical(values, texts, column) if is_text else values
         own = {name: getattr(batch, name) for name in ("dates", "instants", "target", "weights")}
-        entities = {} if batch.entities is None else batch.entities
+        self._ids += [] if batch.entities is None else [batch.entities]
         for role, columns in (
             ("features", features),
             ("costs", batch.cost_columns),
             ("inputs", batch.inputs),
-            ("entities", {name: pd.Categorical(ids) for name, ids in entities.items()}),
             ("own", own),
         ):
             for name, values in columns.items():

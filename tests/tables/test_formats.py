@@ -267,7 +267,7 @@ def typed():
 def test_typed_columns_give_what_their_text_gives(load, typed, monkeypatch):
     keys = {"date": "time", "history": "card"}
     expected = load(typed.to_pandas(integer_object_nulls=True).to_csv(index=False), **keys)
-    monkeypatch.setattr(arrow, "_CHUNK_CELLS", 1)
+    monkeypatch.setattr(arrow, "CHUNK_CELLS", 1)
     found = load(written(lambda file: pq.write_table(typed, file)), **keys)
     pd.testing.assert_frame_equal(found.X, expected.X)
     pd.testing.assert_frame_equal(found.entities, expected.entities)
@@ -278,7 +278,7 @@ def test_typed_columns_give_what_their_text_gives(load, typed, monkeypatch):
 
 
 def test_parquet_makes_no_string_for_each_cell(load, typed, monkeypatch):
-    monkeypatch.setattr(arrow, "_CHUNK_CELLS", 1)
+    monkeypatch.setattr(arrow, "CHUNK_CELLS", 1)
     made, texts = [], arrow_chunk._texts
     monkeypatch.setattr(arrow_chunk, "_texts", lambda c: made.append(len(c)) or texts(c))
     table = pa.concat_tables([typed.drop_columns(["pan", "abroad"])] * 10)

@@ -153,7 +153,7 @@ def test_bad_files_are_refused_with_the_cause(load, content, message):
         load(content)
 
 
-@pytest.mark.parametrize("limit", ["BYTES", "ROWS", "CELLS", "CATEGORIES"])
+@pytest.mark.parametrize("limit", ["BYTES", "ROWS", "CATEGORIES"])
 def test_limits(load, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(InputError, match="past the limit of 1 "):

@@ -5,10 +5,11 @@ from collections.abc import Collection
 from pathlib import Path
 
 from adacost_bench.tables.formats.arff import ArffReader
-from adacost_bench.tables.formats.arrow import FeatherReader, ParquetReader
+from adacost_bench.tables.formats.arrow import FeatherReader
 from adacost_bench.tables.formats.base import FormatReader, Row
 from adacost_bench.tables.formats.delimited import DelimitedReader
 from adacost_bench.tables.formats.detection import format_of
+from adacost_bench.tables.formats.parquet import ParquetReader
 from adacost_bench.tables.formats.statistical import SasReader, StataReader
 from adacost_bench.tables.formats.workbook import WorkbookReader
 from adacost_bench.tables.options import ReadOptions

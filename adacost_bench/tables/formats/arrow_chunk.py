@@ -10,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from adacost_bench.base.arrays import Floats
+from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.tables.chunk import Chunk, StoredNumber, cell_text
 
 _MAX_NUMBER = 1e15  # Whole numbers from here on are codes, which their text decides.
 _CODED_TYPES = (pa.string(), pa.large_string(), pa.bool_(), pa.float32(), pa.float64())
 _MAX_DIGITS = 15  # A longer whole number is a code.
+_VISIBLE_ASCII = bytes(range(0x21, 0x7F))
 # A cell that starts as a spreadsheet's formula might, and is no plain number.
 _MAYBE_FORMULA = r"^([\x00-\x1f]|[^!-~]*([=@]|[-+][0-9.,]*[^0-9.,]))"
 
@@ -23,26 +24,31 @@ _MAYBE_FORMULA = r"^([\x00-\x1f]|[^!-~]*([=@]|[-+][0-9.,]*[^0-9.,]))"
 class ArrowChunk(Chunk):
     """Rows of a Parquet or Feather file, in their stored types."""
 
-    def __init__(self, columns: Sequence[Any], first_line: int) -> None:
-        super().__init__([], range(first_line, first_line + len(columns[0])), len(columns))
-        self._columns = columns
+    def __init__(self, columns: Sequence[Any], lines: Any) -> None:
+        super().__init__([], lines, len(columns))
+        self.arrays = columns
+
+    def where(self, wanted: BoolArray) -> "ArrowChunk":
+        if wanted.all():
+            return self
+        return ArrowChunk([array.filter(wanted) for array in self.arrays], self.line_array[wanted])
 
     def cells(self) -> list[str]:
         columns = map(self.column, range(self.width))
         return list(chain.from_iterable(zip(*columns, strict=True)))
 
     def column(self, index: int) -> list[str]:
-        return _texts(self._columns[index])
+        return _texts(self.arrays[index])
 
     def coded(self, index: int) -> tuple[list[str], np.ndarray] | None:
-        column = self._columns[index]
+        column = self.arrays[index]
         if not (pa.types.is_integer(column.type) or column.type in _CODED_TYPES):
             return None
         coded = column.dictionary_encode(null_encoding="encode")
         return _texts(coded.dictionary), coded.indices.to_numpy()
 
     def plain_numbers(self, index: int, mark: str | None) -> Floats | None:
-        column = self._columns[index]
+        column = self.arrays[index]
         if not _is_number(column.type):
             return None
         if not (pa.types.is_integer(column.type) or pa.types.is_float64(column.type)):
@@ -51,22 +57,32 @@ class ArrowChunk(Chunk):
         return None if (np.abs(numbers) >= _MAX_NUMBER).any() else numbers
 
     def stored_dates(self, index: int) -> pd.DatetimeIndex | None:
-        column = self._columns[index]
+        column = self.arrays[index]
         if column.null_count or not (_is_moment(column.type) or pa.types.is_date(column.type)):
             return None
         return pd.DatetimeIndex(column.to_pandas(date_as_object=False))
 
-    def has_blank_row(self) -> bool:
+    def plain_ids(self, index: int) -> Any:
+        column = self.arrays[index]
+        if pa.types.is_integer(column.type):
+            return column.cast("large_string")
+        if not _is_text(column.type) or pc.any(pc.ends_with(column, ".0")).as_py():
+            return None
+        if _characters(column.drop_null().cast("string")).translate(None, _VISIBLE_ASCII):
+            return None
+        return column.cast("large_string")
+
+    def blank_rows(self) -> BoolArray:
         blank = np.ones(len(self.lines), bool)
-        for column in self._columns:
+        for column in self.arrays:
             if _is_text(column.type):
                 column = pc.equal(pc.utf8_trim_whitespace(column), "").fill_null(True)
             else:
                 column = column.is_null()
             blank &= column.to_numpy(zero_copy_only=False)
             if not blank.any():
-                return False
-        return True
+                break
+        return blank
 
 
 def _texts(column: Any) -> list[str]:
@@ -93,7 +109,7 @@ class CsvChunk(ArrowChunk):
     """Regular lines of a CSV file, as pyarrow parses them. Every column is text."""
 
     def __init__(self, columns: list[Any], first_line: int, text: str) -> None:
-        super().__init__(columns, first_line)
+        super().__init__(columns, range(first_line, first_line + len(columns[0])))
         self._text = text
         self._plain: set[int] = set()  # The columns that have been found to hold plain numbers.
 
@@ -122,7 +138,7 @@ class CsvChunk(ArrowChunk):
         return cls(columns, first_line, text) if _are_full_rows(columns) else None
 
     def plain_numbers(self, index: int, mark: str | None) -> Floats | None:
-        column = self._columns[index]
+        column = self.arrays[index]
         characters = _characters(column)
         marks = characters.translate(None, b"0123456789-")
         if marks.translate(None, f"{mark}eE+".encode() if mark else b""):
@@ -144,12 +160,12 @@ class CsvChunk(ArrowChunk):
         return numbers
 
     def last_row(self) -> list[str]:
-        return [column[-1].as_py() for column in self._columns]
+        return [column[-1].as_py() for column in self.arrays]
 
     def source_lines(self) -> tuple[list[str], list[int]]:
         doubtful = np.zeros(len(self.lines), bool)
         for index in set(range(self.width)) - self._plain:
-            found = pc.match_substring_regex(self._columns[index], _MAYBE_FORMULA)
+            found = pc.match_substring_regex(self.arrays[index], _MAYBE_FORMULA)
             doubtful |= found.to_numpy(zero_copy_only=False)
         return self._text.replace("\r", "").split("\n")[:-1], np.flatnonzero(doubtful).tolist()
 

@@ -21,6 +21,7 @@ class FormatReader(ABC):
     unit = "row"  # What a message calls a row's place.
     separator = ","
     declared = Declared()
+    row_count: int | None = None  # If it can be told without reading the rows. It may be rough.
 
     def __init__(self, path: Path, options: ReadOptions, expected: Collection[str]) -> None:
         self.path, self.options, self.expected = path, options, expected

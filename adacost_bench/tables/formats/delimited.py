@@ -42,6 +42,8 @@ class DelimitedReader(FormatReader):
         self._header_line = None if self.options.header is False else start + 1
         self._has_row_names = _has_row_names(head, self.separator)
         self._has_commented_header = _has_commented_header(head, self.separator)
+        if len(head) == limits.HEAD_LINES:  # A compressed file has more rows than this.
+            self.row_count = self.path.stat().st_size * len(head) // sum(map(len, head))
 
     def rows(self, shortcut: Shortcut | None = None) -> Items:
         shortcut = None if self._padded else shortcut
