@@ -87,11 +87,11 @@ def test_only_history_needs_the_time_of_day():
     frame = pd.DataFrame({"day": ["2024-03-01"], "clock": "14:30", "card": "a"})
     options, date = ReadOptions(time_of_day="clock"), DateColumn("day")
 
-    def moment(frame, entities=()):
-        (batch,) = TableStream(FrameTable(frame, options), Schema((), date=date, entities=entities))
+    def moment(frame, **keys):
+        (batch,) = TableStream(FrameTable(frame, options), Schema((), date=date), **keys)
         return batch.dates[0]
 
     assert moment(frame) == np.datetime64("2024-03-01T14:30")
     assert moment(frame[["day"]]) == np.datetime64("2024-03-01")
     with pytest.raises(InputError, match="needs: 'clock'"):
-        moment(frame[["day", "card"]], (TextColumn("card"),))
+        moment(frame[["day"]], times_matter=True)
