@@ -12,8 +12,16 @@ from adacost_bench.base.one_or_more import OneOrMore
 from adacost_bench.costs import CostSettings
 from adacost_bench.datasets import download
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.formulas.formula import columns_of
-from adacost_bench.tables.schema import DateColumn, LabelColumn, NumberColumn, Schema
+from adacost_bench.datasets.formula_columns import FormulaColumns, cost_formulas
+from adacost_bench.formulas.formula import Formula, columns_of
+from adacost_bench.tables.schema import (
+    Column,
+    DateColumn,
+    LabelColumn,
+    NumberColumn,
+    Schema,
+    TextColumn,
+)
 
 
 class BuiltinSet(BaseModel):
@@ -49,8 +57,14 @@ class BuiltinSet(BaseModel):
         """Whether `load` can do without the network."""
         return download.at_hand(self.downloads)
 
-    def load(self, cost_columns: Sequence[str] = (), regression: bool = False) -> Dataset:
-        """The set without `drop`. `cost_columns` are the config's cost texts.
+    def load(
+        self,
+        cost_columns: Sequence[str] = (),
+        regression: bool = False,
+        *,
+        conditions: Sequence[Formula] = (),
+    ) -> Dataset:
+        """The set without `drop`. `cost_columns` are cost texts, and `conditions` those of rules.
 
         A column that a text names stops being a feature, except for the amount. The columns of a
         formula stay features.
@@ -71,7 +85,10 @@ class BuiltinSet(BaseModel):
             raise InputError("No feature is left.", "Drop fewer columns.", self.label)
         date = None if whole.dates is None else DateColumn("time")
         schema = replace(Schema.of(X, costs), target=self.target, amount=whole.amount, date=date)
-        return replace(whole, X=X, cost_columns=costs, schema=schema)
+        formulas = [*cost_formulas(cost_columns, names.__contains__, names), *conditions]
+        return _for_formulas(
+            replace(whole, X=X, cost_columns=costs, schema=schema), whole.X, formulas
+        )
 
     def _whole(self) -> Dataset:
         """The set with every column as a feature."""
@@ -108,6 +125,29 @@ class BuiltinSet(BaseModel):
                     "Name a column with a number in every row, or give a number.",
                     self.label,
                 )
+
+
+def _for_formulas(dataset: Dataset, table: pd.DataFrame, deciding: list[Formula]) -> Dataset:
+    """With the columns that conditions read, which may be text, dates or incomplete."""
+    schema, formulas = dataset.schema, FormulaColumns(deciding, {})
+    assert schema is not None
+    assert schema.target is not None
+    columns: dict[str, Column] = {
+        name: NumberColumn(name, unit="") if dtype.kind == "f" else TextColumn(name)
+        for name, dtype in table.dtypes.items()
+    }
+    if schema.date:
+        columns[schema.date.name] = schema.date
+        table = table.assign(**{schema.date.name: dataset.dates})
+    names = {*columns, schema.target.name}
+    formulas.check_reads(lambda name: names & {name}, columns, schema.target.name)
+    formulas.check_kinds(columns.values())
+    added = [name for name in formulas.for_decisions if name not in dataset.cost_columns]
+    return replace(
+        dataset,
+        cost_columns=pd.concat([dataset.cost_columns, table[added]], axis=1),
+        schema=replace(schema, costs=(*schema.costs, *(columns[name] for name in added))),
+    )
 
 
 def as_features(table: pd.DataFrame) -> pd.DataFrame:

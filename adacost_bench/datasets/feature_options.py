@@ -1,4 +1,4 @@
-"""A data set's keys `history` and `related`."""
+"""A data set's keys `derive`, `history` and `related`."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,6 +10,7 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     ConfigDict,
+    Field,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -18,6 +19,7 @@ from pydantic import (
 from adacost_bench.base.durations import Duration
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.one_or_more import OneOrMore
+from adacost_bench.formulas.formula import Derivation, column_kinds
 from adacost_bench.tables.options import ReadOptions, Text, Texts
 
 # These bound the number of features. Every pair of entities has one of its own.
@@ -25,6 +27,7 @@ MAX_ENTITIES = 6
 MAX_COLUMNS = 12  # Under each of `categories`, `measure` and `distinct`.
 MAX_WINDOWS = 6
 MAX_RELATED = 12
+MAX_DERIVED = 200
 _MAX_SECONDS = 36_500 * 86_400
 
 
@@ -98,7 +101,23 @@ class HistoryOptions(BaseModel):
         return self
 
 
-class RelatedOptions(ReadOptions):
+class TableOptions(ReadOptions):
+    """How a table is written, and the columns that formulas add to it."""
+
+    derive: dict[Annotated[Text, Field(min_length=1)], Text] = Field({}, max_length=MAX_DERIVED)
+
+    @field_validator("derive")
+    @classmethod
+    def _check_formulas(cls, derive: dict[str, str]) -> dict[str, str]:
+        column_kinds([], derive={name: Derivation(text) for name, text in derive.items()})
+        return derive
+
+    @property
+    def derivations(self) -> dict[str, Derivation]:
+        return {name: Derivation(text) for name, text in self.derive.items()}
+
+
+class RelatedOptions(TableOptions):
     """Another table: one row for each key or, with `known_at`, any number of events."""
 
     file: ConfigPath

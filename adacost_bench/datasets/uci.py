@@ -12,6 +12,7 @@ from adacost_bench.base.files import shipped
 from adacost_bench.datasets.builtin_set import BuiltinSet, as_features
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.download import RemoteFile, fetch
+from adacost_bench.formulas.formula import Formula
 from adacost_bench.tables.schema import LabelColumn
 
 _THYROID = "https://archive.ics.uci.edu/ml/machine-learning-databases/thyroid-disease"
@@ -58,8 +59,14 @@ class Wpbc(ShippedSet):
     target = LabelColumn("class", ("R",), ("N",))
     name: Literal["wpbc"] = "wpbc"
 
-    def load(self, cost_columns: Sequence[str] = (), regression: bool = False) -> Dataset:
-        dataset = super().load(cost_columns, regression)
+    def load(
+        self,
+        cost_columns: Sequence[str] = (),
+        regression: bool = False,
+        *,
+        conditions: Sequence[Formula] = (),
+    ) -> Dataset:
+        dataset = super().load(cost_columns, regression, conditions=conditions)
         if "Time" not in dataset.X:
             return dataset
         caveat = (

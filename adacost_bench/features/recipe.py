@@ -1,16 +1,18 @@
 """How a model works out the features that are no columns of its table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isnan
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.stored import require, stored
 from adacost_bench.datasets.feature_options import MAX_RELATED
+from adacost_bench.features.derive import Derive, as_ids
 from adacost_bench.features.history import History
 from adacost_bench.features.log import Log
 from adacost_bench.features.related import Related
@@ -33,6 +35,7 @@ class Recipe:
     history: History | None = None
     calendar: tuple[str, ...] = ()  # Of HOUR and WEEKDAY.
     related: tuple[Related, ...] = ()
+    derive: Derive = field(default_factory=Derive)
 
     def __post_init__(self) -> None:
         require({*self.calendar} <= {HOUR, WEEKDAY}, "it has an unknown calendar feature")
@@ -66,6 +69,11 @@ class Recipe:
         )
 
     @property
+    def names(self) -> tuple[str, ...]:
+        """Of all that it works out: the derived columns, and then its `columns`."""
+        return (*self.derive.names, *self.columns.names)
+
+    @property
     def groups(self) -> dict[str, list[str]]:
         """The features that come and go together: an entity's, or a related table's."""
         groups = {"calendar": list(self.calendar)} if self.calendar else {}
@@ -85,15 +93,30 @@ class Recipe:
         """The table's columns that `log_of` reads, besides its ids, its date and its target."""
         return self.history.number_columns if self.history else ()
 
+    @property
+    def id_columns(self) -> tuple[str, ...]:
+        keys = (name for table in self.related for name in table.key)
+        return tuple(dict.fromkeys([*(self.history.id_columns if self.history else ()), *keys]))
+
+    @cached_property
+    def log_derive(self) -> Derive:
+        """The derived columns that the history and the related tables go by."""
+        return self.derive.only([*self.log_columns, *self.id_columns])
+
     def log_of(self, batch: Batch) -> Log:
-        values = {name: batch.inputs[name] for name in self.log_columns}
-        return Log.of(len(batch), batch.dates, batch.instants, batch.entities, values, batch.target)
+        derive, columns, ids = self.log_derive, batch.inputs, batch.entities
+        if derive.names:
+            columns = columns | derive.values(columns, len(batch))
+            derived = {
+                name: as_ids(columns[name]) for name in self.id_columns if name in derive.names
+            }
+            ids = pd.DataFrame({**({} if ids is None else dict(ids.items())), **derived})
+        values = {name: columns[name] for name in self.log_columns}
+        return Log.of(len(batch), batch.dates, batch.instants, ids, values, batch.target)
 
     def after(self, own: Features, added: Floats) -> Features:
         """All that a scorer sees: a table's own features, and then what `features` gave."""
-        names = own.columns.names + self.columns.names
-        columns = Columns(names, own.columns.categories + self.columns.categories)
-        return Features(columns, np.asfortranarray(np.hstack([own.matrix, added])))
+        return own.followed_by(Features(self.columns, added))
 
     def reach(self, source: str = History.name) -> np.timedelta64:
         """How far back a row looks, in the log itself or in a related table."""

@@ -1,7 +1,7 @@
 """Features from another table: its columns for a row's key, or that key's earlier events."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,15 +13,15 @@ from adacost_bench.base.durations import length_in_words
 from adacost_bench.base.stored import require, stored
 from adacost_bench.datasets.feature_options import are_windows
 from adacost_bench.features.coverage import LogProfile
+from adacost_bench.features.derive import Derive
 from adacost_bench.features.log import Log, paired
 from adacost_bench.features.summary import WHOLE_PAST, Aggregate, Measure, Summary
 from adacost_bench.features.windows import Statistic
 from adacost_bench.features.wording import Wording, in_the_last
 from adacost_bench.formatting.text import counted
-from adacost_bench.tables.dates import Moments
 from adacost_bench.tables.features import OTHER
 from adacost_bench.tables.options import ReadOptions
-from adacost_bench.tables.schema import DateColumn, Schema, TextColumn
+from adacost_bench.tables.schema import Schema, TextColumn
 from adacost_bench.tables.stream import Batch, WholeTable
 from adacost_bench.tables.text import quoted
 
@@ -41,6 +41,8 @@ class Related:
     delay_seconds: int = 0  # How long after its `known_at` an event is sure to be known.
     match_rate: float = 0.0  # The share of training's rows that found a row of it.
     profile: LogProfile | None = None
+    derive: Derive = field(default_factory=Derive)
+    other_dates: tuple[str, ...] = ()  # A lookup's dates. Each gives the days since it.
 
     def __post_init__(self) -> None:
         require(self.name, "a related table has no name")
@@ -71,14 +73,9 @@ class Related:
     @cached_property
     def categories(self) -> dict[str, tuple[str, ...]]:
         """Of each column of text. Any text that training did not have is OTHER."""
-        texts = (column for column in self.schema.features if isinstance(column, TextColumn))
+        columns = (*self.schema.features, *self.derive.texts)
+        texts = (column for column in columns if isinstance(column, TextColumn))
         return {text.name: tuple(sorted({*text.categories, OTHER})) for text in texts}
-
-    @cached_property
-    def other_dates(self) -> dict[str, DateColumn]:
-        """The dates that become features. In a table of events, only `derive` reads them."""
-        dates = (column for column in self.schema.inputs if isinstance(column, DateColumn))
-        return {column.name: column for column in dates} if self.is_lookup else {}
 
     @cached_property
     def options(self) -> ReadOptions:
@@ -89,6 +86,7 @@ class Related:
 
     def log_of_columns(self, columns: Mapping[str, Any], rows: Batch | WholeTable) -> Log:
         """From some of the table's rows, as its schema reads them."""
+        columns = {**self.derive.values(dict(rows.inputs.items()), len(rows)), **columns}
         assert rows.entities is not None
         keys = zip(self.key, self.schema.entities, strict=True)
         return Log(
@@ -127,7 +125,11 @@ class Related:
 
     @cached_property
     def _value_names(self) -> list[str]:
-        return [*(column.name for column in self.schema.features), *self.other_dates]
+        return [
+            *(column.name for column in self.schema.features),
+            *self.derive.names,
+            *self.other_dates,
+        ]
 
     def _numbers(self, name: str, column: Any) -> Floats:
         if name in self.categories:
@@ -135,10 +137,7 @@ class Related:
             codes = known.get_indexer(texts.categories)
             return np.append(np.where(codes < 0, known.get_loc(OTHER), codes), np.nan)[texts.codes]
         if name in self.other_dates:
-            dates, instants = Moments(np.asarray(column, "datetime64[us]")).on(
-                self.other_dates[name].clock
-            )
-            times = dates if instants is None else instants
+            times = np.asarray(column, "datetime64[us]")  # In UTC, if they carry a zone.
             return np.where(np.isnat(times), np.nan, times.view(np.int64))
         return np.asarray(column, np.float64)
 

@@ -16,16 +16,46 @@ from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.datasets.user_file.related import read_related
 from adacost_bench.features import coverage
 from adacost_bench.features.coverage import LogProfile
+from adacost_bench.features.derive import Derive, as_ids
 from adacost_bench.features.history import History
 from adacost_bench.features.log import Log
 from adacost_bench.features.recipe import HOUR, WEEKDAY, Recipe
 from adacost_bench.features.related import Related
 from adacost_bench.tables.features import Features
 from adacost_bench.tables.schema import DateColumn
+from adacost_bench.tables.text import quoted
 
 logger = logging.getLogger(__name__)
 
 _DAY_SECONDS = 86_400
+
+
+def with_derived(dataset: Dataset, keys: FileKeys) -> Dataset:
+    """The derived columns become features, and costs, rules and the history can read them."""
+    if not keys.derive:
+        return dataset
+    assert dataset.schema is not None
+    inputs = {} if dataset.inputs is None else dataset.inputs
+    derived = pd.DataFrame(Derive.of(keys.derivations).values(inputs, len(dataset)))
+    for name, column in derived.items():
+        if column.nunique(dropna=False) == 1:
+            value = "missing" if column.hasnans else quoted([str(as_ids(column[:1])[0])])
+            logger.warning("The derived column '%s' is %s in every row.", name, value)
+    used_as_ids = {*keys.related_keys}
+    if keys.history:
+        used_as_ids |= {*keys.history.entities, *keys.history.categories, *keys.history.distinct}
+    ids = {name: as_ids(derived[name]) for name in keys.derive if name in used_as_ids}
+    amount = keys.amount if keys.amount in keys.derive else dataset.amount
+    return replace(
+        dataset,
+        X=pd.concat([dataset.X, derived], axis=1),
+        cost_columns=pd.concat([dataset.cost_columns, derived], axis=1),
+        entities=pd.concat([dataset.entities, pd.DataFrame(ids)], axis=1)
+        if ids
+        else dataset.entities,
+        amount=amount,
+        schema=replace(dataset.schema, amount=amount),
+    )
 
 
 def with_features(dataset: Dataset, keys: FileKeys) -> tuple[Dataset, Recipe]:
@@ -41,7 +71,7 @@ def with_features(dataset: Dataset, keys: FileKeys) -> tuple[Dataset, Recipe]:
 
 
 def recipe_for(dataset: Dataset, keys: FileKeys) -> tuple[Recipe, dict[str, Log]]:
-    """The recipe, and the events of each related table."""
+    """The recipe, and the events of each related table. The data set is `with_derived`."""
     history = _history(dataset, keys.history) if keys.history else None
     tables = [_related(name, options, dataset) for name, options in keys.related.items()]
     calendar: tuple[str, ...] = ()
@@ -49,7 +79,8 @@ def recipe_for(dataset: Dataset, keys: FileKeys) -> tuple[Recipe, dict[str, Log]
         date = _date(dataset)
         has_hours = history or date is None or date.timed_share != 0
         calendar = (HOUR, WEEKDAY) if has_hours else (WEEKDAY,)
-    recipe = Recipe(history, calendar, tuple(table for table, _ in tables))
+    derive = Derive.of(keys.derivations).trained_on(dataset.X)
+    recipe = Recipe(history, calendar, tuple(table for table, _ in tables), derive)
     names = pd.Index([*dataset.X, *recipe.columns.names])
     if len(taken := names[names.duplicated()]):
         problem = f"The column '{taken[0]}' has the name of a feature that is worked out."
@@ -104,16 +135,19 @@ def _history(dataset: Dataset, options: HistoryOptions) -> History:
 
 def _related(name: str, options: RelatedOptions, dataset: Dataset) -> tuple[Related, Log]:
     date = _date(dataset)
-    schema, rows = read_related(name, options, date)
+    schema, dates, rows = read_related(name, options, date)
     known_at = schema.date
     # An event that has only a day may have come at any time of it.
     waits_a_day = known_at and date and known_at.timed_share == 0 and date.timed_share != 0
+    derive = Derive.of(options.derivations)
     table = Related(
         name,
         tuple(options.key),
         schema,
         tuple(sorted(window.seconds for window in options.windows or ())),
         _DAY_SECONDS if waits_a_day else 0,
+        derive=derive.trained_on(derive.values(rows.inputs, len(rows))),
+        other_dates=dates,
     )
     columns = {**dict(rows.inputs.items()), **dict(rows.X.items())}
     events, warnings = table.events(table.log_of_columns(columns, rows))

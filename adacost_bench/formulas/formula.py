@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from graphlib import CycleError, TopologicalSorter
 from typing import ClassVar
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.stored import stored
 from adacost_bench.formulas import kinds
-from adacost_bench.formulas.expression import Expression, columns_in
+from adacost_bench.formulas.expression import ARITHMETIC, Column, Expression, Operation, columns_in
 from adacost_bench.formulas.kinds import Kinds, TypeCheck
 from adacost_bench.formulas.parser import NAME, NUMBER, QUOTED_NAME, parse
 
@@ -50,14 +51,41 @@ class Condition(Formula):
         return self.gives
 
 
+@stored("formula.derivation")
+class Derivation(Formula):
+    """A derived column, which may hold text."""
+
+    gives = kinds.NUMBER | kinds.TEXT
+
+
+def in_working_order(derive: Mapping[str, Derivation]) -> list[str]:
+    """The names of derived columns, each after those that it reads."""
+    reads = {name: formula.columns for name, formula in derive.items()}
+    try:
+        return [name for name in TopologicalSorter(reads).static_order() if name in derive]
+    except CycleError as error:
+        circle = ", which reads ".join(f"'{name}'" for name in reversed(error.args[1][:-1]))
+        raise InputError(
+            f"The derived column '{error.args[1][-1]}' reads {circle}.",
+            "Give a derived column a name of its own, and work it out from other columns.",
+        ) from None
+
+
 def column_kinds(
-    formulas: Iterable[Formula], known: Mapping[str, Kinds] | None = None
+    formulas: Iterable[Formula],
+    known: Mapping[str, Kinds] | None = None,
+    derive: Mapping[str, Derivation] | None = None,
 ) -> dict[str, Kinds]:
     """What each column may be, if all these formulas are to read it."""
-    types, formulas = TypeCheck(known), list(formulas)
+    types, formulas, derive = TypeCheck(known), list(formulas), derive or {}
+    order = in_working_order(derive)
     before = None
     while types.columns != before:  # In `a == b`, a later formula's use of b also settles a.
         before = dict(types.columns)
+        for name in order:
+            formula = derive[name]
+            wanted = types.columns.get(name, formula.gives)
+            types.columns[name] = types.check(formula.text, formula.expression, wanted)
         for formula in formulas:
             formula.check(types)
     return types.columns
@@ -66,17 +94,24 @@ def column_kinds(
 def columns_of(
     text: str, has_column: Callable[[str], bool], known: Iterable[str] = ()
 ) -> tuple[str, ...]:
-    """The columns that a config's cost text reads: the one that it names, or else its formula's.
+    """The numbers that a config's cost text needs in every row: the column that it names, or
+    those that its formula does arithmetic on, outside any condition.
 
     The caller checks that a formula's columns exist. `known` names are offered as corrections.
     """
     if has_column(text):
         return (text,)
     try:
-        return columns_in(parse(text))
+        return tuple(dict.fromkeys(_terms(parse(text))))
     except InputError as error:
         fix = _about_names(text, list(known)) or error.fix
         raise InputError(f"The cost is not a column's name. {error.problem}", fix) from error
+
+
+def _terms(expression: Expression) -> list[str]:
+    if isinstance(expression, Operation) and expression.operator in ARITHMETIC:
+        return [name for operand in expression.operands for name in _terms(operand)]
+    return [expression.name] if isinstance(expression, Column) else []
 
 
 def _about_names(text: str, known: list[str]) -> str:

@@ -45,7 +45,7 @@ class AnswerStream:
                 "This model predicts a number, so it has no flags to give reasons or savings for.",
                 "Leave that option out. `contributions` in Python splits a prediction by feature.",
             )
-        self._shown = model.recipe.columns.names if features else ()
+        self._shown = model.recipe.names if features else ()
         self.names = [*answer_names(model.cost_model, reasons, saving), *self._shown]
         self.rows = self._worth_a_flag = self._refunds = 0
         self.action_counts = np.zeros(len(model.cost_model.actions), np.int64)

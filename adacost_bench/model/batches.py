@@ -42,6 +42,7 @@ class BatchReader:
         self._matches = MatchCheck(inputs.recipe.related)
         for batch in self.stream:
             self._check.add(batch.features)
+            batch = inputs.recipe.derive.added_to(batch)
             if self._past is not None:
                 added = self._past.features(start, start + len(batch))
                 batch = replace(batch, features=inputs.recipe.after(batch.features, added))

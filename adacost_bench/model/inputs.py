@@ -36,12 +36,13 @@ class Inputs:
         """The table's columns that the calendar, the history and the related tables go by."""
         schema, recipe = self.schema, self.recipe
         known = {column.name: column for column in (*schema.costs, *schema.inputs)}
+        read = recipe.derive.sources([*recipe.log_columns, *recipe.log_derive.names])
         has_labels = recipe.history and recipe.history.label_delay_seconds is not None
         return replace(
             schema,
             features=(),
             costs=(),
-            inputs=tuple(known.get(name) or NumberColumn(name) for name in recipe.log_columns),
+            inputs=tuple(known.get(name) or NumberColumn(name) for name in read),
             date=schema.date if recipe.needs_dates else None,
             target=schema.target if has_labels else None,
             weight=None,

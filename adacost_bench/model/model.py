@@ -92,7 +92,7 @@ class Model:
         table, others = self._tables(frame, history, related)
         if features := self._features(table, others):
             return features.frame().set_axis(table.index)
-        return pd.DataFrame(columns=[*self.schema.columns.names, *self.recipe.columns.names])
+        return pd.DataFrame(columns=[*self.schema.columns.names, *self.recipe.names])
 
     @property
     def task(self) -> Task:
@@ -107,7 +107,8 @@ class Model:
         """The table's columns that no score depends on."""
         used = self.scorer.used_features()
         names = frozenset(column.name for column in self.schema.features)
-        read = {*self.cost_model.columns, *self.recipe.log_columns}
+        in_formulas = (*self.schema_for_answers.costs, *self.schema.inputs)
+        read = {*self.recipe.log_columns, *(column.name for column in in_formulas)}
         return frozenset() if used is None else names - used - read
 
     @property
@@ -125,7 +126,7 @@ class Model:
         read = self.cost_model.columns + policy.columns
         return replace(
             schema,
-            costs=cost_columns(schema, tuple(dict.fromkeys(read))),
+            costs=cost_columns(schema, self.recipe.derive.not_among(dict.fromkeys(read))),
             date=schema.date if any(budget.needs_dates for budget in policy.budgets) else None,
             entities=(),
             target=None,

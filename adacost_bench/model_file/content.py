@@ -16,7 +16,7 @@ from adacost_bench.model.records import Evidence, Origin
 from adacost_bench.model_file import embedded
 from adacost_bench.model_file.codec import Decoder, Encoder
 from adacost_bench.model_file.types import built
-from adacost_bench.tables.features import Columns, Features
+from adacost_bench.tables.features import Features
 
 _PARTS = [field.name for field in fields(Model) if field.name not in ("origin", "evidence")]
 _TRIAL_NUMBERS = (0, 0.1, 0.5, 1, 2, 5, 10, 50, 100, 1000)  # For a model without a profile.
@@ -62,8 +62,7 @@ def trial_scores(model: Model, rows: int = _TRIAL_ROWS) -> Floats:
 
     Files hold these scores, so the rows must never change.
     """
-    own, more = model.schema.columns, model.recipe.columns
-    columns = Columns(own.names + more.names, own.categories + more.categories)
+    columns = model.schema.columns + model.recipe.derive.columns + model.recipe.columns
     matrix = np.empty((rows, len(columns.names)), order="F")
     profiles = model.profile.features if model.profile else ()
     deciles = {profile.name: profile.edges for profile in profiles}

@@ -17,7 +17,7 @@ from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.download import DataUnavailable
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.features import Recipe
-from adacost_bench.features.training import with_features
+from adacost_bench.features.training import with_derived, with_features
 from adacost_bench.runner import fingerprint
 from adacost_bench.tables.schema import Schema
 
@@ -33,6 +33,8 @@ class Prepared:
 
 def prepare(experiment: Experiment, source: Source) -> Prepared:
     dataset = experiment.load(source)
+    if not isinstance(source, BuiltinSet):
+        dataset = with_derived(dataset, source)
     if dataset.schema is None:
         dataset = replace(dataset, schema=Schema.of(dataset.X, dataset.cost_columns))
     known = dataset if dataset.labelled is None else dataset.take(np.flatnonzero(dataset.labelled))

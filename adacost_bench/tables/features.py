@@ -1,6 +1,7 @@
 """A table's features as one matrix of numbers and category codes, also from a user's frame."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -57,6 +58,9 @@ class Columns:
                 _recode(codes, texts, known, out=matrix[:, index])
         return cls(tuple(map(str, frame.columns.tolist())), tuple(categories)), matrix
 
+    def __add__(self, others: "Columns") -> "Columns":
+        return Columns(self.names + others.names, self.categories + others.categories)
+
     def encode(self, frame: pd.DataFrame) -> Floats:
         """A column-major matrix of numbers and category codes, with NaN for a missing value."""
         matrix = np.empty(frame.shape, order="F")
@@ -81,8 +85,24 @@ class Features:
         """For scoring. It keeps every text, so a learner should not store its `columns`."""
         return cls(*Columns.learn_and_encode(frame, every_text=True), frame)
 
+    @classmethod
+    def of_columns(cls, columns: Mapping[str, np.ndarray | pd.Categorical], rows: int) -> Self:
+        matrix, categories = np.empty((rows, len(columns)), order="F"), []
+        for index, values in enumerate(columns.values()):
+            texts = None
+            if isinstance(values, pd.Categorical):
+                texts = tuple(values.categories)
+                values = np.where(values.codes < 0, np.nan, values.codes)
+            matrix[:, index] = values
+            categories.append(texts)
+        return cls(Columns(tuple(columns), tuple(categories)), matrix)
+
     def __len__(self) -> int:
         return len(self.matrix)
+
+    def followed_by(self, others: "Features") -> "Features":
+        matrix = np.asfortranarray(np.hstack([self.matrix, others.matrix]))
+        return Features(self.columns + others.columns, matrix)
 
     def encoded(self, columns: Columns) -> Floats:
         """The matrix with the category codes of a learner's own columns. Do not write to it."""

@@ -62,6 +62,7 @@ class DateColumn:
     clock: str | None = None  # A zone or an offset. With None, each time is taken as written.
     has_offsets: bool | None = None  # None if not recorded, and so is the next.
     timed_share: float | None = None  # Of the training rows, with a time other than midnight.
+    time_column: str | None = None  # Where a formula reads a date whose times of day are apart.
 
 
 @stored("schema.labels")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,8 @@ from adacost_bench.tables.text import fold, missing_words, quoted, tidy
 
 CELLS_A_BATCH = 500_000  # A scorer has a fixed cost for each call, so batches are large.
 
-Values = np.ndarray | pd.Categorical  # Floats, categories, or dates on training's clock.
+# Floats, categories, or dates on training's clock, which carry its zone if it has one.
+Values: TypeAlias = np.ndarray | pd.Categorical | pd.arrays.DatetimeArray
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,7 @@ class TableStream:
         time = table.options.time_of_day if schema.date else None
         self._time = time if time and (times_matter or table.matches(time)) else None
         names += [self._time] if self._time else []
+        names += [c.time_column for c in others if isinstance(c, DateColumn) and c.time_column]
         self.places = dict(zip(names, table.find_all(names, "the model"), strict=True))
         self._unused = {name for name in unused if name not in self.places}
         self.places |= {name: at[0] for name in self._unused if len(at := table.matches(name)) == 1}
@@ -97,7 +99,11 @@ class TableStream:
 
     def __iter__(self) -> Iterator[Batch]:
         self._other_dates = {
-            column.name: DateReader(column, self.table, self.places[column.name], optional=True)
+            column.name: DateReader(
+                *(column, self.table, self.places[column.name]),
+                self.places[column.time_column] if column.time_column else None,
+                optional=True,
+            )
             for column in (*self._schema.costs, *self._schema.inputs)
             if isinstance(column, DateColumn)
         }
@@ -172,7 +178,10 @@ class TableStream:
             case NumberColumn():
                 return self._read(chunks, column.name)
             case DateColumn():
-                return self._other_dates[column.name].read(chunks)[0]
+                dates, instants = self._other_dates[column.name].read(chunks)
+                if column.clock is None:
+                    return dates
+                return pd.DatetimeIndex(instants, tz="UTC").tz_convert(column.clock).array
             case TextColumn():
                 reader = CategoryReader(column, self.table.options)
                 codes = self._read(chunks, column.name, reader.read)
@@ -282,7 +291,9 @@ class WholeTable(RowPlaces):
 
 def end_to_end(parts: Sequence[Any]) -> Any:
     """One column of `Values` from its parts. Categories come out sorted."""
-    if not isinstance(first := parts[0], pd.Categorical):
+    if isinstance(first := parts[0], pd.arrays.DatetimeArray):
+        return pd.concat(map(pd.Series, parts)).array
+    if not isinstance(first, pd.Categorical):
         return np.concatenate(parts)
     if (
         all(part.dtype is first.dtype for part in parts)

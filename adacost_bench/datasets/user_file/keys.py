@@ -11,14 +11,15 @@ from adacost_bench.datasets.feature_options import (
     ConfigPath,
     HistoryOptions,
     RelatedOptions,
+    TableOptions,
 )
 from adacost_bench.tables.formats import table_stem
-from adacost_bench.tables.options import ReadOptions, Text, Texts
+from adacost_bench.tables.options import Text, Texts
 
 TableName = Annotated[Text, Field(min_length=1)]
 
 
-class FileKeys(ReadOptions):
+class FileKeys(TableOptions):
     """Where a file is, how it is written, and what its columns are."""
 
     file: ConfigPath

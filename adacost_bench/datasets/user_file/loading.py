@@ -10,10 +10,12 @@ import pandas as pd
 from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.base.errors import Hint, InputError
 from adacost_bench.datasets.dataset import Dataset
+from adacost_bench.datasets.formula_columns import FormulaColumns, cost_formulas
 from adacost_bench.datasets.user_file import labels, repeats
 from adacost_bench.datasets.user_file.keys import FileKeys
-from adacost_bench.datasets.user_file.roles import ColumnRoles
+from adacost_bench.datasets.user_file.roles import ColumnRoles, target_of
 from adacost_bench.datasets.user_file.summary import log_summary
+from adacost_bench.formulas.formula import Formula, quote
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.chunk import ChunkSource
 from adacost_bench.tables.dates import stray_dates
@@ -29,6 +31,8 @@ from adacost_bench.tables.stream import WholeTable
 
 logger = logging.getLogger(__name__)
 
+_READ_ALIKE = {(Kind.TEXT, Kind.ID), (Kind.DATE, Kind.ROW_DATE)}
+
 
 @dataclass(frozen=True)
 class Needs:
@@ -37,6 +41,7 @@ class Needs:
     costs: Sequence[str] = ()  # Names or formulas, of numbers that every row must have.
     regression: bool = False
     amount: bool = True  # Whether every row must have one.
+    conditions: Sequence[Formula] = ()  # Of rules and overrides.
     formula_columns: Mapping[str, Kind] = field(default_factory=dict)  # More for `Schema.costs`.
     inputs: Mapping[str, Kind] = field(default_factory=dict)  # For `Schema.inputs`.
 
@@ -47,8 +52,16 @@ def load_dataset(keys: FileKeys, needs: Needs) -> Dataset:
         raise InputError("`negatives_kept` needs a target with two classes.", fix, keys.file.name)
     expected = [name for name in (keys.target, keys.amount, keys.date) if name]
     tables = [TableFile(path, keys, expected) for path in (keys.file, keys.test_file) if path]
+    formulas = _formulas(keys, tables[0], needs)
+    needs = replace(
+        needs,
+        formula_columns={**needs.formula_columns, **formulas.for_decisions},
+        inputs={**needs.inputs, **formulas.for_derive},
+    )
     roles = ColumnRoles(keys, tables[0], needs.costs, needs.amount)
-    dataset = _Loader(keys, roles, tables, _infer_schema(keys, roles, tables, needs)).dataset()
+    schema = _infer_schema(keys, roles, tables, needs)
+    formulas.check_kinds([*schema.costs, *schema.inputs])
+    dataset = _Loader(keys, roles, tables, schema).dataset()
     if keys.group_repeats:
         dataset = replace(dataset, groups=repeats.groups_with_repeats(dataset))
     log_summary(dataset)
@@ -56,6 +69,18 @@ def load_dataset(keys: FileKeys, needs: Needs) -> Dataset:
     if keys.group_repeats is None and not keys.history:
         repeats.warn_of_repeats(dataset, dataset.name)
     return dataset
+
+
+def _formulas(keys: FileKeys, table: TableFile, needs: Needs) -> FormulaColumns:
+    def has_column(name: str) -> bool:
+        return name in keys.derive or bool(table.matches(name))
+
+    costs = cost_formulas(needs.costs, has_column, table.names)
+    numbers = [keys.amount, *needs.costs, *(keys.history.measure if keys.history else ())]
+    costs += [Formula(quote(name)) for name in numbers if name and name in keys.derive]
+    formulas = FormulaColumns([*costs, *needs.conditions], keys.derivations)
+    formulas.check_names(table, target_of(keys, table))
+    return formulas
 
 
 def _infer_schema(
@@ -66,21 +91,25 @@ def _infer_schema(
 
     def request(asked: str, kind: Kind) -> Request:
         name = table.names[table.find(asked, "formula")]
-        return name, kinds.get(name, kind) if kind is Kind.GUESS else kind
+        known = kinds.get(name, kind)
+        return name, known if kind is Kind.GUESS or (kind, known) in _READ_ALIKE else kind
 
     costs = {asked: (name, Kind.NUMBER) for asked, name in roles.costs.items()}
-    costs |= {asked: request(asked, kind) for asked, kind in needs.formula_columns.items()}
+    for asked, kind in needs.formula_columns.items():
+        costs.setdefault(asked, request(asked, kind))
     inputs = {asked: request(asked, kind) for asked, kind in needs.inputs.items()}
     inputs |= {asked: (name, Kind.NUMBER) for asked, name in roles.measures.items()}
     inference = Inference(tables, [*kinds.items(), *costs.values(), *inputs.values()])
-    names = _features(keys, roles, inference)
+    names = _features(keys, roles, inference, {name for name, _ in (costs | inputs).values()})
     features = [
         inference.column(name, kinds[name], keep_case=name in roles.keep_case) for name in names
     ]
     date = inference.date(roles.date, roles.time) if roles.date else None
 
     def column(asked: str, name: str, kind: Kind) -> Column:
-        kind = {Kind.ROW_DATE: Kind.DATE, Kind.TIME: Kind.TEXT}.get(kind, kind)
+        if kind is Kind.ROW_DATE and date:
+            return replace(date, name=asked, time_column=roles.time)
+        kind = Kind.TEXT if kind is Kind.TIME else kind
         found = inference.column(name, kind, keep_case=name in roles.keep_case)
         if isinstance(found, DateColumn) and date and date.clock:
             found = replace(found, clock=date.clock)
@@ -103,15 +132,19 @@ def _infer_schema(
     ).with_options(keys)
 
 
-def _features(keys: FileKeys, roles: ColumnRoles, inference: Inference) -> list[str]:
+def _features(
+    keys: FileKeys, roles: ColumnRoles, inference: Inference, in_formulas: set[str]
+) -> list[str]:
     left_out = [name for name in inference.date_like if name in roles.features]
-    for name in left_out:
+    for name in (name for name in left_out if name not in in_formulas):
         logger.warning(
             "Column '%s' holds dates or times, and is left out. Name it under `%s`, `drop` or"
-            " `categorical`, or turn it into plain numbers.",
+            " `categorical`, or turn it into plain numbers under `derive`.",
             *(name, "time_of_day" if name in inference.time_like else "date"),
         )
-    if len(left_out) == len(roles.features) and not (roles.entities or keys.calendar):
+    if len(left_out) == len(roles.features) and not (
+        roles.entities or keys.calendar or keys.derive
+    ):
         fix = Hint("Keep a column besides the target, the date and the costs: check {drop}.")
         raise InputError("No column is left to learn from.", fix, keys.file.name)
     return [name for name in roles.features if name not in left_out]

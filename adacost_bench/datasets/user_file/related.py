@@ -4,9 +4,10 @@ import logging
 from dataclasses import replace
 
 from adacost_bench.datasets.feature_options import RelatedOptions
+from adacost_bench.datasets.formula_columns import FormulaColumns
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.inference import Inference, Kind
-from adacost_bench.tables.schema import DateColumn, Schema, TextColumn
+from adacost_bench.tables.schema import Column, DateColumn, Schema, TextColumn
 from adacost_bench.tables.stream import WholeTable
 from adacost_bench.tables.text import quoted, tidy
 
@@ -15,8 +16,11 @@ logger = logging.getLogger(__name__)
 
 def read_related(
     name: str, options: RelatedOptions, row_date: DateColumn | None
-) -> tuple[Schema, WholeTable]:
-    """`row_date` is the main table's. Every date here is put on its clock."""
+) -> tuple[Schema, tuple[str, ...], WholeTable]:
+    """The schema, the dates that become features, and the rows.
+
+    `row_date` is the main table's. Every date here is put on its clock.
+    """
     expected = [*options.key.values(), *filter(None, [options.known_at])]
     table = TableFile(options.file, options, expected)
 
@@ -29,6 +33,8 @@ def read_related(
     keep_case = [spelt(given, "keep_case") for given in options.keep_case]
     keep_case += table.declared.keep_case
     kinds = _kinds(table, options, taken=[*key, known_at, time])
+    formulas = FormulaColumns((), options.derivations)
+    formulas.check_names(table)
     requests = [*kinds.items(), *([(known_at, Kind.ROW_DATE)] if known_at else [])]
     inference = Inference([table], requests)
     if inference.time_like:
@@ -45,19 +51,33 @@ def read_related(
     date = inference.date(known_at, time, options.time_zone or clock) if known_at else None
     if date and row_date:
         _warn_of_one_sided_offsets(name, date, row_date, options)
-    if date and dates:
+    if date and dates and not options.derive:
         logger.info(
             "%s: %s holds dates, which are no features of an event. Use them under `derive`.",
             *(name, quoted([column.name for column in dates])),
         )
+
+    def read_by_formula(asked: str, kind: Kind) -> Column:
+        own = spelt(asked, "derive")
+        if date and own == known_at:
+            return replace(date, name=asked, time_column=time)
+        kind = kinds.get(own, kind) if kind is Kind.GUESS else kind
+        found = replace(inference.column(own, kind, keep_case=own in keep_case), name=asked)
+        return replace(found, clock=clock) if clock and isinstance(found, DateColumn) else found
+
+    inputs: dict[str, Column] = {} if date else {column.name: column for column in dates}
+    other_dates = tuple(inputs)
+    for asked, kind in formulas.for_derive.items():
+        inputs.setdefault(asked, read_by_formula(asked, kind))
+    formulas.check_kinds(inputs.values())
     schema = Schema(
         features=tuple(column for column in columns if not isinstance(column, DateColumn)),
         date=date,
         entities=tuple(TextColumn(column, keep_case=True) for column in key),
-        inputs=() if date else tuple(dates),
+        inputs=tuple(inputs.values()),
     ).with_options(options)
     rows = WholeTable([table], schema)
-    return schema.trained_on(rows.X), rows
+    return schema.trained_on(rows.X), other_dates, rows
 
 
 def _kinds(table: TableFile, options: RelatedOptions, taken: list[str | None]) -> dict[str, Kind]:

@@ -43,23 +43,25 @@ class ColumnRoles:
         cost_texts: Sequence[str] = (),
         needs_amount: bool = False,
     ) -> None:
-        self._table = table
+        self._table, self._derived = table, keys.derive
         self._key_of: dict[str, str] = {}
         self.target = self._claim(target_of(keys, table), "target")
         self.date = keys.date and self._claim(keys.date, "date")
         self.time = keys.time_of_day and self._claim(keys.time_of_day, "time_of_day")
-        self.amount = keys.amount and self._claim(keys.amount, "amount")
+        amount = None if keys.amount in keys.derive else keys.amount
+        self.amount = amount and self._claim(amount, "amount")
         self.weight = keys.weight and self._claim(keys.weight, "weight")
         self.group = keys.group and self._claim(keys.group, "group")
         # These three map the config's spelling to the file's.
-        self.entities = {asked: self._claim(asked, "history") for asked in keys.entities}
+        self.entities = {asked: self._claim(asked, "history") for asked in self._own(keys.entities)}
         history = keys.history
         self.measures = self._evidence(history.measure if history else (), "measure")
         self.costs = {self.amount: self.amount} if self.amount else {}
         self.read_by_costs = set(self.costs) if needs_amount else set()
         not_features = set(self._key_of)
-        for text in cost_texts:
-            for asked in columns_of(text, lambda name: bool(table.matches(name)), table.names):
+        for text in self._own(cost_texts):
+            needed = columns_of(text, lambda name: bool(table.matches(name)), table.names)
+            for asked in self._own(needed):
                 self.costs[asked] = self._claim(asked, "cost")
                 self.read_by_costs.add(self.costs[asked])
             if table.matches(text):
@@ -103,9 +105,14 @@ class ColumnRoles:
         kinds[self.target] = Kind.NUMBER if regression else Kind.TEXT
         return kinds | ({self.date: Kind.ROW_DATE} if self.date else {})
 
+    def _own(self, names: Sequence[str]) -> list[str]:
+        """Without those that are derived, and so are not in the file."""
+        return [name for name in names if name not in self._derived]
+
     def _evidence(self, names: Sequence[str], key: str) -> dict[str, str]:
         """Columns that features are made from. They keep any other role."""
-        found = {asked: self._table.names[self._table.find(asked, key)] for asked in names}
+        table = self._table
+        found = {asked: table.names[table.find(asked, key)] for asked in self._own(names)}
         if self.target in found.values():
             raise InputError(
                 f"`{key}` names the target, '{self.target}', which a new row does not have.",

@@ -12,6 +12,7 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.datasets.user_file.loading import Needs, load_dataset
+from adacost_bench.formulas.formula import Formula
 from adacost_bench.tables.formats import table_stem
 from adacost_bench.tables.inference import Kind
 from adacost_bench.tables.text import quoted
@@ -24,6 +25,7 @@ class FileSource(FileKeys):
         regression: bool = False,
         needs_amount: bool = True,
         *,
+        conditions: Sequence[Formula] = (),
         formula_columns: Mapping[str, Kind] | None = None,
         inputs: Mapping[str, Kind] | None = None,
     ) -> Dataset:
@@ -33,7 +35,9 @@ class FileSource(FileKeys):
         `formula_columns` join the cost columns. They and the `inputs` may be of any kind, may have
         gaps, and may have other roles too.
         """
-        needs = Needs(cost_columns, regression, needs_amount, formula_columns or {}, inputs or {})
+        needs = Needs(
+            cost_columns, regression, needs_amount, conditions, formula_columns or {}, inputs or {}
+        )
         return load_dataset(self, needs)
 
     def expanded(self) -> list[Self]:

@@ -11,6 +11,7 @@ from adacost_bench.model.answers import free_name
 from adacost_bench.model.model import Model
 from adacost_bench.model.sql import syntax
 from adacost_bench.model.sql.decisions import flag
+from adacost_bench.model.sql.formulas import Formulas
 from adacost_bench.model.sql.inputs import Inputs
 from adacost_bench.model.sql.scores import score
 from adacost_bench.model.sql.steps import ROW, ROWS, Steps
@@ -33,13 +34,14 @@ def query_of(model: Model, table: str = DEFAULT_TABLE) -> Query:
     """Each row's number, the table's own columns and the answers, in the table's order."""
     steps = Steps()
     inputs = Inputs(model.schema, steps)
-    scored = steps.named("score", syntax.double(score(model.scorer, inputs)))
+    formulas = Formulas(inputs, model.recipe.derive)
+    scored = steps.named("score", syntax.double(score(model.scorer, formulas)))
     if model.policy is None:
         answers = {"prediction": scored}
     else:
-        answers = {"score": scored, "flag": flag(model, scored, inputs)}
+        answers = {"score": scored, "flag": flag(model, scored, formulas)}
 
-    own = [column.name for column in (*model.schema.features, *model.schema.costs)]
+    own = [*model.schema.columns.names, *inputs.formula_columns]
     result = syntax.select(
         [f"{ROWS}.*", *(f"model_answers.{name} AS {free_name(name, own)}" for name in answers)],
         f"{ROWS} JOIN model_answers USING ({ROW})",

@@ -47,11 +47,15 @@ def read(column: DateColumn, text: str, time_text: str | None, steps: Steps) -> 
             offset = f"COALESCE(0 * {count}, {offset})"
     written = steps.named(f"{name} as written", written)
     if column.clock is None:
-        return Moment(written)
+        return Moment(written if column.timed_share != 0 else f"({day_number(written)} * {DAY})")
     offset = f"COALESCE({offset}, {_clock_offset(column.clock, written, is_instant=False)})"
     instant = steps.named(f"{name} in UTC", f"{written} - {offset}")
     shown = f"{instant} + {_clock_offset(column.clock, instant, is_instant=True)}"
-    return Moment(steps.named(name, shown), instant)
+    shown = steps.named(name, shown)
+    if column.timed_share != 0:
+        return Moment(shown, instant)
+    midnight = f"({day_number(shown)} * {DAY})"  # Training had no times of day.
+    return Moment(midnight, f"({instant} - {shown} + {midnight})")
 
 
 def literal(text: str) -> str:
@@ -159,11 +163,15 @@ def _number(digits: str) -> str:
 def _clock_offset(clock: str, time: str, *, is_instant: bool) -> str:
     """A clock's offset from UTC at an instant, or at the time that the clock shows."""
     first, changes = _changes(clock)
-    branches = [
-        (f"{time} >= {instant if is_instant else instant + offset}e6", f"{offset}e6")
-        for instant, offset in reversed(changes)
-    ]
-    return f"({syntax.case(branches, f'{first}e6')})"
+    branches, before = [], first
+    for instant, offset in changes:
+        if offset > before and not is_instant:  # A time that the clock skips is the change itself.
+            branches.append((f"{time} >= {instant + before}e6", f"{time} - {instant}e6"))
+        branches.append(
+            (f"{time} >= {instant if is_instant else instant + offset}e6", f"{offset}e6")
+        )
+        before = offset
+    return f"({syntax.case(branches[::-1], f'{first}e6')})"
 
 
 @cache

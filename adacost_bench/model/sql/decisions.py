@@ -5,7 +5,6 @@ from adacost_bench.costs import OUTCOMES
 from adacost_bench.model.model import Model
 from adacost_bench.model.sql import dates, syntax
 from adacost_bench.model.sql.formulas import Formulas
-from adacost_bench.model.sql.inputs import Inputs
 from adacost_bench.model.sql.scores import probability
 from adacost_bench.model.sql.steps import ROW, Steps
 from adacost_bench.policies import ExpectedCost, Vote
@@ -14,11 +13,12 @@ from adacost_bench.policies.budget import Budget
 from adacost_bench.policies.periods import Period
 
 
-def flag(model: Model, score: str, inputs: Inputs) -> str:
+def flag(model: Model, score: str, formulas: Formulas) -> str:
     """1 or 0, and NULL for a row that `predict` would refuse for its cost, date or weight."""
     policy, costs = model.policy, model.cost_model.expressions()
+    inputs = formulas.inputs
     assert policy is not None
-    fn, fp, tp, tn = (Formulas(inputs).value(costs.get(name, 0.0), name) for name in OUTCOMES)
+    fn, fp, tp, tn = (formulas.value(costs.get(name, 0.0), name) for name in OUTCOMES)
     unknown = [f"{fn} + {fp} + {tp} + {tn} IS NULL"]
     match policy.without_budget:
         case Vote():
@@ -33,7 +33,7 @@ def flag(model: Model, score: str, inputs: Inputs) -> str:
         chance = score if model.scorer.gives_probabilities else probability(score, inputs.steps)
         saving = f"{chance} * ({fn} - {tp}) - (1 - {chance}) * ({fp} - {tn})"
         saving = inputs.steps.named("saving", saving)
-        date = inputs.date(schema.date).shown if schema.date and policy.needs_dates else None
+        date = inputs.row_date if policy.needs_dates else None
         weight = inputs.weight(schema.weight) if schema.weight else None
         if date:
             unknown.append(f"{date} IS NULL")

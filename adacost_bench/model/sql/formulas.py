@@ -1,5 +1,6 @@
 """The formula language in SQL. A condition is the number 1 or 0 here too."""
 
+from adacost_bench.features.derive import Derive
 from adacost_bench.formulas.expression import (
     COMPARISONS,
     SECONDS_IN,
@@ -8,6 +9,7 @@ from adacost_bench.formulas.expression import (
     Operation,
     Text,
 )
+from adacost_bench.formulas.formula import in_working_order
 from adacost_bench.model.sql import dates, syntax
 from adacost_bench.model.sql.inputs import Inputs, comparison_key, comparison_keys, truth_of
 from adacost_bench.model.sql.steps import Steps
@@ -15,26 +17,44 @@ from adacost_bench.tables.schema import DateColumn, TextColumn
 
 
 class Formulas:
-    def __init__(self, inputs: Inputs) -> None:
-        self._inputs, self._steps = inputs, inputs.steps
+    def __init__(self, inputs: Inputs, derive: Derive | None = None) -> None:
+        self.inputs, self.steps = inputs, inputs.steps
+        self._derive = derive or Derive()
+        self._derived: dict[str, str] = {}  # From a derived column to its name in the steps.
+
+    def feature(self, name: str) -> str:
+        """A column that a scorer reads: a derived one, or else the table's."""
+        return self._column(name) if name in self._derive.names else self.inputs.feature(name)
 
     def value(self, expression: Expression, hint: str) -> str:
         """The name of a formula's value. It is NULL where that is missing or infinite."""
         value = self._sql(expression)
-        if _may_be_infinite(expression):
-            value = self._steps.named("part", value)
-            value = syntax.case([(f"ABS({value}) < {_infinity(self._steps)}", value)])
-        return self._steps.named(hint, value)
+        if _may_be_infinite(expression) and not self._is(TextColumn, expression):
+            value = self.steps.named("part", value)
+            value = syntax.case([(f"ABS({value}) < {_infinity(self.steps)}", value)])
+        return self.steps.named(hint, value)
 
     def holds(self, condition: Expression) -> str:
         """An SQL condition."""
         value = self._operand(condition)
         return f"{truth_of(value) if self._is(TextColumn, condition) else value} <> 0"
 
+    def _column(self, name: str) -> str:
+        if name not in self._derive.names:
+            return self.inputs.formula_column(name)
+        if name not in self._derived:
+            for needed in in_working_order(self._derive.only([name]).by_name):
+                if needed not in self._derived:
+                    expression = self._derive.by_name[needed].expression
+                    self._derived[needed] = self.value(expression, needed)
+        return self._derived[name]
+
     def _is(self, kind: type, expression: Expression) -> bool:
         match expression:
+            case Column(name) if name in self._derive.names:
+                return any(text.name == name and kind is TextColumn for text in self._derive.texts)
             case Column(name):
-                return isinstance(self._inputs.formula_columns.get(name), kind)
+                return isinstance(self.inputs.formula_columns.get(name), kind)
             case Operation("if", (_, then, _)):
                 return self._is(kind, then)
         return isinstance(expression, Text) and kind is TextColumn
@@ -42,12 +62,12 @@ class Formulas:
     def _operand(self, expression: Expression) -> str:
         """Short enough to be repeated."""
         sql = self._sql(expression)
-        return self._steps.named("part", sql) if isinstance(expression, Operation) else sql
+        return self.steps.named("part", sql) if isinstance(expression, Operation) else sql
 
     def _sql(self, expression: Expression) -> str:
         match expression:
             case Column(name):
-                return self._inputs.formula_column(name)
+                return self._column(name)
             case Text(text):
                 return syntax.text(text)
             case Operation("if", (condition, then, otherwise)):
@@ -66,11 +86,11 @@ class Formulas:
             case Operation(operator, operands) if operator in (*SECONDS_IN, "hour", "weekday"):
                 return _of_dates(operator, self._dates(operands))
             case Operation(operator, operands):
-                sql = _arithmetic(operator, list(map(self._operand, operands)), self._steps)
+                sql = _arithmetic(operator, list(map(self._operand, operands)), self.steps)
                 if not any(map(_may_be_infinite, operands)):
                     return sql
                 # Infinity less infinity is NaN, which two engines take for the greatest number.
-                return f"NULLIF({sql}, {_infinity(self._steps)} - {_infinity(self._steps)})"
+                return f"NULLIF({sql}, {_infinity(self.steps)} - {_infinity(self.steps)})"
         return syntax.double(syntax.number(expression))  # PostgreSQL would work in decimals.
 
     def _comparison(self, operator: str, operands: tuple[Expression, ...]) -> str:
@@ -91,9 +111,10 @@ class Formulas:
         return f"{left} {'=' if operator == '==' else operator} {right[0]}"
 
     def _key(self, text: Expression) -> str:
-        column = self._inputs.formula_columns[text.name] if isinstance(text, Column) else None
+        columns = self.inputs.formula_columns | {own.name: own for own in self._derive.texts}
+        column = columns[text.name] if isinstance(text, Column) else None
         known = column.categories if isinstance(column, TextColumn) else ()
-        return self._steps.named("compared", comparison_key(self._operand(text), known))
+        return self.steps.named("compared", comparison_key(self._operand(text), known))
 
     def _dates(self, operands: tuple[Expression, ...]) -> list[str]:
         """Two columns are taken as instants, so that a clock change does not come between them."""
@@ -103,9 +124,9 @@ class Formulas:
                 moments.append(dates.Moment(dates.literal(operand.text)))
             else:
                 assert isinstance(operand, Column)
-                column = self._inputs.formula_columns[operand.name]
+                column = self.inputs.formula_columns[operand.name]
                 assert isinstance(column, DateColumn)
-                moments.append(self._inputs.date(column))
+                moments.append(self.inputs.date(column))
         instants = [moment.instant for moment in moments if moment.instant]
         return instants if len(instants) > 1 else [moment.shown for moment in moments]
 

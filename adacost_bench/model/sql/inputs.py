@@ -7,8 +7,8 @@ import re
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from adacost_bench.model.sql import dates, syntax
 from adacost_bench.model.sql.steps import ROW, ROWS, Steps
@@ -36,9 +36,12 @@ class Inputs:
     def __init__(self, schema: Schema, steps: Steps) -> None:
         self.steps = steps
         self._features = {column.name: column for column in schema.features}
-        self.formula_columns = {column.name: column for column in schema.costs}
-        self._missing = ReadOptions.model_validate(schema.reading).missing
-        numbers = [c for c in (*schema.features, *schema.costs) if isinstance(c, NumberColumn)]
+        self.formula_columns = {column.name: column for column in (*schema.inputs, *schema.costs)}
+        options = ReadOptions.model_validate(schema.reading)
+        self._missing = options.missing
+        self._date = schema.date and replace(schema.date, time_column=options.time_of_day)
+        columns = (*schema.features, *self.formula_columns.values())
+        numbers = [column for column in columns if isinstance(column, NumberColumn)]
         marks = {column.decimal for column in numbers if column.decimal}
         self._usual_mark = marks.pop() if len(marks) == 1 else "."
         self._read: dict[NumberColumn | TextColumn, str] = {}
@@ -56,6 +59,10 @@ class Inputs:
     def _numbers(self) -> list[NumberColumn]:
         return [column for column in self._read if isinstance(column, NumberColumn)]
 
+    @property
+    def row_date(self) -> str | None:
+        return self.date(self._date).shown if self._date else None
+
     def feature(self, name: str) -> str:
         return self._value(self._features.get(name, NumberColumn(name, unit="")))
 
@@ -69,9 +76,10 @@ class Inputs:
         self.steps.source = f"{ROWS} NATURAL LEFT JOIN ({ones}) AS model_ones"
         return self._number(column, self.steps.column(column.name, qualified=False))
 
-    def date(self, column: DateColumn, time_of_day: str | None = None) -> dates.Moment:
+    def date(self, column: DateColumn) -> dates.Moment:
         text = self._text(column.name, self.steps.column(column.name))
-        time = time_of_day and self._text(time_of_day, self.steps.column(time_of_day))
+        apart = column.time_column
+        time = apart and self._text(apart, self.steps.column(apart))
         return dates.read(column, text, time, self.steps)
 
     def _value(self, column: NumberColumn | TextColumn) -> str:
@@ -163,11 +171,11 @@ class Inputs:
 class ScorerColumns:
     """The columns of one scorer, which knows them by position and their categories by code."""
 
-    inputs: Inputs
+    feature: Callable[[str], str]  # From a feature's name to its SQL.
     columns: Columns
 
     def value(self, column: int) -> str:
-        return self.inputs.feature(self.columns.names[column])
+        return self.feature(self.columns.names[column])
 
     def is_text(self, column: int) -> bool:
         return self.columns.categories[column] is not None

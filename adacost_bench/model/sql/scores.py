@@ -4,7 +4,8 @@ import numpy as np
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.model.sql import additive, syntax
-from adacost_bench.model.sql.inputs import Inputs, ScorerColumns
+from adacost_bench.model.sql.formulas import Formulas
+from adacost_bench.model.sql.inputs import ScorerColumns
 from adacost_bench.model.sql.steps import Steps
 from adacost_bench.scorers.additive import AdditiveScorer
 from adacost_bench.scorers.base import Scorer
@@ -20,29 +21,31 @@ from adacost_bench.scorers.votes import VoteShare, WeightedVote
 MAX_LOG_ODDS = 500  # PostgreSQL stops the query where EXP overflows or underflows.
 
 
-def score(scorer: Scorer, inputs: Inputs) -> str:
+def score(scorer: Scorer, formulas: Formulas) -> str:
     match scorer:
         case Constant():
             return syntax.number(scorer.score)
         case Calibrated(members, slopes, intercept):
             pairs = zip(slopes, members, strict=True)
-            terms = [f"{syntax.number(slope)} * {score(member, inputs)}" for slope, member in pairs]
-            return probability(syntax.total([syntax.number(intercept), *terms]), inputs.steps)
+            terms = [
+                f"{syntax.number(slope)} * {score(member, formulas)}" for slope, member in pairs
+            ]
+            return probability(syntax.total([syntax.number(intercept), *terms]), formulas.steps)
         case Margin(inner):
-            return f"(2 * {score(inner, inputs)} - 1)"
+            return f"(2 * {score(inner, formulas)} - 1)"
         case LogOdds(inner, least):
-            chance = inputs.steps.named("chance", syntax.double(score(inner, inputs)))
+            chance = formulas.steps.named("chance", syntax.double(score(inner, formulas)))
             floor = syntax.number(least)
             return f"(LN({chance} + {floor}) - LN(1 - {chance} + {floor}))"
         case Encoded(encoding, RuleList() as only):
-            return _rule_list(only, ScorerColumns(inputs, encoding.columns))
+            return _rule_list(only, ScorerColumns(formulas.feature, encoding.columns))
         case Encoded(_, WeightedVote() as vote) if found := rule_lists(scorer):
-            return _vote(vote, found[1], ScorerColumns(inputs, found[0]))
+            return _vote(vote, found[1], ScorerColumns(formulas.feature, found[0]))
         case ComponentwiseScorer():
-            return additive.componentwise(scorer, ScorerColumns(inputs, scorer.columns))
+            return additive.componentwise(scorer, ScorerColumns(formulas.feature, scorer.columns))
         case AdditiveScorer():
-            log_odds = additive.log_odds(scorer, ScorerColumns(inputs, scorer.columns))
-            return probability(log_odds, inputs.steps) if scorer.calibrated else log_odds
+            log_odds = additive.log_odds(scorer, ScorerColumns(formulas.feature, scorer.columns))
+            return probability(log_odds, formulas.steps) if scorer.calibrated else log_odds
     raise InputError(
         "This kind of model cannot be exported as SQL.",
         "Those that can are additive, cwb and models of rules (cripper, adacost and the other "

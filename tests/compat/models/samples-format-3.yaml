@@ -13,3 +13,6 @@ log-budget:
 isotonic: {algorithm: {name: adacost, calibrate: isotonic}}
 transformed-threshold:
   algorithm: {name: cripper, before: sklearn.preprocessing.StandardScaler, decide: tuned-threshold}
+derive:
+  algorithm: {name: cwb, n_estimators: 30}
+  keys: {derive: {far: km >= 60 and shop == 'web', kind: "if(age < 30, 'young', shop)"}}

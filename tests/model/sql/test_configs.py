@@ -1,0 +1,73 @@
+"""Models that a config trains, with formulas everywhere, against `predict` in each engine."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from adacost_bench import config
+from adacost_bench.model.fitting import ModelSpec, fit_models
+from adacost_bench.runner.data import prepare
+
+pytestmark = pytest.mark.filterwarnings("ignore::adacost_bench.base.errors.DataWarning")
+
+DATASET = """
+datasets:
+  - file: payments.csv
+    target: fraud
+    positive: 1
+    date: day
+    time_of_day: at
+    time_zone: Europe/Paris
+    derive:
+      night: hour(day) >= 22 or hour(day) < 4
+      age: days(day - opened)
+      each: amount / items
+      size: if(each > 20, 'large', shop)
+rounds: 30
+"""
+MATRIX = """cost: {model: matrix, fn: amount * (1 + night), fp: "if(shop == 'web', 3, 9)"}"""
+
+
+def payments(rows=300):
+    random = np.random.default_rng(0)
+    times = pd.Timestamp("2025-03-28") + pd.to_timedelta(random.integers(0, 5760, rows), "min")
+    ages = random.integers(0, 60, rows)
+    table = pd.DataFrame(
+        {
+            "day": times.strftime("%d/%m/%Y"),
+            "at": times.strftime("%H:%M"),
+            "opened": (times - pd.to_timedelta(ages, "D")).strftime("%Y-%m-%d"),
+            "amount": random.lognormal(3, 1, rows).round(2),
+            "items": random.integers(0, 4, rows),
+            "shop": random.choice(["web", "store", "École", None], rows),
+        }
+    )
+    risk = (times.hour < 4) + 1.0 * (ages < 15) + (table.amount > 20 * table["items"])
+    table.loc[::17, "opened"] = None
+    return table.assign(fraud=(risk + random.normal(0, 0.3, rows) > 1.2).astype(int))
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("configs")
+    payments().to_csv(folder / "payments.csv", index=False)
+
+    @cache
+    def model_of(*lines):
+        (folder / "c.yaml").write_text("\n".join([DATASET, *lines]))
+        experiment = config.load(folder / "c.yaml")
+        prepared, (entry,) = prepare(experiment, experiment.datasets[0]), experiment.algorithms
+        estimator = experiment.estimator(entry, 0)
+        spec = ModelSpec(entry.algorithm, estimator, prepared.cost_models, experiment.budget)
+        rows = np.arange(len(prepared.dataset))
+        return next(fit_models(spec, prepared.dataset, rows, prepared.recipe))[0]
+
+    return model_of
+
+
+def test_derived_columns_and_costs_with_conditions(engine, trained):
+    model = trained(MATRIX, "algorithms: [cwb]", "budget: {flags: 9, per: day}")
+    assert {"night", "age", "size"} <= model.scorer.used_features()
+    engine.assert_agrees(model, payments())
