@@ -27,6 +27,7 @@ check: $(INSTALLED)
 	$(call guard,check-uci)
 	$(call guard,check-boolean)
 	$(call guard,check-fraud)
+	$(call guard,check-auto)
 	@$(call guard_if_at_hand,check-dis)
 	@$(call guard_if_at_hand,check-real-costs)
 

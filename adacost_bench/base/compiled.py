@@ -42,7 +42,7 @@ class Kernel:
         update_wrapper(self, function)
         self.function, self.steps = function, steps
         # numba misses an edit to a kernel that this one calls in another file. It names its cache
-        # after the function, so a name that follows the whole folder's source cannot go stale.
+        # after the function, so a name that follows all that it may call cannot go stale.
         function.__qualname__ += _digest(Path(function.__code__.co_filename).parent)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
@@ -66,11 +66,15 @@ class Kernel:
     def compiled(self) -> Any:
         import numba
 
+        from adacost_bench.base.kernel_cache import KernelCache
+
+        if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+            return self.interpreted
         # Nothing calls a kernel from C, and that wrapper takes time to compile.
         options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
         compiled = numba.njit(self.function, **options)
         with suppress(RuntimeError):  # Nothing is writable: each process compiles for itself.
-            compiled.enable_caching()
+            compiled._cache = KernelCache(self.function)
         return compiled
 
     @property
@@ -81,5 +85,7 @@ class Kernel:
 
 @cache
 def _digest(folder: Path) -> str:
-    sources = b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))
+    """A kernel may call those of its own folder, and those of `portable`."""
+    paths = [*sorted(folder.glob("*.py")), Path(__file__).with_name("portable.py")]
+    sources = b"".join(path.read_bytes() for path in paths)
     return "_" + hashlib.sha256(sources).hexdigest()[:12]

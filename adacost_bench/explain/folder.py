@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from adacost_bench.base.destination import check_destination, writing
 from adacost_bench.base.files import write_text
 from adacost_bench.explain.effects import effects_of
-from adacost_bench.explain.text import MOST_FEATURES, describe, ranked_features
+from adacost_bench.explain.text import MAX_FEATURES, describe, ranked_features
 from adacost_bench.formatting.spreadsheet import write_csv
 from adacost_bench.formatting.style import GREY, PAGE_WIDTH, plain, save, styled
 from adacost_bench.formatting.text import amount
@@ -39,7 +39,7 @@ def figures(model: Model) -> dict[str, Figure]:
     drawn = {}
     with styled():
         if ranked := ranked_features(model):
-            errors, leading = model.evidence.importance_errors, dict(ranked[:MOST_FEATURES])
+            errors, leading = model.evidence.importance_errors, dict(ranked[:MAX_FEATURES])
             rows = "held-out rows, ± 2 standard errors" if errors else "the training rows"
             meaning = f"Extra loss when the feature is shuffled\n(on {rows})"
             spreads = [2 * errors[name] for name in leading] if errors else None

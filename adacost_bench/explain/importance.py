@@ -12,10 +12,10 @@ from adacost_bench.model.model import Model
 from adacost_bench.model.records import Evidence
 from adacost_bench.tables.features import Features
 
-MOST_COLUMNS = 200
+MAX_COLUMNS = 200
 _ROWS_A_COLUMN = 10_000  # A few rows are shuffled several times over to reach this.
 _ROWS_IN_ALL = 300_000
-_MOST_SHUFFLES = 20
+_MAX_SHUFFLES = 20
 
 
 def importances(trials: Sequence[tuple[Model, Rows]], training_rows: float) -> Evidence:
@@ -38,7 +38,7 @@ def _rises(
     assert model.policy is not None
     policy = model.policy.without_budget  # A sample does not fill a period's budget.
     sampled, stands_for = _sample(rows.y, size, random)
-    shuffles = min(size // len(sampled), _MOST_SHUFFLES)
+    shuffles = min(size // len(sampled), _MAX_SHUFFLES)
     repeated = rows.take(np.tile(sampled, shuffles))
 
     def losses(X: pd.DataFrame) -> Floats:
@@ -75,10 +75,10 @@ def _sample(y: np.ndarray, size: int, random: np.random.Generator) -> tuple[Indi
 
 def _promising(model: Model, rows: Rows) -> list[str]:
     """Every column, or of a very wide table those that go most with the model's score."""
-    if rows.X.shape[1] <= MOST_COLUMNS:
+    if rows.X.shape[1] <= MAX_COLUMNS:
         return list(rows.X.columns)
     features = Features.of(rows.X.iloc[:_ROWS_A_COLUMN])
     matrix = pd.DataFrame(features.matrix, columns=rows.X.columns)
     centred = (matrix - matrix.mean()).fillna(0)
     strength = (centred.T @ model.scorer.scores(features)).abs() / centred.std().replace(0, 1)
-    return list(strength.nlargest(MOST_COLUMNS).index)
+    return list(strength.nlargest(MAX_COLUMNS).index)

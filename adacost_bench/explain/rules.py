@@ -11,7 +11,7 @@ from adacost_bench.model.reasons.rulebook import Rulebook
 from adacost_bench.model.records import RuleEvidence
 from adacost_bench.scorers.base import Scorer
 
-_MOST_KEPT = 10  # Of an ensemble's rules for a flag, and of those against one.
+_MAX_KEPT = 10  # Of an ensemble's rules for a flag, and of those against one.
 
 
 def rule_evidence(scorer: Scorer, rows: Rows) -> tuple[RuleEvidence, ...]:
@@ -37,7 +37,7 @@ def _leading(book: Rulebook, matrix: Floats, positive: BoolArray) -> tuple[RuleE
     for side in True, False:
         families = sorted(_families(book, side), key=lambda family: -cast[family].sum())
         total = sum(cast[family].sum() for family in families) or 1.0
-        for family in families[:_MOST_KEPT]:
+        for family in families[:_MAX_KEPT]:
             rule = book.distinct[family[cast[family].argmax()]]
             rounds = sum(bool(np.isin(it.places, family).any()) for it in book.voters)
             more = {"rounds": rounds, "share": cast[family].sum() / total}

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from adacost_bench.explain.effects import effects_of
-from adacost_bench.explain.importance import MOST_COLUMNS
+from adacost_bench.explain.importance import MAX_COLUMNS
 from adacost_bench.formatting.text import amount, counted, listed, one_line
 from adacost_bench.model.model import Model
 from adacost_bench.model.reasons.conditions import OTHERWISE
@@ -13,7 +13,7 @@ from adacost_bench.model.records import Outcomes, RuleEvidence
 from adacost_bench.report.table import TERMINAL_WIDTH, Table, to_terminal, wrapped
 from adacost_bench.scorers.constant import Constant
 
-MOST_FEATURES = 20
+MAX_FEATURES = 20
 
 
 def describe(model: Model) -> str:
@@ -151,7 +151,7 @@ def _features(model: Model) -> Iterator[str]:
     total, errors = sum(rise for _, rise in ranked), evidence.importance_errors
     rows = [
         (name, amount(rise), f"± {amount(errors[name])}" if errors else "", f"{rise / total:.1%}")
-        for name, rise in ranked[:MOST_FEATURES]
+        for name, rise in ranked[:MAX_FEATURES]
     ]
     measured = (
         f"It is measured on {evidence.sampled_rows:,} rows that were held out from a fit like this"
@@ -169,9 +169,9 @@ def _features(model: Model) -> Iterator[str]:
     if len(ranked) > len(rows):
         notes.append(f"Not shown: {counted(len(ranked) - len(rows), 'less important feature')}.")
     if idle := [name for name, rise in evidence.importances.items() if rise <= 0]:
-        more = [f"{len(idle) - MOST_FEATURES} more"] * (len(idle) > MOST_FEATURES)
-        notes.append(f"No extra loss: {listed(idle[:MOST_FEATURES] + more)}.")
-    if len(evidence.importances) >= MOST_COLUMNS:
-        notes.append(f"Only the {MOST_COLUMNS} columns most correlated with the score were tried.")
+        more = [f"{len(idle) - MAX_FEATURES} more"] * (len(idle) > MAX_FEATURES)
+        notes.append(f"No extra loss: {listed(idle[:MAX_FEATURES] + more)}.")
+    if len(evidence.importances) >= MAX_COLUMNS:
+        notes.append(f"Only the {MAX_COLUMNS} columns most correlated with the score were tried.")
     header = ("Feature", "Extra loss", "Standard error" * bool(errors), "Share")
     yield to_terminal(Table("Which features matter", header, [rows], notes))

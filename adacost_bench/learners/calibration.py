@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import expit, logit
 
 from adacost_bench.base.arrays import BoolArray, Floats, Indices
+from adacost_bench.base.portable import dot, expit, logit, softplus
 from adacost_bench.learners.inner_folds import rarer_count
 
-_MOST_STEPS, _SMALLEST_STEP = 100, 1e-9
+_MAX_STEPS, _SMALLEST_STEP = 100, 1e-9
 
 
 @dataclass(frozen=True)
@@ -89,22 +89,28 @@ def without_outliers(scores: Floats, is_class_1: BoolArray) -> Floats:
 
 def log_loss(log_odds: Floats, target: np.ndarray, weights: Floats) -> float:
     """Summed over the rows."""
-    return float(weights @ (np.logaddexp(0, log_odds) - target * log_odds))
+    return dot(weights, softplus(log_odds) - target * log_odds)
 
 
 def _logistic_line(x: Floats, target: Floats, weights: Floats, intercept: float) -> Floats:
     """The slope and intercept of least log loss, by Newton's method with halved steps."""
-    design, line = np.column_stack([x, np.ones(len(x))]), np.array([0.0, intercept])
-    loss = log_loss(design @ line, target, weights)
-    for _ in range(_MOST_STEPS):
-        p = expit(design @ line)
-        curvature = design.T * (weights * p * (1 - p)) @ design
-        step = np.linalg.lstsq(curvature, design.T @ (weights * (p - target)))[0]
-        while np.abs(step).max() > _SMALLEST_STEP:
-            if (found := log_loss(design @ (line - step), target, weights)) < loss:
+    line = np.array([0.0, intercept])
+    loss = log_loss(line[0] * x + line[1], target, weights)
+    for _ in range(_MAX_STEPS):
+        p = expit(line[0] * x + line[1])
+        gradients, hessians = weights * (p - target), weights * p * (1 - p)
+        if not hessians.any():
+            break
+        # About this centre the slope and the height do not affect each other.
+        centre = dot(hessians, x) / hessians.sum()
+        slope = dot(gradients, x - centre) / (dot(hessians, (x - centre) ** 2) or np.inf)
+        step = np.array([slope, gradients.sum() / hessians.sum() - slope * centre])
+        while _SMALLEST_STEP < np.abs(step).max() < np.inf:
+            tried = line - step
+            if (found := log_loss(tried[0] * x + tried[1], target, weights)) < loss:
                 break
             step /= 2
         else:
             break
-        line, loss = line - step, found
+        line, loss = tried, found
     return line

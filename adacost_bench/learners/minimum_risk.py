@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state, check_scalar
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.calibration import calibration
-from adacost_bench.learners.estimator import TableEstimator
+from adacost_bench.learners.estimator import TableEstimator, check_index
 from adacost_bench.learners.freezing import scorer_of
 from adacost_bench.learners.inner_folds import held_out_rows, inner_folds
 from adacost_bench.learners.prepared_learner import PreparedLearner
@@ -59,6 +59,7 @@ class MinimumRiskClassifier(DecidesByCosts):
         check_scalar(self.cv, "cv", (int, np.integer), min_val=2)
         frame = self._frame(X, fitting=True)
         is_class_1 = self._learn_classes(y, len(frame))
+        check_index(X, sample_weight=sample_weight, dates=dates, groups=groups)
         weights = row_weights(sample_weight, len(frame))
         weights /= min(1.0, weights.mean())  # Tiny weights would leave a learner only its penalty.
         seed = next_seed(check_random_state(self.random_state))

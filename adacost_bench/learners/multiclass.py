@@ -17,7 +17,8 @@ from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.learners.boosting.base import BoosterWithBeta
 from adacost_bench.learners.boosting.loop import Hypothesis
-from adacost_bench.learners.boosting.weak import LEAST_WEIGHT, WeakInput
+from adacost_bench.learners.boosting.weak import MIN_WEIGHT, WeakInput
+from adacost_bench.learners.estimator import check_index
 from adacost_bench.learners.label_costs import Labels, label_costs, pair_costs
 from adacost_bench.learners.preparation import take
 from adacost_bench.learners.rules import next_seed
@@ -72,7 +73,7 @@ class LabelTrainer:
         # All labels get one seed, so that their order changes nothing.
         for label, trainer in self.trainers.items():
             cells = self.used[:, label], label
-            each[label], votes[cells] = trainer.train(weights[cells].clip(LEAST_WEIGHT), seed)
+            each[label], votes[cells] = trainer.train(weights[cells].clip(MIN_WEIGHT), seed)
         return LabelHypotheses(tuple(each)), votes
 
 
@@ -88,6 +89,7 @@ class LabelBooster(ClassifierMixin, BoosterWithBeta):
         """`y` is one label a row, or an indicator matrix. Examples of cost 0 are left out."""
         frame = self._frame(X, fitting=True)
         labels = Labels.of(y, len(frame))
+        check_index(X, cost=cost)
         pairs = self._pairs(labels, cost).costing_something()
         spread = abs(pairs.margins).T  # From the examples' weights to the cells'.
         stakes = (spread @ pairs.cost).reshape(labels.has.shape)

@@ -20,7 +20,7 @@ from adacost_bench.scorers.encoding import NO_INDICATOR, Indicators, Recoding
 from adacost_bench.scorers.from_sklearn import FORESTS, TREES, class_name
 from adacost_bench.tables.features import Columns
 
-MOST_INDICATORS = 64  # For one text column. Its rarer categories share the last.
+MAX_INDICATORS = 64  # For one text column. Its rarer categories share the last.
 
 # scikit-learn's trees round to float32, and take a gap of less than 1e-7 for none.
 _LARGEST_FOR_TREES, _EXPONENTS_FOR_TREES = 1e38, range(-10, 61)
@@ -118,13 +118,13 @@ def _indicator_table(name: str, codes: Floats, categories: int) -> Indices:
     """Each category's indicator, and last that of a missing value."""
     counts = np.bincount(np.nan_to_num(codes, nan=categories).astype(np.intp), None, categories + 1)
     present = np.flatnonzero(counts)
-    commonest = np.argsort(counts[present], kind="stable")[-(MOST_INDICATORS - 1) :]
+    commonest = np.argsort(counts[present], kind="stable")[-(MAX_INDICATORS - 1) :]
     table = np.where(counts, len(commonest), NO_INDICATOR)
     table[np.sort(present[commonest])] = np.arange(len(commonest))
-    if len(present) > MOST_INDICATORS:
+    if len(present) > MAX_INDICATORS:
         warnings.warn(
-            f"Column '{name}' has more than {MOST_INDICATORS} categories. This learner needs a "
-            f"column for each, so all but the {MOST_INDICATORS - 1} commonest count as one.",
+            f"Column '{name}' has more than {MAX_INDICATORS} categories. This learner needs a "
+            f"column for each, so all but the {MAX_INDICATORS - 1} commonest count as one.",
             stacklevel=2,
         )
     return table

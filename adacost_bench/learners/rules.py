@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.learners.estimator import check_index
 from adacost_bench.learners.targets import BinaryClassifier, row_weights
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.scorers.encoding import Encoded, Recoding
@@ -32,6 +33,7 @@ class RuleClassifier(BinaryClassifier):
         """Only the weights' proportions matter. Rows of weight 0 are left out."""
         frame = self._frame(X, fitting=True)
         is_class_1 = self._learn_classes(y, len(frame))
+        check_index(X, sample_weight=sample_weight)
         weights = row_weights(sample_weight, len(frame))
         if not (kept := weights > 0).all():
             frame, is_class_1, weights = frame[kept], is_class_1[kept], weights[kept]

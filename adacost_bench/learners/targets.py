@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.costs import Costs
-from adacost_bench.learners.estimator import TableEstimator
+from adacost_bench.learners.estimator import TableEstimator, check_index
 
 
 class BinaryClassifier(ClassifierMixin, TableEstimator):
@@ -60,6 +60,7 @@ class DecidesByCosts(BinaryClassifier):
 
     def predict(self, X: Any, costs: Costs | None = None) -> np.ndarray:
         """The cheapest label for each row. Without `costs`, that is the likeliest."""
+        check_index(X, costs=costs)
         return self._decide(self.predict_proba(X), costs)
 
     def _decide(self, probabilities: Floats, costs: Costs | None) -> np.ndarray:

@@ -33,10 +33,10 @@ class CategoryRates(Scorer):
         matrix = np.array(features.encoded(self.columns), order="C")
         for index, rates in enumerate(self.rates):
             if rates is not None:
-                matrix[:, index] = rates[rate_places(matrix[:, index], len(rates))]
+                matrix[:, index] = rates[rate_indices(matrix[:, index], len(rates))]
         return Features(Columns(self.columns.names, (None,) * len(self.rates)), matrix)
 
 
-def rate_places(codes: Floats, places: int) -> Indices:
-    """Where each code's rate is. An unseen category's code is -1, which is the last place."""
-    return np.where(np.isnan(codes), places - 2, codes).astype(np.intp)
+def rate_indices(codes: Floats, size: int) -> Indices:
+    """Where each code's rate is. An unseen category's code is -1, which is the last entry."""
+    return np.where(np.isnan(codes), size - 2, codes).astype(np.intp)

@@ -11,7 +11,7 @@ from adacost_bench.base.stored import stored
 from adacost_bench.costs import CostTable
 from adacost_bench.scorers.base import Contributions, Scorer
 from adacost_bench.scorers.encoding import Indicators, Recoding
-from adacost_bench.scorers.links import LEAST_PROBABILITY, LEAST_SHARE, log_odds
+from adacost_bench.scorers.links import MIN_PROBABILITY, MIN_SHARE, log_odds
 from adacost_bench.tables.features import Features
 
 Output = Literal["probability", "log-odds", "decision", "label", "leaf"]
@@ -53,7 +53,7 @@ class ForeignScorer(Scorer):
                 return _probabilities(model, rows)
             case "log-odds":
                 counts_votes = any(hasattr(model, name) for name in _VOTE_COUNTERS)
-                least = LEAST_SHARE if counts_votes else LEAST_PROBABILITY
+                least = MIN_SHARE if counts_votes else MIN_PROBABILITY
                 logs = np.log(np.asarray(model.predict_proba(rows), np.float64) + least)
                 return logs[:, 1] - logs[:, 0]
             case "decision":

@@ -14,7 +14,7 @@ from adacost_bench.base.compiled import scoring_kernel
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.scorers.constant import Constant
 from adacost_bench.scorers.linear import Linear
-from adacost_bench.scorers.links import LEAST_SHARE, LogOdds, log_odds
+from adacost_bench.scorers.links import MIN_SHARE, LogOdds, log_odds
 from adacost_bench.scorers.trees import LEAF, Trees, TreeSum
 
 TREES = ("DecisionTreeClassifier", "ExtraTreeClassifier")
@@ -52,7 +52,7 @@ def _forest(members: list[Any]) -> Scorer | None:
     for member in members:
         weights = member.tree_.__getstate__()["values"][:, 0]
         trees.append(_decision_tree(member, weights[:, -1] / weights.sum(axis=1)))
-    return LogOdds(TreeSum(_joined(trees), divisor=float(len(trees))), LEAST_SHARE)
+    return LogOdds(TreeSum(_joined(trees), divisor=float(len(trees))), MIN_SHARE)
 
 
 def _decision_tree(fitted: Any, values: Floats) -> tuple[np.ndarray, ...]:

@@ -12,10 +12,10 @@ from adacost_bench.tables.features import Features
 
 # What is added to both classes' probabilities, so that log-odds stay finite. Forests, trees and
 # neighbours count votes, and getting no vote is much weaker evidence than a probability of 0.
-LEAST_SHARE, LEAST_PROBABILITY = 1e-3, 1e-15
+MIN_SHARE, MIN_PROBABILITY = 1e-3, 1e-15
 
 
-def log_odds(probability: Floats, least: float = LEAST_PROBABILITY) -> Floats:
+def log_odds(probability: Floats, least: float = MIN_PROBABILITY) -> Floats:
     return np.log(probability + least) - np.log(1 - probability + least)
 
 
@@ -49,7 +49,7 @@ class Linked(Scorer):
 class LogOdds(Linked):
     """From a probability, or from a share of votes."""
 
-    least: float = LEAST_PROBABILITY
+    least: float = MIN_PROBABILITY
 
     def link(self, scores: Floats) -> Floats:
         return log_odds(scores, self.least)

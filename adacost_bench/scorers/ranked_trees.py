@@ -8,10 +8,10 @@ import numpy as np
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.compiled import kernel
 
-MOST_THRESHOLDS = 2**16 - 2  # In one column, so that its ranks fit in 16 bits.
+MAX_THRESHOLDS = 2**16 - 2  # In one column, so that its ranks fit in 16 bits.
 
 _BLOCK = 2048  # Rows at a time: their ranks and one tree stay in the cache together.
-_MOST_SWEPT = 320  # Past this many splits, following each row's own path is quicker.
+_MAX_SWEPT = 320  # Past this many splits, following each row's own path is quicker.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class RankedTrees:
 
     @property
     def fits(self) -> bool:
-        return bool(np.diff(self.first_threshold).max(initial=0) <= MOST_THRESHOLDS)
+        return bool(np.diff(self.first_threshold).max(initial=0) <= MAX_THRESHOLDS)
 
     def sums(self, matrix: Floats) -> Floats:
         by_column = np.ascontiguousarray(matrix.T)
@@ -116,7 +116,7 @@ def _sums(
         for tree in range(len(first_split) - 1):
             own_splits = splits[first_split[tree] : first_split[tree + 1]]
             values, count = leaves[first_split[tree] + tree :], np.uint64(len(own_splits))
-            if len(own_splits) <= _MOST_SWEPT:
+            if len(own_splits) <= _MAX_SWEPT:
                 _sweep(ranks, own_splits, swept[: len(block)])
                 for row in range(len(block)):
                     block[row] += values[swept[row] - count]

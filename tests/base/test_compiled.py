@@ -2,6 +2,12 @@ import os
 import subprocess
 import sys
 
+import numpy as np
+import pytest
+from numba.core import caching
+
+from adacost_bench.base.compiled import Kernel
+
 SCRIPT = """
 import sys
 from adacost_bench.base.compiled import kernel, scoring_kernel
@@ -29,3 +35,59 @@ def test_numba_is_loaded_only_once_there_has_been_enough_work(tmp_path):
         [sys.executable, tmp_path / "script.py"], env=settings, text=True
     )
     assert said.splitlines() == ["True False", "True False", "True True"]
+
+
+def doubled(number):
+    return 2 * number
+
+
+@pytest.fixture
+def fresh_kernel(tmp_path, monkeypatch):
+    """Each call gives the kernel as a new process would find it."""
+    monkeypatch.setattr(caching.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(caching.config, "CACHE_LOCATOR_CLASSES", "", raising=False)
+
+    def fresh():
+        doubled.__qualname__ = "doubled"
+        return Kernel(doubled)
+
+    return fresh
+
+
+@pytest.mark.parametrize("files", ["*.nbi", "*.nbc"])
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:40], lambda data: data[:150] + bytes(60) + data[210:]]
+)
+def test_a_damaged_cache_is_mended(files, damage, fresh_kernel, tmp_path):
+    fresh_kernel()(1)
+    (path,) = tmp_path.rglob(files)
+    path.write_bytes(damage(path.read_bytes()))
+    for hits in 0, 1:
+        kernel = fresh_kernel()
+        assert (kernel(4), len(kernel.compiled.stats.cache_hits)) == (8, hits)
+
+
+def test_a_full_disk_stops_nothing(fresh_kernel, monkeypatch):
+    def no_space(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(caching.IndexDataCacheFile, "_open_for_write", no_space)
+    assert fresh_kernel()(4) == 8
+
+
+def test_with_the_compiler_switched_off_the_models_are_the_same():
+    script = """
+import numpy as np
+from adacost_bench import AdaCostClassifier, AutoClassifier, ComponentwiseClassifier
+X = np.random.default_rng(0).integers(0, 9, (40, 2))
+for model in AdaCostClassifier(n_estimators=2, random_state=0), ComponentwiseClassifier(3):
+    print(*model.fit(X, X[:, 0] > 5).decision_function(X))
+print(*AutoClassifier(effort="quick").fit(X, X.sum(axis=1) % 9 > 5).predict_proba(X)[:, 1])
+"""
+    interpreted, compiled = (
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": switch}
+        ).split()
+        for switch in "10"
+    )
+    assert np.array(interpreted, float) == pytest.approx(np.array(compiled, float))

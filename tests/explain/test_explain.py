@@ -55,8 +55,8 @@ def test_importance_is_the_expected_extra_loss(train, cards):
 
 
 def test_a_very_wide_table_has_its_likeliest_columns_tried(train, command, monkeypatch):
-    monkeypatch.setattr(importance, "MOST_COLUMNS", 2)
-    monkeypatch.setattr(text, "MOST_COLUMNS", 2)
+    monkeypatch.setattr(importance, "MAX_COLUMNS", 2)
+    monkeypatch.setattr(text, "MAX_COLUMNS", 2)
     train(cost=RATIO)
     assert set(model_file.load(Path("model.json")).evidence.importances) == {"km", "shop"}
     assert "most correlated with the" in " ".join(command("explain model.json").stdout.split())

@@ -5,7 +5,7 @@ import pytest
 import sklearn
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, KFold, cross_validate
+from sklearn.model_selection import GridSearchCV, KFold, TunedThresholdClassifierCV, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -99,3 +99,34 @@ def test_text_labels_need_a_positive_one():
 def test_without_costs_it_says_how_to_give_them():
     with pytest.raises(InputError, match="enable_metadata_routing"):
         savings_scorer(LogisticRegression().fit(X, Y), X, Y)
+
+
+def test_a_row_counts_as_often_as_its_weight_says():
+    weights, plain = (
+        np.where(Y, 1.0, 3.0),
+        LogisticRegression().set_fit_request(sample_weight=False),
+    )
+    params = {"costs": COSTS, "sample_weight": weights}
+    found = cross_validate(plain, X, Y, cv=FOLDS, scoring=savings_scorer, params=params)
+    assert found["test_score"] == pytest.approx(scores(plain, costs=Costs(MISS, 3 * ALARM)))
+    assert found["test_score"] != by_hand(plain)
+
+
+@pytest.mark.parametrize(("negative", "positive"), [(0, 1), ("good", "bad")])
+def test_a_threshold_can_be_tuned_by_savings(negative, positive):
+    labels, weights = np.where(Y, positive, negative), np.where(Y, 1.0, 2.0)
+    model = LogisticRegression().set_fit_request(sample_weight=False).fit(X, labels)
+    thresholds = np.linspace(0.05, 0.95, 19)
+    tuned = TunedThresholdClassifierCV(
+        model,
+        scoring=SavingsScorer("bad") if positive == "bad" else savings_scorer,
+        thresholds=thresholds,
+        cv="prefit",
+        refit=False,
+    ).fit(X, labels, costs=COSTS, sample_weight=weights)
+    chance = model.predict_proba(X)[:, list(model.classes_).index(positive)]
+    at_stake = np.where(Y, MISS, 2 * ALARM)
+    losses = [at_stake[(chance >= threshold) != Y].sum() for threshold in thresholds]
+    assert tuned.best_threshold_ == thresholds[np.argmin(losses)]
+    without_model = min(at_stake[Y == 0].sum(), at_stake[Y == 1].sum())
+    assert tuned.best_score_ == pytest.approx(1 - min(losses) / without_model)

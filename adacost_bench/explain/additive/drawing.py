@@ -17,7 +17,7 @@ from adacost_bench.scorers.additive import POINTS_A_LOG_ODDS, AdditiveScorer, Ef
 from adacost_bench.scorers.bins import Bins, NumberBins
 from adacost_bench.tables.features import Columns
 
-_MOST_DRAWN, _CATEGORIES_DRAWN, _DENSITY_BARS = 60, 12, 40
+_MAX_DRAWN, _CATEGORIES_DRAWN, _DENSITY_BARS = 60, 12, 40
 _LINE, _DENSITY = look(0)["color"], "#d9d9d9"
 
 Draw = Callable[[Axes, Effect, Columns], None]
@@ -43,7 +43,7 @@ def _pages(
 ) -> Iterator[tuple[str, Figure]]:
     total, panels = sum(effect.importance for effect in scorer.effects) or 1.0, grid[0] * grid[1]
     across = min(len(effects), grid[1])
-    for page, start in enumerate(range(0, min(len(effects), _MOST_DRAWN), panels), start=1):
+    for page, start in enumerate(range(0, min(len(effects), _MAX_DRAWN), panels), start=1):
         own = effects[start : start + panels]
         down = ceil(len(own) / across)
         figure = Figure((PAGE_WIDTH, 0.7 + 8 / grid[0] * down), layout="constrained")

@@ -18,7 +18,7 @@ from adacost_bench.formatting.style import GREY, PAGE_WIDTH, look, plain, styled
 from adacost_bench.scorers.componentwise import ComponentwiseScorer
 from adacost_bench.scorers.terms import Curve, Levels, Line, Numeric, Pair, Steps
 
-_MOST_DRAWN = 60  # Features, and learners in the trace.
+_MAX_DRAWN = 60  # Features, and learners in the trace.
 _PANELS_A_PAGE = 12
 _LEVELS_DRAWN, _LEVEL_PATHS = 12, 6
 
@@ -36,7 +36,7 @@ def scorer_figures(scorer: ComponentwiseScorer, unit: str) -> dict[str, Figure]:
 
 def _selection(scorer: ComponentwiseScorer) -> Figure:
     counts = Counter(scorer.path.selected())
-    shown = dict(counts.most_common(_MOST_DRAWN))
+    shown = dict(counts.most_common(_MAX_DRAWN))
     names = [name for name in counts if name in shown]  # In order of entry.
     figure = Figure((PAGE_WIDTH, 1.0 + 0.16 * len(names)), layout="constrained")
     axes, selected = figure.subplots(), np.array(scorer.path.selected(), dtype=object)
@@ -75,7 +75,7 @@ def _pages(
     draw: Callable[[Axes, ComponentwiseScorer, Part], None],
 ) -> Iterator[tuple[str, Figure]]:
     parts = selected_parts(scorer)
-    for page, start in enumerate(range(0, min(len(parts), _MOST_DRAWN), _PANELS_A_PAGE), start=1):
+    for page, start in enumerate(range(0, min(len(parts), _MAX_DRAWN), _PANELS_A_PAGE), start=1):
         own = parts[start : start + _PANELS_A_PAGE]
         across = min(len(own), 2 if len(parts) <= 6 else 3)
         down = ceil(len(own) / across)

@@ -12,14 +12,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.additive.effects import calibrated
-from adacost_bench.learners.additive.folds import MOST_PAIRS, fit_folds
+from adacost_bench.learners.additive.folds import MAX_PAIRS, fit_folds
 from adacost_bench.learners.arguments import check_folds, check_numbers
 from adacost_bench.learners.calibration import calibration
+from adacost_bench.learners.estimator import check_index
 from adacost_bench.learners.inner_folds import Folds, held_out_rows, inner_folds, rarer_count
 from adacost_bench.learners.rules import next_seed
 from adacost_bench.learners.steps.binning import MAX_BINS
 from adacost_bench.learners.steps.monotone import Monotone, check_monotone, directions
 from adacost_bench.learners.targets import DecidesByCosts, row_weights
+from adacost_bench.learners.weights import scale_free
 from adacost_bench.scorers.additive import AdditiveScorer
 from adacost_bench.tables.features import Columns, Features
 
@@ -48,7 +50,7 @@ class AdditiveClassifier(DecidesByCosts):
 
     def __init__(
         self,
-        pairs: int = MOST_PAIRS,
+        pairs: int = MAX_PAIRS,
         monotone: Monotone = None,
         max_bins: int = MAX_BINS,
         cv: Any = 5,
@@ -71,11 +73,15 @@ class AdditiveClassifier(DecidesByCosts):
         groups: ArrayLike | None = None,
         label_delay: Any = None,
     ) -> Self:
-        """A weight counts as that many rows. The folds follow `dates` and keep `groups` whole."""
+        """The folds follow `dates` and keep `groups` whole.
+
+        `sample_weight` is how many real rows each row stands for. Only its proportions matter.
+        """
         self.check_arguments()
         frame = self._frame(X, fitting=True)
         is_class_1 = self._learn_classes(y, len(frame))
-        weights = row_weights(sample_weight, len(frame))
+        check_index(X, sample_weight=sample_weight, dates=dates, groups=groups)
+        weights = scale_free(row_weights(sample_weight, len(frame)), is_class_1)
         features = Features(*Columns.learn_and_encode(frame))
         folds = self._folds(is_class_1, weights, dates, groups, label_delay)
         every_row = np.arange(len(frame))
@@ -117,7 +123,7 @@ class AdditiveClassifier(DecidesByCosts):
 
     def _directions(self, columns: Columns) -> list[int]:
         first_is_positive = len(self.classes_) == 2 and self.pos_label == self.classes_.tolist()[0]
-        return [-it if first_is_positive else it for it in directions(self.monotone, columns)]
+        return [-sign if first_is_positive else sign for sign in directions(self.monotone, columns)]
 
     def _folds(
         self, is_class_1: BoolArray, weights: Floats, dates: Any, groups: Any, label_delay: Any

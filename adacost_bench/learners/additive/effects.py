@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from adacost_bench.base.arrays import Floats
+from adacost_bench.base.portable import dot
 from adacost_bench.learners.additive.booster import AdditiveBooster, Component
 from adacost_bench.learners.calibration import Sigmoid
 from adacost_bench.learners.steps.pairs import PairSearch
@@ -16,10 +17,10 @@ _CENTRING_ROUNDS = 30
 
 
 def centred_scorer(
-    booster: AdditiveBooster, columns: Columns, search: PairSearch
+    booster: AdditiveBooster, weights: Floats, columns: Columns, search: PairSearch
 ) -> AdditiveScorer:
     """The same log-odds, with every effect averaging zero and no curve hidden in a pair."""
-    effects = {key: _effect(it, booster.weights) for key, it in booster.components.items()}
+    effects = {key: _effect(component, weights) for key, component in booster.components.items()}
     for key, effect in effects.items():
         if len(key) == 2:
             for column, means in zip(key, _take_out_means(effect), strict=True):
@@ -36,8 +37,11 @@ def centred_scorer(
 
 def calibrated(scorer: AdditiveScorer, sigmoid: Sigmoid) -> AdditiveScorer:
     """In whole points, so that the printed table is the model. The largest effect comes first."""
-    effects = [replace(it, values=_rounded(sigmoid.slope * it.values)) for it in scorer.effects]
-    used = sorted((it for it in effects if it.values.any()), key=lambda it: -it.importance)
+    effects = [
+        replace(effect, values=_rounded(sigmoid.slope * effect.values)) for effect in scorer.effects
+    ]
+    used = [effect for effect in effects if effect.values.any()]
+    used.sort(key=lambda effect: -effect.importance)
     intercept = float(_rounded(np.array(sigmoid.slope * scorer.intercept + sigmoid.intercept)))
     return AdditiveScorer(scorer.columns, intercept, tuple(used))
 
@@ -45,9 +49,7 @@ def calibrated(scorer: AdditiveScorer, sigmoid: Sigmoid) -> AdditiveScorer:
 def spread(component: Component, weights: Floats) -> float:
     """The variance of a component's table over the rows."""
     effect = _effect(component, weights)
-    return float(
-        np.vdot(effect.shares, (effect.values - np.vdot(effect.shares, effect.values)) ** 2)
-    )
+    return dot(effect.shares, (effect.values - dot(effect.shares, effect.values)) ** 2)
 
 
 def _effect(component: Component, weights: Floats) -> Effect:

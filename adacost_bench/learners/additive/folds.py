@@ -1,23 +1,26 @@
 """Boosting a model for each fold in step, so that the held-out rows decide when all stop."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.portable import dot, log, softplus
 from adacost_bench.learners.additive.booster import AdditiveBooster, Components
 from adacost_bench.learners.additive.effects import centred_scorer, spread
 from adacost_bench.learners.inner_folds import Folds, held_out_rows
 from adacost_bench.learners.steps.binning import MAX_BINS, binned_columns
 from adacost_bench.learners.steps.learners import column_learner
 from adacost_bench.learners.steps.pairs import PairSearch
+from adacost_bench.learners.weights import class_means, mean_one_by_class
 from adacost_bench.scorers.additive import AdditiveScorer
 from adacost_bench.tables.features import Features
 
-MOST_PAIRS = 30
+MAX_PAIRS = 30
 
-# The bar is the gain, in log likelihood, that a step must promise. Each sweep lowers it.
-_DECAY, _LOWEST_BAR = 0.7, 0.003
+# A step must promise to gain `min_gain` in log likelihood. Each sweep lowers that.
+_DECAY, _LAST_MIN_GAIN = 0.7, 0.003
 _SURE_GAIN = 3.0  # Chance seldom gains this much, so boosting never gives up above it.
 _PATIENCE = 3  # Sweeps that end above the least held-out loss.
 _STANDARD_ERRORS = 1.5  # By which more pairs must lower the held-out loss.
@@ -29,28 +32,31 @@ def fit_folds(
     weights: Floats,
     folds: Folds,
     *,
-    pairs: int = MOST_PAIRS,
+    pairs: int = MAX_PAIRS,
     max_bins: int = MAX_BINS,
     directions: Sequence[int] | None = None,
 ) -> tuple[list[AdditiveScorer], Floats]:
     """A scorer of log-odds for each fold, and the held-out rows' log-odds, fold after fold.
 
-    A weight counts as that many rows. A fold may hold nothing out, and then follows the others.
+    Only the weights' proportions matter. A fold may hold nothing out, and then follows the others.
     """
     directions = directions or [0] * len(features.columns.names)
-    # Weights that sum to 1 would leave no evidence for anything, and huge ones would overflow.
-    mean = (weights[weights > 0] / weights.max()).mean() * weights.max()
-    weights = weights / mean * mean.clip(1, 1e6) if not 1 <= mean <= 1e6 else weights
-    binned = binned_columns(features, weights, max_bins)
-    boosting = FoldBoosting(is_class_1.astype(np.float64), weights, folds)
+    fit_weights = mean_one_by_class(weights, is_class_1)
+    binned = binned_columns(features, fit_weights, max_bins)
+    boosting = FoldBoosting(is_class_1.astype(np.float64), fit_weights, folds)
     for booster in boosting.boosters:
-        for bins, places in binned:
-            booster.add(column_learner(bins, directions[bins.column]), places)
+        for bins, cells in binned:
+            booster.add(column_learner(bins, directions[bins.column]), cells)
     boosting.descend()
-    search = PairSearch(binned, weights, directions)
+    search = PairSearch(binned, fit_weights, directions)
     boosting.add_pairs(search, pairs)
-    scorers = [centred_scorer(booster, features.columns, search) for booster in boosting.boosters]
-    return scorers, boosting.held_out_log_odds()
+    # From the odds among these rows to the odds among the rows that they stand for.
+    shift = float(np.diff(log(class_means(weights, is_class_1, 2))).item())
+    scorers = []
+    for booster in boosting.boosters:
+        scorer = centred_scorer(booster, weights * (booster.weights > 0), features.columns, search)
+        scorers.append(replace(scorer, intercept=scorer.intercept + shift))
+    return scorers, boosting.held_out_log_odds() + shift
 
 
 class FoldBoosting:
@@ -66,26 +72,26 @@ class FoldBoosting:
         return np.concatenate([booster.log_odds(held_out) for booster, (_, held_out) in folds])
 
     def descend(self) -> None:
-        """Lower the bar until the held-out loss rises, and go back to where that was least."""
-        best, least, misses = self._copy(), self._weights @ self._losses(), 0
-        bar, lowest = np.inf, _LOWEST_BAR if self._weights.any() else _SURE_GAIN
-        while bar >= lowest and misses < _PATIENCE:
-            most_left = max([booster.sweep(bar) for booster in self.boosters])
-            if (loss := self._weights @ self._losses()) <= least:
-                best, least, misses = self._copy(), loss, 0
-            elif bar < _SURE_GAIN:
+        """Lower `min_gain` until the held-out loss rises, and go back to where that was least."""
+        best, best_loss, misses = self._copy(), dot(self._weights, self._losses()), 0
+        min_gain, lowest = np.inf, _LAST_MIN_GAIN if self._weights.any() else _SURE_GAIN
+        while min_gain >= lowest and misses < _PATIENCE:
+            best_left = max([booster.sweep(min_gain) for booster in self.boosters])
+            if (loss := dot(self._weights, self._losses())) <= best_loss:
+                best, best_loss, misses = self._copy(), loss, 0
+            elif min_gain < _SURE_GAIN:
                 misses += 1
-            bar = _DECAY * min(bar, most_left)
+            min_gain = _DECAY * min(min_gain, best_left)
         self._restore(best)
 
-    def add_pairs(self, search: PairSearch, most: int) -> None:
+    def add_pairs(self, search: PairSearch, max_pairs: int) -> None:
         """Allow 1, 4, 13, 40 and so on, and keep the last number that is clearly better.
 
         Each fold finds its own pairs. Had its held-out rows a say, chance would look like merit.
         """
         kept, losses, allowed, misses = self._copy(), self._losses(), 0, 0
-        while allowed < most and misses < 3 and self._weights.any():
-            count = min(2 * allowed + 1, most - allowed)
+        while allowed < max_pairs and misses < 3 and self._weights.any():
+            count = min(2 * allowed + 1, max_pairs - allowed)
             allowed += count
             if not sum(_add_best_pairs(booster, search, count) for booster in self.boosters):
                 break
@@ -96,13 +102,13 @@ class FoldBoosting:
         self._restore(kept)
 
     def _clearly_positive(self, falls: Floats) -> bool:
-        total = self._weights @ falls
-        variance = self._weights @ (falls - total / self._weights.sum()) ** 2
+        total = dot(self._weights, falls)
+        variance = dot(self._weights, (falls - total / self._weights.sum()) ** 2)
         # On separable classes every row improves, surely but by nothing that matters.
         return bool(total > max(_STANDARD_ERRORS * np.sqrt(variance), _SURE_GAIN))
 
     def _losses(self) -> Floats:
-        return np.logaddexp(0, (1 - 2 * self._y) * self.held_out_log_odds())
+        return softplus((1 - 2 * self._y) * self.held_out_log_odds())
 
     def _copy(self) -> list[Components]:
         return [dict(booster.components) for booster in self.boosters]

@@ -6,15 +6,15 @@ from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, softmax
 
 from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.portable import dot, expit, log, snapped, softmax
 from adacost_bench.learners.calibration import Sigmoid, log_loss, without_outliers
 
 # Draws the shares towards equal, as much as this many rows for each member would. On a small
 # table, the member that looks best has mostly been lucky.
 _PRIOR = 2.0
-_LEAST_SHARE = 0.05  # A smaller one is not worth fitting, storing and scoring its member.
+_MIN_SHARE = 0.05  # A smaller one is not worth fitting, storing and scoring its member.
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,12 @@ class Blend:
     @classmethod
     def fit(cls, log_odds: Mapping[str, Floats], positive: BoolArray, weights: Floats) -> Self:
         """From each member's calibrated log-odds on held-out rows."""
-        matrix = np.column_stack([without_outliers(it, positive) for it in log_odds.values()])
+        matrix = np.array([without_outliers(own, positive) for own in log_odds.values()]).T
         shares = best_shares(matrix, positive, weights)
-        shares[shares < _LEAST_SHARE] = 0
+        shares[shares < _MIN_SHARE] = 0
         shares /= shares.sum()
         kept = {name: share for name, share in zip(log_odds, shares.tolist(), strict=True) if share}
-        return cls(kept, Sigmoid.fit(matrix @ shares, positive, weights))
+        return cls(kept, Sigmoid.fit((matrix * shares).sum(axis=1), positive, weights))
 
     def probability(self, log_odds: Mapping[str, Floats]) -> Floats:
         parts = [share * log_odds[name] for name, share in self.shares.items()]
@@ -44,11 +44,12 @@ def best_shares(log_odds: Floats, positive: BoolArray, weights: Floats) -> Float
 
     def loss_and_slope(unbounded: Floats) -> tuple[float, Floats]:
         shares = softmax(unbounded)
-        mixed = log_odds @ shares
-        loss = log_loss(mixed, positive, weights) - _PRIOR * np.log(shares).sum()
-        by_share = (weights * (expit(mixed) - positive)) @ log_odds - _PRIOR / shares
-        return loss, shares * (by_share - shares @ by_share)
+        mixed = (log_odds * shares).sum(axis=1)
+        loss = log_loss(mixed, positive, weights) - _PRIOR * log(shares).sum()
+        gradients = weights * (expit(mixed) - positive)
+        by_share = (log_odds.T * gradients).sum(axis=1) - _PRIOR / shares
+        return loss, shares * (by_share - dot(shares, by_share))
 
     start = np.zeros(log_odds.shape[1])
     bounds = [(-20, 20)] * len(start)
-    return softmax(minimize(loss_and_slope, start, jac=True, bounds=bounds).x)
+    return softmax(snapped(minimize(loss_and_slope, start, jac=True, bounds=bounds).x))

@@ -14,6 +14,7 @@ from adacost_bench.learners.auto.efforts import EFFORTS
 from adacost_bench.learners.auto.members import members
 from adacost_bench.learners.auto.sample import TrainingSample
 from adacost_bench.learners.auto.search import CandidateSearch
+from adacost_bench.learners.estimator import check_index
 from adacost_bench.learners.facts import FitFacts
 from adacost_bench.learners.rules import next_seed
 from adacost_bench.learners.targets import DecidesByCosts, positives, row_weights
@@ -101,7 +102,9 @@ class AutoClassifier(DecidesByCosts):
         self.positive_ = int(not is_positive[0])
         positive = is_class_1 == self.positive_
         for given in filter(None, settings):
+            check_index(X, costs=given)
             given.factors(positive)  # Refuses costs of the wrong length before any work is done.
+        check_index(X, sample_weight=sample_weight, dates=dates, groups=groups)
         weights = row_weights(sample_weight, len(frame))
         seed = next_seed(check_random_state(self.random_state))
         sample = TrainingSample.draw(

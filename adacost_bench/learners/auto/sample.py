@@ -16,6 +16,7 @@ from adacost_bench.learners.inner_folds import (
     held_out_rows,
     inner_folds,
 )
+from adacost_bench.learners.weights import mean_one_by_class, scale_free
 from adacost_bench.tables.features import Columns, Features
 
 _COMMON_FOR_EACH_RARE = 10  # Thinning leaves at least this many rows of the common class.
@@ -28,9 +29,7 @@ class TrainingSample:
     features: Features
     positive: BoolArray
     weights: Floats  # How many real rows each row stands for.
-    # With a mean of 1 in each class, so that penalties mean the same for any weights. That only
-    # shifts a member's log-odds, and its calibration shifts them back.
-    fit_weights: Floats
+    fit_weights: Floats  # With a mean of 1 in each class. Calibration undoes the shift.
     folds: Folds
     seed: int
 
@@ -48,11 +47,12 @@ class TrainingSample:
     ) -> Self:
         rows, weights = thinned(positive, weights, effort.common_rows, seed)
         frame, positive = frame.take(rows), positive[rows]
-        dates, groups = (None if it is None else pd.Index(it)[rows] for it in (dates, groups))
+        dates, groups = (
+            None if given is None else pd.Index(given)[rows] for given in (dates, groups)
+        )
         folds = inner_folds(positive, effort.folds, seed, dates, groups, label_delay)
         folds = first_folds(folds, positive, effort.enough_held_out)
-        class_means = np.bincount(positive, weights) / np.maximum(np.bincount(positive), 1)
-        fit_weights = weights / class_means[positive.astype(np.intp)]
+        fit_weights = mean_one_by_class(scale_free(weights, positive), positive)
         features = Features(*Columns.learn_and_encode(frame))
         return cls(rows, frame, features, positive, weights, fit_weights, folds, seed)
 
@@ -72,12 +72,14 @@ class TrainingSample:
         return Features(self.features.columns, self.features.matrix[rows])
 
 
-def thinned(positive: BoolArray, weights: Floats, most: int, seed: int) -> tuple[Indices, Floats]:
+def thinned(
+    positive: BoolArray, weights: Floats, max_rows: int, seed: int
+) -> tuple[Indices, Floats]:
     """The rows to keep, and their weights. The common class keeps its total weight."""
     counted = weights > 0
     is_common = counted & (positive == (positive[counted].mean() > 0.5))
     common, weights = np.flatnonzero(is_common), weights.copy()
-    surplus = len(common) - max(most, _COMMON_FOR_EACH_RARE * int((counted & ~is_common).sum()))
+    surplus = len(common) - max(max_rows, _COMMON_FOR_EACH_RARE * int((counted & ~is_common).sum()))
     if surplus > 0:
         total = weights[common].sum()
         weights[np.random.default_rng(seed).choice(common, surplus, replace=False)] = 0

@@ -14,12 +14,13 @@ from adacost_bench.learners.auto.sample import TrainingSample
 from adacost_bench.learners.calibration import Sigmoid, log_loss
 from adacost_bench.learners.facts import FitFacts
 from adacost_bench.learners.inner_folds import rarer_count
+from adacost_bench.learners.weights import scale_free
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.scorers.calibrated import Calibrated
 from adacost_bench.scorers.constant import Constant
 
 STANDARD_ERRORS = 2  # By which one member must beat the blend. Less is mostly luck.
-_LEAST_GAIN = 0.1  # Over the base rate, as a share of the best member's, to enter the blend.
+_MIN_GAIN = 0.1  # Over the base rate, as a share of the best member's, to enter the blend.
 BASE_RATE = "the same probability for every row"
 
 
@@ -38,7 +39,8 @@ class CandidateSearch:
         # A class of one row cannot be split. That leaves the constants, which any rows can judge.
         can_judge = rarer_count(sample.positive[sample.held_out]) > 0
         self.judged = sample.held_out if can_judge else sample.everything
-        self.positive, self.weights = sample.positive[self.judged], sample.weights[self.judged]
+        self.positive = sample.positive[self.judged]
+        self.weights = scale_free(sample.weights, sample.positive)[self.judged]
         self.trials: dict[str, Trial] = {}
         self.sigmoids: dict[str, Sigmoid] = {}
         self.log_odds: dict[str, Floats] = {}
@@ -72,8 +74,8 @@ class CandidateSearch:
         nothing = np.zeros(len(self.judged))
         base = loss(Sigmoid.fit(nothing, self.positive, self.weights).log_odds(nothing))
         gains = {name: base - loss(log_odds) for name, log_odds in self.log_odds.items()}
-        least = max([0.0, *(_LEAST_GAIN * gain for gain in gains.values())])
-        return [name for name, gain in gains.items() if gain > least]
+        min_gain = max([0.0, *(_MIN_GAIN * gain for gain in gains.values())])
+        return [name for name, gain in gains.items() if gain > min_gain]
 
     def _blend(self, names: list[str], costs: Costs) -> Blend:
         """The blend that best suits the rows where the decision depends on the probability."""
@@ -89,8 +91,9 @@ class CandidateSearch:
         flags = {"flag-none": np.zeros_like(self.positive), "flag-all": np.ones_like(self.positive)}
         for name, blend in candidates.items():
             flags[name] = costs.cheaper_to_flag(blend.probability(self.log_odds))
+        stands_for = self.sample.weights[self.judged]
         return {
-            name: self.weights * costs.losses(self.positive, costs.allow(flagged))
+            name: stands_for * costs.losses(self.positive, costs.allow(flagged))
             for name, flagged in flags.items()
         }
 

@@ -10,7 +10,7 @@ from adacost_bench.base.arrays import Floats
 AlphaRule = Callable[[Floats, Floats], float]
 
 # A hypothesis without errors would get an infinite α. This is that of an error of 2e-9.
-MOST_ALPHA = 10.0
+MAX_ALPHA = 10.0
 # Rounding leaves an r of about 1e-17 where it should be 0, with a sign that means nothing.
 NO_EDGE = 1e-12
 
@@ -20,7 +20,7 @@ def estimate(D: Floats, u: Floats) -> float:
     r = (D * u).sum()
     if abs(r) < NO_EDGE:
         return 0.0
-    return float(np.arctanh(r) if abs(r) < np.tanh(MOST_ALPHA) else np.sign(r) * MOST_ALPHA)
+    return float(np.arctanh(r) if abs(r) < np.tanh(MAX_ALPHA) else np.sign(r) * MAX_ALPHA)
 
 
 def search(D: Floats, u: Floats) -> float:
@@ -29,7 +29,7 @@ def search(D: Floats, u: Floats) -> float:
     if abs(at_zero) < NO_EDGE:
         return 0.0
     # A user's β may exceed 1 by enough for exp(αu) to overflow.
-    cap = -np.sign(at_zero) * MOST_ALPHA / max(1, np.abs(u).max())
+    cap = -np.sign(at_zero) * MAX_ALPHA / max(1, np.abs(u).max())
     if slope(cap, D, u) * at_zero >= 0:
         return float(cap)
     return float(brentq(slope, 0, cap, args=(D, u), xtol=1e-14))

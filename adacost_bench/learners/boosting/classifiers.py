@@ -14,6 +14,7 @@ from adacost_bench.learners.boosting.base import BoosterWithBeta, BoostingEstima
 from adacost_bench.learners.boosting.loop import Hypothesis
 from adacost_bench.learners.boosting.updates import AdaBoost
 from adacost_bench.learners.boosting.weak import WeakInput
+from adacost_bench.learners.estimator import check_index
 from adacost_bench.learners.facts import FitFacts
 from adacost_bench.learners.rules import next_seed, saw_only_positives
 from adacost_bench.learners.targets import BinaryClassifier, DecidesByCosts, cost_factors
@@ -40,6 +41,7 @@ class BinaryBooster(BinaryClassifier, BoostingEstimator):
         """
         frame = self._frame(X, fitting=True)
         is_class_1 = self._learn_classes(y, len(frame))
+        check_index(X, cost=cost, row_weights=row_weights)
         factors = cost_factors(cost, self._labels(is_class_1), self.get_params().get("pos_label"))
         shares = checked_weights(row_weights, len(frame), "row_weights")
         if not (kept := (factors > 0) & (shares > 0)).all():
@@ -196,5 +198,6 @@ class MinimumRiskBoostingClassifier(DecidesByCosts, BoostingClassifier):
         return (2 * shares - 1 for shares in self._stages(X))
 
     def staged_predict(self, X: Any, costs: Costs | None = None) -> Iterator[np.ndarray]:
+        check_index(X, costs=costs)
         for shares in self._stages(X):
             yield self._decide(self._probabilities(shares), costs)

@@ -30,7 +30,7 @@ from adacost_bench.scorers.votes import WeightedVote
 from adacost_bench.tables.features import Columns
 
 # Long runs round some weights to 0, and many learners fail on a class without weight.
-LEAST_WEIGHT = 1e-100
+MIN_WEIGHT = 1e-100
 
 
 class Trainer(Protocol):
@@ -108,7 +108,7 @@ class EstimatorTrainer:
         self.previous = np.zeros(len(is_class_1))
 
     def train(self, weights: Floats, seed: int) -> tuple[EstimatorHypothesis, Floats]:
-        weights = np.maximum(weights * (len(weights) / weights.sum()), LEAST_WEIGHT)
+        weights = np.maximum(weights * (len(weights) / weights.sum()), MIN_WEIGHT)
         model = self._fit(weights, seed)
         is_tree = hasattr(last_step(model)[1], "tree_")
         leaf_votes = self._leaf_votes(model, weights) if is_tree else None

@@ -7,7 +7,7 @@ import numpy as np
 from adacost_bench.base.arrays import Floats
 from adacost_bench.learners.componentwise import kernels
 
-_LEAST_SHARE = 1e-12  # Keeps the log-odds finite where the rows are of one class.
+_MIN_SHARE = 1e-12  # Keeps the log-odds finite where the rows are of one class.
 
 
 class Loss(Protocol):
@@ -37,7 +37,7 @@ class Binomial:
     curvature = 0.25
 
     def offset(self, y: Floats, weights: Floats) -> float:
-        floor = _LEAST_SHARE * weights.sum()
+        floor = _MIN_SHARE * weights.sum()
         return float(np.log(max(weights @ y, floor) / max(weights @ (1 - y), floor)))
 
     def assess(self, y: Floats, scores: Floats, weights: Floats) -> tuple[Floats, float]:

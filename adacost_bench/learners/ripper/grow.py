@@ -16,7 +16,7 @@ from adacost_bench.learners.ripper.rowsets import (
 from adacost_bench.learners.ripper.table import BinnedTable, Rule, passing
 from adacost_bench.scorers.rules import Ints
 
-LEAST_POSITIVE_WEIGHT = 1.0
+MIN_POSITIVE_WEIGHT = 1.0
 
 
 @kernel
@@ -24,7 +24,7 @@ def grow(table: BinnedTable, sample: Sample, rule: Rule, rows: Rows, cells: Ints
     """Add tests to a rule. `rows` are the grow rows that it covers, and `cells` their histogram."""
     while True:
         test, positive_weight = best_test(table, cells)
-        if positive_weight < LEAST_POSITIVE_WEIGHT:
+        if positive_weight < MIN_POSITIVE_WEIGHT:
             return rule
         rule = _extended(rule, test)
         kept = passing(table, test, rows)

@@ -27,7 +27,7 @@ from adacost_bench.learners.ripper.rowsets import (
 from adacost_bench.learners.ripper.table import BinnedTable, Rule, covered
 from adacost_bench.scorers.rules import Ints
 
-MOST_SURPLUS_BITS = 64
+MAX_SURPLUS_BITS = 64
 
 
 @kernel
@@ -59,7 +59,7 @@ def build(table: BinnedTable, sample: Sample, rules: list[Rule], left: Rows) -> 
         cover = plus(cover, gained)
         theory += rule_bits(len(rule), table.possible_tests)
         length = theory + exception_bits(cover, total)
-        if length > shortest + MOST_SURPLUS_BITS or gained[0] <= gained[1]:
+        if length > shortest + MAX_SURPLUS_BITS or gained[0] <= gained[1]:
             return
         rules.append(rule)
         shortest = min(shortest, length)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.core import config
 from numba.core.cgutils import false_bit
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -40,6 +41,15 @@ def ones(_: Any, word: Any) -> Any:
 def lowest(_: Any, word: Any) -> Any:
     """The position of the lowest set bit, in one instruction."""
     return word(word), lambda _context, builder, _signature, args: builder.cttz(args[0], false_bit)
+
+
+if config.DISABLE_JIT:  # type: ignore[attr-defined]  # Plain Python has no such instructions.
+
+    def ones(word: np.uint64) -> np.uint64:
+        return np.uint64(int(word).bit_count())
+
+    def lowest(word: np.uint64) -> np.uint64:
+        return ones(~word & (word - ONE))
 
 
 @kernel

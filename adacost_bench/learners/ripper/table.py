@@ -14,9 +14,9 @@ from adacost_bench.scorers.rules import Ints
 Code = np.uint16
 Rule = Ints  # A row for each test: the attribute, and the lowest and highest code that pass.
 
-EXACT_UP_TO_ROWS = 5_000  # Above this, a numeric attribute has at most MOST_BINS cut points.
-MOST_BINS = 255
-MOST_CATEGORIES = int(np.iinfo(Code).max)  # Rarer ones count as missing.
+EXACT_UP_TO_ROWS = 5_000  # Above this, a numeric attribute has at most MAX_BINS cut points.
+MAX_BINS = 255
+MAX_CATEGORIES = int(np.iinfo(Code).max)  # Rarer ones count as missing.
 PACK_CELLS = 256  # Attributes share one histogram while their joint values number no more.
 
 
@@ -52,9 +52,9 @@ def number_attribute(values: Floats) -> Attribute:
     order = distinct.argsort()
     lowest = highest = ordered = distinct[order]
     levels = np.arange(len(order))
-    if len(values) > EXACT_UP_TO_ROWS and len(order) > MOST_BINS:
+    if len(values) > EXACT_UP_TO_ROWS and len(order) > MAX_BINS:
         rows_up_to = np.bincount(found + 1)[1:][order].cumsum()
-        quantiles = np.arange(1, MOST_BINS + 1) * rows_up_to[-1] // MOST_BINS
+        quantiles = np.arange(1, MAX_BINS + 1) * rows_up_to[-1] // MAX_BINS
         last = np.unique(rows_up_to.searchsorted(quantiles))
         lowest, highest = ordered[np.r_[0, last[:-1] + 1]], ordered[last]
         levels = last.searchsorted(levels)
@@ -65,11 +65,11 @@ def number_attribute(values: Floats) -> Attribute:
 
 def category_attribute(values: Floats, categories: int) -> Attribute:
     codes, kept = np.fmin(values, categories), np.arange(categories, dtype=float)
-    if categories > MOST_CATEGORIES:
+    if categories > MAX_CATEGORIES:
         codes = codes.astype(np.intp)
-        commonest = np.argsort(-np.bincount(codes)[:categories], kind="stable")[:MOST_CATEGORIES]
-        level = np.full(categories + 1, MOST_CATEGORIES)
-        level[np.sort(commonest)] = np.arange(MOST_CATEGORIES)
+        commonest = np.argsort(-np.bincount(codes)[:categories], kind="stable")[:MAX_CATEGORIES]
+        level = np.full(categories + 1, MAX_CATEGORIES)
+        level[np.sort(commonest)] = np.arange(MAX_CATEGORIES)
         codes, kept = level[codes], np.sort(kept[commonest])
     return Attribute(codes.astype(Code), kept, kept, categories)
 

@@ -9,23 +9,23 @@ from adacost_bench.scorers.bins import Bins, CategoryBins, NumberBins
 from adacost_bench.tables.features import OTHER, Features
 
 MAX_BINS = 128
-_MOST_CATEGORIES = 60_000  # So that a bin's number fits in 16 bits.
-_LEAST_ROWS = 3  # A category with fewer shares a bin with the unseen ones.
+_MAX_CATEGORIES = 60_000  # So that a bin's number fits in 16 bits.
+_MIN_ROWS = 3  # A category with fewer shares a bin with the unseen ones.
 
 
 def binned_columns(
     features: Features, weights: Floats, max_bins: int
 ) -> list[tuple[Bins, np.ndarray]]:
-    """The bins of each column that varies, and each row's place in them."""
+    """The bins of each column that varies, and each row's bin."""
     binned = []
     for column, values in enumerate(features.matrix.T):
         if (texts := features.columns.categories[column]) is None:
             bins: Bins = number_bins(column, values, weights, max_bins)
         else:
             bins = category_bins(column, values, weights, texts)
-        places = bins.of(values).astype(np.uint16)
-        if np.ptp(places[weights > 0]):
-            binned.append((bins, places))
+        indices = bins.of(values).astype(np.uint16)
+        if np.ptp(indices[weights > 0]):
+            binned.append((bins, indices))
     return binned
 
 
@@ -36,15 +36,15 @@ def category_bins(
     sums = weight_sums(values[known].astype(np.intp), weights[known], len(texts))
     if OTHER in texts:  # It stands for rare and new texts, which have a bin already.
         sums[texts.index(OTHER)] = 0
-    return CategoryBins(column, _heaviest(sums, _MOST_CATEGORIES))
+    return CategoryBins(column, _heaviest(sums, _MAX_CATEGORIES))
 
 
 def number_bins(column: int, values: Floats, weights: Floats, max_bins: int) -> NumberBins:
     present = ~np.isnan(values) & (weights > 0)
-    distinct, places = np.unique(values[present], return_inverse=True)
+    distinct, indices = np.unique(values[present], return_inverse=True)
     if not len(distinct):
         return NumberBins(column, np.empty(0), 0.0, 0.0)
-    cuts = _cuts(weight_sums(places, weights[present], len(distinct)), max_bins)
+    cuts = _cuts(weight_sums(indices, weights[present], len(distinct)), max_bins)
     edges = list(map(_round_number, distinct[cuts].tolist(), distinct[cuts + 1].tolist()))
     return NumberBins(column, np.array(edges), float(distinct[0]), float(distinct[-1]))
 
@@ -61,17 +61,17 @@ def coarser(bins: Bins, sums: Floats, max_bins: int) -> tuple[Bins, Indices]:
     return NumberBins(bins.column, bins.edges[cuts], bins.low, bins.high), merged
 
 
-def weight_sums(places: np.ndarray, weights: Floats, size: int) -> Floats:
-    return np.bincount(places, weights, size).astype(np.float64)
+def weight_sums(indices: np.ndarray, weights: Floats, size: int) -> Floats:
+    return np.bincount(indices, weights, size).astype(np.float64)
 
 
-def _heaviest(sums: Floats, most: int) -> Indices:
-    heaviest = np.argsort(-sums, kind="stable")[:most]
-    return np.sort(heaviest[sums[heaviest] >= _LEAST_ROWS])
+def _heaviest(sums: Floats, max_count: int) -> Indices:
+    heaviest = np.argsort(-sums, kind="stable")[:max_count]
+    return np.sort(heaviest[sums[heaviest] >= _MIN_ROWS])
 
 
 def _cuts(sums: Floats, max_bins: int) -> Indices:
-    """The places of the values that end a bin, given each distinct value's weight."""
+    """The indices of the values that end a bin, given each distinct value's weight."""
     if len(sums) <= max_bins:
         return np.arange(len(sums) - 1)
     # A common value, such as 0, often means something of its own, so it gets a bin to itself.

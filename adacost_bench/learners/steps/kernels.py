@@ -9,6 +9,10 @@ import numpy as np
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.compiled import kernel
+from adacost_bench.base.portable import scalar_exp, scalar_log
+
+_MIN_EXPONENT = -200.0  # A share this small is as good as none, and smaller ones are slow.
+_MAX_PRODUCT = 1e100
 
 
 @kernel
@@ -21,96 +25,146 @@ def histogram(cells: np.ndarray, gradient: Floats, curvature: Floats, size: int)
 
 
 @kernel
-def _to_shares(log_weights: Floats) -> float:
-    """Turn log weights into shares, in place. Return the log of the mean weight."""
-    most, total = -np.inf, 0.0
-    for value in log_weights:
-        most = max(most, value)
-    for k in range(len(log_weights)):
-        log_weights[k] = np.exp(log_weights[k] - most)
-        total += log_weights[k]
-    for k in range(len(log_weights)):
-        log_weights[k] /= total
-    return most + np.log(total / len(log_weights))
+def _to_shares(exponents: Floats, factors: Floats) -> float:
+    """Turn the weights factor × e^exponent into shares, in place of the exponents.
+
+    Returns the log of the mean weight.
+    """
+    largest, total = -np.inf, 0.0
+    for k in range(len(exponents)):
+        largest = max(largest, exponents[k])
+    for k in range(len(exponents)):
+        exponents[k] = factors[k] * scalar_exp(max(exponents[k] - largest, _MIN_EXPONENT))
+    for k in range(len(exponents)):
+        total += exponents[k]
+    for k in range(len(exponents)):
+        exponents[k] /= total
+    return largest + scalar_log(total / len(exponents))
 
 
 @kernel
-def _evidence(gradient: float, curvature: float, ridge: float) -> float:
-    """For one coefficient, whose normal prior has the precision `ridge`."""
-    return (gradient**2 / (curvature + ridge) - np.log(1 + curvature / ridge)) / 2
+def stumps(g: Floats, h: Floats, ridges: Floats, min_jumps: Floats, out: Floats) -> float:
+    """One jump between two neighbouring bins. No jump is below its entry in `min_jumps`.
 
-
-@kernel
-def stumps(g: Floats, h: Floats, ridges: Floats, least_jumps: Floats, out: Floats) -> float:
-    """One jump between two neighbouring bins. No jump is below its entry in `least_jumps`."""
-    cuts, g_all, h_all = len(g) - 1, g.sum(), h.sum() + 1e-300
-    shares, jumps = np.empty(cuts * len(ridges)), np.empty(cuts * len(ridges))
+    A ridge is the precision of a normal prior on the jump.
+    """
+    cuts, g_all, h_all = len(g) - 1, 0.0, 1e-300
+    for k in range(len(g)):
+        g_all += g[k]
+        h_all += h[k]
+    size = cuts * len(ridges)
+    shares, factors, jumps = np.empty(size), np.empty(size), np.empty(size)
     g_below = h_below = 0.0
     for k in range(cuts):
         g_below += g[k]
         h_below += h[k]
         below = min(h_below / h_all, 1.0)
         slope, curvature = g_all * below - g_below, h_below * (1 - below)
-        for r, ridge in enumerate(ridges):
-            jump = jumps[r * cuts + k] = max(slope / (curvature + ridge), least_jumps[k])
-            fall = jump * (slope - jump * (curvature + ridge) / 2)
-            shares[r * cuts + k] = fall + _evidence(0.0, curvature, ridge)
-    evidence = _to_shares(shares)
+        for r in range(len(ridges)):
+            precision = curvature + ridges[r]
+            jump = jumps[r * cuts + k] = max(slope / precision, min_jumps[k])
+            shares[r * cuts + k] = jump * (slope - jump * precision / 2)
+            factors[r * cuts + k] = np.sqrt(ridges[r] / precision)
+    evidence = _to_shares(shares, factors)
     out[0] = total = 0.0
     for k in range(cuts):
         out[k + 1] = out[k]
         for r in range(len(ridges)):
             out[k + 1] += shares[r * cuts + k] * jumps[r * cuts + k]
         total += h[k + 1] * out[k + 1]
+    height = g_all / (h_all + ridges[0])
     for k in range(len(out)):  # The jumps fix the shape, and the gradients' sum the height.
-        out[k] += g_all / (h_all + ridges[0]) - total / h_all
-    return evidence + _evidence(g_all, h_all, ridges[0])
+        out[k] += height - total / h_all
+    return evidence + (g_all * height - scalar_log(1 + h_all / ridges[0])) / 2
 
 
 @kernel
 def levels(g: Floats, h: Floats, ridges: Floats, out: Floats) -> float:
     """A value for each bin, shrunk towards zero by each of the ridges."""
-    shares = np.zeros(len(ridges))
+    shares, factors = np.empty(len(ridges)), np.empty(len(ridges))
     for k in range(len(ridges)):
+        # The evidence has a log for each bin. Their sum is quicker as the log of a product.
+        fall, product, variance = 0.0, 1.0, 1 / ridges[k]
         for j in range(len(g)):
-            shares[k] += _evidence(g[j], h[j], ridges[k])
-    evidence = _to_shares(shares)
+            fall += g[j] * g[j] / (h[j] + ridges[k])
+            product *= 1 + h[j] * variance
+            if product > _MAX_PRODUCT:
+                fall, product = fall - scalar_log(product), 1.0
+        shares[k], factors[k] = (fall - scalar_log(product)) / 2, 1.0
+    evidence = _to_shares(shares, factors)
     for j in range(len(g)):
         out[j] = 0.0
-        for k in range(len(ridges)):
+    for k in range(len(ridges)):
+        for j in range(len(g)):
             out[j] += shares[k] * g[j] / (h[j] + ridges[k])
     return evidence
 
 
 @kernel
-def corners(g: Floats, h: Floats, ridge: float, out: Floats) -> float:
+def corners(g: Floats, h: Floats, ordered: tuple[bool, bool], ridge: float, out: Floats) -> float:
     """A cut in each of two columns, and a value for each of the four parts.
 
-    Entry (j, k) of `g` and `h` sums the rows that are inside both the first column's cut j and the
-    second's cut k, and the last cut of either takes in every row. `out` is in the same terms.
-    The evidence is for the interaction alone: what no two single-column effects could fit.
+    A cut takes the missing values, or one category, or, where a column's bins are `ordered`, the
+    numbers up to an edge. The evidence is for the interaction alone: what no two single-column
+    effects could fit.
     """
-    across, down = g.shape[0] - 1, g.shape[1] - 1
-    shares, fits = np.empty(across * down), np.empty((across * down, 4))
+    g_inside, h_inside = _inside_cuts(g, ordered), _inside_cuts(h, ordered)
+    across, down = g.shape[0] - ordered[0], g.shape[1] - ordered[1]  # No cut takes all numbers.
+    size = across * down
+    shares, factors, fits = np.empty(size), np.empty(size), np.empty((size, 4))
     for j in range(across):
         for k in range(down):
             contrast = variance = 0.0
-            gs, hs = _parts(g, j, k), _parts(h, j, k)
-            for part, sign in enumerate((1, -1, -1, 1)):
+            gs, hs = _parts(g_inside, j, k), _parts(h_inside, j, k)
+            for part in range(4):
                 inverse = 1 / (max(hs[part], 0.0) + ridge)
-                fits[j * down + k, part] = gs[part] * inverse
-                contrast += sign * gs[part] * inverse
+                fits[j * down + k, part] = fit = gs[part] * inverse
+                contrast += -fit if 0 < part < 3 else fit
                 variance += inverse
-            shares[j * down + k] = (contrast**2 / variance + np.log(variance * ridge / 4)) / 2
-    evidence = _to_shares(shares)
+            shares[j * down + k] = contrast * contrast / variance / 2
+            factors[j * down + k] = np.sqrt(variance * ridge / 4)
+    evidence = _to_shares(shares, factors)
+    inside = np.zeros(g_inside.shape)
     for j in range(across):
         for k in range(down):
-            share, fit = shares[j * down + k], fits[j * down + k]
-            out[j, k] += share * (fit[0] - fit[1] - fit[2] + fit[3])
-            out[j, down] += share * (fit[1] - fit[3])
-            out[across, k] += share * (fit[2] - fit[3])
-            out[across, down] += share * fit[3]
+            share, at = shares[j * down + k], j * down + k
+            inside[j, k] += share * (fits[at, 0] - fits[at, 1] - fits[at, 2] + fits[at, 3])
+            inside[j, -1] += share * (fits[at, 1] - fits[at, 3])
+            inside[-1, k] += share * (fits[at, 2] - fits[at, 3])
+            inside[-1, -1] += share * fits[at, 3]
+    _spread_over_bins(inside, ordered, out)
     return evidence
+
+
+@kernel
+def _inside_cuts(sums: Floats, ordered: tuple[bool, bool]) -> Floats:
+    """Entry (j, k) sums the cells inside cut j and cut k. One more cut of each takes in all."""
+    rows, columns = sums.shape
+    inside = np.zeros((rows + 1, columns + 1))
+    for j in range(rows):
+        for k in range(columns):
+            inside[j, k] = sums[j, k] + (inside[j, k - 1] if ordered[1] and k > 1 else 0.0)
+            inside[j, -1] += sums[j, k]
+    for j in range(rows):
+        for k in range(columns + 1):
+            inside[-1, k] += inside[j, k]
+            inside[j, k] += inside[j - 1, k] if ordered[0] and j > 1 else 0.0
+    return inside
+
+
+@kernel
+def _spread_over_bins(inside: Floats, ordered: tuple[bool, bool], out: Floats) -> None:
+    """The reverse of `_inside_cuts`: a cell gets the values of all the cuts that it is inside."""
+    rows, columns = out.shape
+    for j in range(rows - 2, 0, -1):
+        for k in range(columns + 1):
+            inside[j, k] += inside[j + 1, k] if ordered[0] else 0.0
+    for j in range(rows + 1):
+        for k in range(columns - 2, 0, -1):
+            inside[j, k] += inside[j, k + 1] if ordered[1] else 0.0
+    for j in range(rows):
+        for k in range(columns):
+            out[j, k] = inside[j, k] + inside[j, -1] + inside[-1, k] + inside[-1, -1]
 
 
 @kernel

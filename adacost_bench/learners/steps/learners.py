@@ -60,15 +60,19 @@ class CurveLearner(StepLearner):
     def fit(self, g: Floats, h: Floats, table: Floats) -> StepFit:
         sign, change = self.direction or 1, np.empty(self.size)
         # A constrained curve may take back a jump that it has made, and no more.
-        least = -sign * np.diff(table[1:]) if self.direction else np.full(self.size - 2, -np.inf)
+        min_jumps = -sign * np.diff(table[1:]) if self.direction else self._no_limits
         evidence = kernels.levels(sign * g[:1], h[:1], _LEVEL_RIDGES, change[:1])
-        evidence += kernels.stumps(sign * g[1:], h[1:], _JUMP_RIDGES, least, change[1:])
+        evidence += kernels.stumps(sign * g[1:], h[1:], _JUMP_RIDGES, min_jumps, change[1:])
         stumps = StepFit(sign * change, evidence)
         if self.direction:
             return stumps
         # Numbers may be codes, such as those of shops, whose neighbours have nothing in common.
         codes = _levels(g, h, _CELL_RIDGES)
         return codes if codes.evidence > stumps.evidence + _EVIDENCE_FOR_CODES else stumps
+
+    @cached_property
+    def _no_limits(self) -> Floats:
+        return np.full(self.size - 2, -np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,15 +86,16 @@ class PairLearner(StepLearner):
         return max(fits, key=lambda fit: fit.evidence)
 
     def fit_corners(self, g: Floats, h: Floats) -> StepFit:
-        first, second = self._cuts
-        g_inside, h_inside = (first @ sums.reshape(self.shape) @ second.T for sums in (g, h))
-        inside = np.zeros(g_inside.shape)
-        evidence = kernels.corners(g_inside, h_inside, _CORNER_RIDGE, inside)
-        return StepFit((first.T @ inside @ second).ravel(), evidence)
+        shape, change = self.shape, np.empty(self.shape)
+        evidence = kernels.corners(
+            g.reshape(shape), h.reshape(shape), self.ordered, _CORNER_RIDGE, change
+        )
+        return StepFit(change.ravel(), evidence)
 
     @cached_property
-    def _cuts(self) -> tuple[Floats, ...]:
-        return tuple(map(_cuts, self.axes))
+    def ordered(self) -> tuple[bool, bool]:
+        first, second = self.axes
+        return isinstance(first, NumberBins), isinstance(second, NumberBins)
 
 
 def column_learner(bins: Bins, direction: int = 0) -> StepLearner:
@@ -107,15 +112,3 @@ def for_ranking(merit: float) -> float:
 def _levels(g: Floats, h: Floats, ridges: Floats) -> StepFit:
     change = np.empty(len(g))
     return StepFit(change, kernels.levels(g, h, ridges, change))
-
-
-def _cuts(bins: Bins) -> Floats:
-    """A row for each cut, with ones for the bins inside it. The last takes in all of them.
-
-    A cut takes the missing values, or one category, or the numbers up to an edge.
-    """
-    inside = np.eye(bins.size)
-    if isinstance(bins, NumberBins):
-        inside[1:, 1:] = np.tri(bins.size - 1)
-        inside = inside[:-1]
-    return np.vstack([inside, np.ones(bins.size)])

@@ -15,40 +15,40 @@ from adacost_bench.scorers.bins import Bins
 Pair = tuple[int, int]  # Columns, in the table's order.
 
 PAIR_BINS = 16
-MOST_PAIRED = 50  # Columns. The search takes a pass over the rows for each pair.
+MAX_PAIRED = 50  # Columns. The search takes a pass over the rows for each pair.
 
 
 class PairSearch:
-    """The columns in coarse bins, from their fine bins and each row's place in those."""
+    """The columns in coarse bins, from their fine bins and each row's index in those."""
 
     def __init__(
         self, binned: Iterable[tuple[Bins, np.ndarray]], weights: Floats, directions: Sequence[int]
     ) -> None:
         self._bins: dict[int, Bins] = {}
-        self._places: dict[int, np.ndarray] = {}
+        self._indices: dict[int, np.ndarray] = {}
         self.coarse_bin_of: dict[int, np.ndarray] = {}  # For each of a column's fine bins.
-        for bins, places in binned:
+        for bins, indices in binned:
             if directions[bins.column]:  # A pair could undo a monotone constraint.
                 continue
-            coarse, merged = coarser(bins, weight_sums(places, weights, bins.size), PAIR_BINS)
+            coarse, merged = coarser(bins, weight_sums(indices, weights, bins.size), PAIR_BINS)
             self._bins[bins.column], self.coarse_bin_of[bins.column] = coarse, merged
-            self._places[bins.column] = merged.astype(np.uint8)[places]
+            self._indices[bins.column] = merged.astype(np.uint8)[indices]
         self.learner = cache(self._learner)
 
     def cells(self, pair: Pair) -> np.ndarray:
-        """Each row's place in the pair's flattened table."""
+        """Each row's index in the pair's flattened table."""
         first, second = pair
-        return self._places[first] * np.uint16(self._bins[second].size) + self._places[second]
+        return self._indices[first] * np.uint16(self._bins[second].size) + self._indices[second]
 
     def ranked(self, columns: Sequence[int], gradient: Floats, curvature: Floats) -> list[Pair]:
-        """The pairs among the first `MOST_PAIRED` columns, those with most evidence first."""
+        """The pairs among the first `MAX_PAIRED` columns, those with most evidence first."""
 
         def evidence(pair: Pair) -> float:
             learner = self.learner(pair)
             g, h = kernels.histogram(self.cells(pair), gradient, curvature, learner.size)
             return for_ranking(learner.fit(g, h, np.zeros(learner.size)).evidence)
 
-        usable = [column for column in columns if column in self._bins][:MOST_PAIRED]
+        usable = [column for column in columns if column in self._bins][:MAX_PAIRED]
         return sorted(combinations(sorted(usable), 2), key=evidence, reverse=True)
 
     def _learner(self, pair: Pair) -> PairLearner:

@@ -2,25 +2,30 @@
 
 `bins` has a row of bin numbers for each row of the table, and bin 0 is the missing value.
 A histogram holds the sums of gradient and hessian in each bin, column after column.
+`derivatives` has the gradient and the hessian of each row.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from adacost_bench.base.arrays import Floats, Indices
+from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.base.compiled import kernel
-from adacost_bench.learners.trees.draws import uniform
+from adacost_bench.base.portable import scalar_exp
 from adacost_bench.scorers.trees import LEAF
 
 COLUMN, LAST_LEFT_BIN, MISSING_GOES_LEFT, LEFT = range(4)  # A node. Its right child is LEFT + 1.
-_EMPTY = 1e-9  # Subtracting histograms leaves rounding errors in bins without rows.
+# Gradients and hessians are whole multiples of this, so their sums are exact up to 2^25, and two
+# splits that part the rows alike have the very same gain.
+QUANTUM = 2.0**-28
+_EMPTY = QUANTUM / 4  # In larger sums, subtracting histograms may leave this much in an empty bin.
+_MAX_LOG_ODDS = 30.0  # Any more would leave a wrong row no hessian.
 
 
 class Growth(NamedTuple):
     depth: int
     penalty: float  # Draws a node's value towards its parent's, as this much hessian would.
-    least_hessian: float  # In a leaf.
+    min_hessian: float  # In a leaf.
     columns_tried: int  # At each node.
     random_cuts: bool  # Try one random cut in a column, not every cut.
 
@@ -31,15 +36,15 @@ def grow(
     starts: Indices,
     columns: Indices,
     rows: Indices,
-    slopes: Floats,
+    derivatives: Floats,
     growth: Growth,
     state: np.ndarray,
 ) -> tuple[np.ndarray, Floats]:
     """A tree's nodes and their Newton steps, depth first. `rows` and `columns` are reordered."""
-    most = min(2 ** (growth.depth + 1), 2 * len(rows) + 1)
-    nodes, values = np.zeros((most, 4), np.int32), np.zeros(most)
+    max_nodes = min(2 ** (growth.depth + 1), 2 * len(rows) + 1)
+    nodes, values = np.zeros((max_nodes, 4), np.int32), np.zeros(max_nodes)
     histograms = np.empty((growth.depth + 1, starts[-1], 2))  # One for each entry of the stack.
-    _fill(histograms[0], bins, starts, columns, rows, slopes)
+    _fill(histograms[0], bins, starts, columns, rows, derivatives)
     gradient, hessian = _totals(histograms[0], starts[columns[0]], starts[columns[0] + 1])
     nodes[0, COLUMN], values[0], count = LEAF, -gradient / (hessian + growth.penalty), 1
     stack = [(0, 0, len(rows), 0)]
@@ -64,11 +69,11 @@ def grow(
         if middle - first > end - middle:
             small, large = large, small
         # Only the smaller child's rows are read. The larger child's histogram is what remains.
-        _fill(spare, bins, starts, columns, rows[small[1] : small[2]], slopes)
+        _fill(spare, bins, starts, columns, rows[small[1] : small[2]], derivatives)
         for column in columns:
-            for place in range(starts[column], starts[column + 1]):
-                histogram[place, 0] -= spare[place, 0]
-                histogram[place, 1] -= spare[place, 1]
+            for cell in range(starts[column], starts[column + 1]):
+                histogram[cell, 0] -= spare[cell, 0]
+                histogram[cell, 1] -= spare[cell, 1]
         stack.append(large)
         stack.append(small)
     return nodes[:count].copy(), values[:count].copy()
@@ -107,26 +112,26 @@ def _fill(
     starts: Indices,
     columns: Indices,
     rows: Indices,
-    slopes: Floats,
+    derivatives: Floats,
 ) -> None:
     for column in columns:
         for at in range(starts[column], starts[column + 1]):
             histogram[at, 0] = histogram[at, 1] = 0.0
     for row in rows:
-        gradient, hessian, cells = slopes[row, 0], slopes[row, 1], bins[row]
+        gradient, hessian, cells = derivatives[row, 0], derivatives[row, 1], bins[row]
         for index in range(len(columns)):
             column = np.uintp(columns[index])  # An unsigned index needs no check of its sign.
-            place = np.uintp(starts[column] + cells[column])
-            histogram[place, 0] += gradient
-            histogram[place, 1] += hessian
+            cell = np.uintp(starts[column] + cells[column])
+            histogram[cell, 0] += gradient
+            histogram[cell, 1] += hessian
 
 
 @kernel
 def _totals(histogram: Floats, first: int, end: int) -> tuple[float, float]:
     gradient = hessian = 0.0
-    for place in range(first, end):
-        gradient += histogram[place, 0]
-        hessian += histogram[place, 1]
+    for cell in range(first, end):
+        gradient += histogram[cell, 0]
+        hessian += histogram[cell, 1]
     return gradient, hessian
 
 
@@ -143,8 +148,8 @@ def _best_split(
     gradient, hessian = _totals(histogram, starts[columns[0]], starts[columns[0] + 1])
     gradient += value * hessian  # What is left once the node has taken its own step.
     best, tried = (LEAF, 0, False, 0.0, 0.0), 0
-    best_gain = gradient**2 / (hessian + growth.penalty) + _EMPTY
-    if hessian < 2 * growth.least_hessian:
+    best_gain = gradient * gradient / (hessian + growth.penalty) + _EMPTY
+    if hessian < 2 * growth.min_hessian:
         return best
     for index in range(len(columns)):
         drawn = index + int(uniform(state) * (len(columns) - index))
@@ -170,7 +175,7 @@ def _best_split(
                 left_h = below_h + missing_left * histogram[missing, 1]
                 left_g = below_g + missing_left * histogram[missing, 0] + value * left_h
                 right_g, right_h = gradient - left_g, hessian - left_h
-                if min(left_h, right_h) < growth.least_hessian:
+                if min(left_h, right_h) < growth.min_hessian:
                     continue
                 to_left = -left_g / (left_h + growth.penalty)
                 to_right = -right_g / (right_h + growth.penalty)
@@ -197,3 +202,48 @@ def _partition(bins: np.ndarray, rows: Indices, node: np.ndarray) -> int:
     for index in range(lefts, len(rows)):
         rows[index] = others[index - lefts]
     return lefts
+
+
+def random_state(random: np.random.Generator) -> np.ndarray:
+    """What `uniform` draws from."""
+    return random.integers(2**63, size=1, dtype=np.uint64)
+
+
+@kernel
+def uniform(state: np.ndarray) -> float:
+    """Knuth's linear congruential generator. Handing a numpy one to a kernel is slow."""
+    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return (state[0] >> np.uint64(11)) / 2.0**53
+
+
+@kernel
+def write_residuals(log_odds: Floats, is_class_1: BoolArray, residuals: Floats) -> float:
+    """Each row's probability less its label. Returns their root mean square."""
+    for row in range(len(residuals)):
+        clipped = min(max(log_odds[row], -_MAX_LOG_ODDS), _MAX_LOG_ODDS)
+        residuals[row] = 1 / (1 + scalar_exp(-clipped)) - is_class_1[row]
+    squares = 0.0
+    for row in range(len(residuals)):
+        squares += residuals[row] * residuals[row]
+    return np.sqrt(squares / len(residuals))
+
+
+@kernel
+def sample_by_residual(
+    residuals: Floats, weights: Floats, cutoff: float, state: np.ndarray, derivatives: Floats
+) -> Indices:
+    """Keep each row with chance |residual| / cutoff, and weight it up to stand for the others.
+
+    The gradient and hessian of log loss are written to the kept rows of `derivatives`.
+    """
+    rows, count = np.empty(len(residuals), np.intp), 0
+    for row in range(len(residuals)):
+        size = abs(residuals[row])
+        rows[count] = row
+        count += size > cutoff * uniform(state)
+    for row in rows[:count]:
+        size = abs(residuals[row])
+        weight = weights[row] * max(1.0, cutoff / size)
+        derivatives[row, 0] = QUANTUM * np.rint(weight * residuals[row] / QUANTUM)
+        derivatives[row, 1] = QUANTUM * np.ceil(weight * size * (1 - size) / QUANTUM)
+    return rows[:count]

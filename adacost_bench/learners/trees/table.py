@@ -9,13 +9,13 @@ import numpy as np
 from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.learners.trees.kernels import COLUMN, LAST_LEFT_BIN, LEFT, MISSING_GOES_LEFT
 from adacost_bench.scorers.base import Scorer
-from adacost_bench.scorers.category_rates import CategoryRates, rate_places
+from adacost_bench.scorers.category_rates import CategoryRates, rate_indices
 from adacost_bench.scorers.trees import LEAF, Trees, TreeSum
 from adacost_bench.tables.features import Columns, Features
 
 Tree = tuple[np.ndarray, Floats]  # Nodes and their values, as `grow` gives them.
 
-MOST_BINS = 255  # With the missing value's, they fit in a byte.
+MAX_BINS = 255  # With the missing value's, they fit in a byte.
 _ROWS_FOR_EDGES = 20_000  # Of each class.
 _PRIOR_ROWS = 10  # A category's rate is drawn towards the overall rate, as by this many rows.
 _FEW_CATEGORIES = 16
@@ -39,7 +39,7 @@ class BinnedRows:
         cls, features: Features, y: BoolArray, weights: Floats, fit: Indices, held_out: Indices
     ) -> Self:
         rows, y, weights = np.concatenate([fit, held_out]), y[fit], weights[fit]
-        most = int(np.clip(len(fit) // 16, 32, MOST_BINS))
+        max_bins = int(np.clip(len(fit) // 16, 32, MAX_BINS))
         samples = [at[:: len(at) // _ROWS_FOR_EDGES + 1] for at in map(np.flatnonzero, (y, ~y))]
         bins = np.empty((len(rows), features.matrix.shape[1]), np.uint8)
         all_rates, all_edges = [], []
@@ -47,7 +47,7 @@ class BinnedRows:
             values, rates = features.matrix[:, index][rows], None
             if known is not None:
                 rates, values = _category_rates(values, len(known), y, weights)
-            edges = bin_edges([values[sample] for sample in samples], most)
+            edges = bin_edges([values[sample] for sample in samples], max_bins)
             bins[:, index] = np.where(np.isnan(values), 0, np.searchsorted(edges, values) + 1)
             all_rates.append(rates)
             all_edges.append(edges)
@@ -75,7 +75,7 @@ class BinnedRows:
         return CategoryRates(self.columns, self.rates, TreeSum(joined, offset))
 
 
-def bin_edges(classes: Sequence[Floats], most: int) -> Floats:
+def bin_edges(classes: Sequence[Floats], max_bins: int) -> Floats:
     """Edges midway between values, at quantiles of each class.
 
     Quantiles of all rows together would leave a rare class's whole range in a few bins.
@@ -83,8 +83,8 @@ def bin_edges(classes: Sequence[Floats], most: int) -> Floats:
     classes = [np.sort(values[~np.isnan(values)]) for values in classes]
     distinct = np.unique(np.concatenate(classes))
     below = np.arange(len(distinct) - 1)
-    if len(distinct) > most:
-        shares = np.arange(1, most // 2 + 1) / (most // 2 + 1)
+    if len(distinct) > max_bins:
+        shares = np.arange(1, max_bins // 2 + 1) / (max_bins // 2 + 1)
         chosen = [values[(shares * len(values)).astype(int)] for values in classes if len(values)]
         below = np.intersect1d(below, np.searchsorted(distinct, np.concatenate(chosen)))
     low, high = distinct[below], distinct[below + 1]
@@ -97,18 +97,18 @@ def _category_rates(
 ) -> tuple[Floats, Floats]:
     """Each category's rate among the first rows, which `y` labels, and each row's value."""
     size, overall = categories + 2, np.average(y, weights=weights)
-    places = rate_places(codes, size)
+    slots = rate_indices(codes, size)
 
     def rates(counted: Floats) -> Floats:
-        positives, rows = (np.bincount(places[: len(y)], w, size) for w in (counted * y, counted))
+        positives, rows = (np.bincount(slots[: len(y)], w, size) for w in (counted * y, counted))
         return (positives + _PRIOR_ROWS * overall) / (rows + _PRIOR_ROWS)
 
     # Categories of equal rate must stay apart: they may differ in combination with another column.
     whole = rates(weights) + _APART * np.arange(size)
-    values = whole[places]
+    values = whole[slots]
     if categories > _FEW_CATEGORIES:
         # A small category's rate would give away a row's own label, so other rows supply it.
         part = np.random.default_rng(len(y)).permutation(len(y)) % _PARTS
         of_others = np.array([rates(weights * (part != index)) for index in range(_PARTS)])
-        values[: len(y)] = of_others[part, places[: len(y)]]
+        values[: len(y)] = of_others[part, slots[: len(y)]]
     return whole, values

@@ -8,8 +8,8 @@ from adacost_bench.scorers.base import Contributions
 from adacost_bench.tables.features import Features
 
 NO_CAUSE = "no feature raises its score; flagged for its costs"
-_MOST_CAUSES = 3
-_LEAST_SHARE = 0.1  # Of the leading cause. A smaller one would only distract.
+_MAX_CAUSES = 3
+_MIN_SHARE = 0.1  # Of the leading cause. A smaller one would only distract.
 
 
 def leading_causes(contributions: Contributions, features: Features) -> list[str]:
@@ -17,9 +17,9 @@ def leading_causes(contributions: Contributions, features: Features) -> list[str
     if not contributions.terms:
         return [NO_CAUSE] * len(features)
     terms, sizes = list(contributions.terms), np.column_stack(list(contributions.terms.values()))
-    leading = np.argsort(-sizes, axis=1, kind="stable")[:, :_MOST_CAUSES]
+    leading = np.argsort(-sizes, axis=1, kind="stable")[:, :_MAX_CAUSES]
     sizes = np.take_along_axis(sizes, leading, axis=1)
-    shown = (sizes > 0) & (sizes >= _LEAST_SHARE * sizes[:, :1])
+    shown = (sizes > 0) & (sizes >= _MIN_SHARE * sizes[:, :1])
     place_of = {name: place for place, name in enumerate(features.columns.names)}
 
     def cause(row: int, term: int, size: float) -> str:

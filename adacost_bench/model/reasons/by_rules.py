@@ -16,7 +16,7 @@ from adacost_bench.tables.features import UNSEEN, Features
 
 NO_RULE = "no rule; flagged for its costs"
 
-_MOST_OBSTACLES = 3
+_MAX_OBSTACLES = 3
 _CELLS = 2_000_000  # Rows times rules at a time.
 
 
@@ -62,7 +62,7 @@ class RuleReasons:
         }
         standing = np.tile(self.weights, (len(matrix), 1))
         found: list[list[str]] = [[] for _ in matrix]
-        for _ in range(_MOST_OBSTACLES):
+        for _ in range(_MAX_OBSTACLES):
             gains = np.array(
                 [(standing[:, it[0]] * broken[c]).sum(1) for c, it in self.tests.items()]
             )

@@ -11,7 +11,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from adacost_bench.base.errors import DataWarning, InputError
 from adacost_bench.costs import Costs
-from adacost_bench.learners.additive import AdditiveClassifier, fit_folds, kernels
+from adacost_bench.learners.additive import AdditiveClassifier, fit_folds
+from adacost_bench.learners.additive.booster import derivatives, multiply
 from adacost_bench.tables.features import Features
 
 pytestmark = pytest.mark.filterwarnings("ignore:The calibration is")
@@ -44,8 +45,8 @@ def test_the_row_kernels_match_the_logistic_function():
     random = np.random.default_rng(0)
     y, weights, cells = random.integers(2, size=9) * 1.0, random.random(9), np.arange(9) % 3
     table, odds, (gradient, curvature) = np.array([-30, 0.5, 30]), np.full(9, 2.0), np.empty((2, 9))
-    kernels.multiply(odds, cells, np.exp(table))
-    kernels.derivatives(odds, y, weights, gradient, curvature)
+    multiply(odds, cells, table)
+    derivatives(odds, y, weights, gradient, curvature)
     scores = np.log(2) + table[cells]
     assert_allclose(gradient, weights * (y - expit(scores)), atol=1e-15)
     assert_allclose(curvature, weights * expit(scores) * expit(-scores))
@@ -115,24 +116,31 @@ def test_constraints_and_costs_speak_of_the_positive_label():
     ]
 
 
-def test_a_weight_counts_as_that_many_rows():
+@pytest.mark.parametrize("scale", [1e-300, 1 / 7, 1e300])
+def test_rescaling_the_weights_changes_nothing(scale):
     X, y = draw(crossed, 400)
-    weights = np.random.default_rng(0).integers(0, 4, 400)
-    rows = np.repeat(np.arange(400), weights)
-
-    def fitted(rows, weights):
-        cv = [(np.flatnonzero(rows % 3 != k), np.flatnonzero(rows % 3 == k)) for k in range(3)]
-        return AdditiveClassifier(1, cv=cv).fit(X.iloc[rows], y[rows], weights)
-
-    weighted = fitted(np.arange(400), weights)
-    assert weighted.pairs_
-    assert_allclose(chances(weighted, X), chances(fitted(rows, None), X))
+    weights = np.random.default_rng(0).integers(0, 4, 400) * np.where(y, 1.0, 20.0)
+    given, rescaled = (AdditiveClassifier(1, cv=3).fit(X, y, weights * k) for k in (1, scale))
+    assert given.pairs_
+    assert_array_equal(chances(rescaled, X), chances(given, X))
 
 
-@pytest.mark.parametrize("scale", [1e-300, 1e300])
-def test_weights_of_any_size_give_a_model(scale):
-    X, y = draw(lambda X: 3 * X.a, 500)
-    assert curves_only().fit(X, y, np.full(500, scale)).score(X, y) > 0.8
+def test_weights_give_the_probabilities_and_the_shares_of_the_full_stream():
+    X, y = draw(lambda X: 1.5 * X.a - 3, 8000)
+    kept = y | (np.arange(8000) % 10 == 0)
+    model = curves_only().fit(X[kept], y[kept], np.where(y[kept], 1, 10))
+    assert np.abs(chances(model, X) - expit(1.5 * X.a - 3)).mean() < 0.02
+    assert model.scorer().effects[0].of(Features.of(X).matrix).mean() == pytest.approx(0, abs=0.1)
+
+
+def test_a_row_of_weight_zero_teaches_nothing():
+    X, y = draw(curves, 600)
+    rows = np.arange(400)
+    cv = [(rows[rows % 3 != k], rows[rows % 3 == k]) for k in range(3)]
+    weighted = AdditiveClassifier(0, cv=cv).fit(X, y, np.arange(600) < 400)
+    assert_allclose(
+        chances(weighted, X), chances(AdditiveClassifier(0, cv=cv).fit(X[:400], y[:400]), X)
+    )
 
 
 @pytest.mark.parametrize("change", [lambda a: a * 1e300, lambda a: a * 1e-300, np.exp])
@@ -223,6 +231,11 @@ def test_bad_arguments_name_the_fix(options, message):
         AdditiveClassifier(**options).fit(*draw(curves, 50))
 
 
-@parametrize_with_checks([AdditiveClassifier(pairs=1, cv=2)])
+@parametrize_with_checks(
+    [AdditiveClassifier(pairs=1, cv=2)],
+    expected_failed_checks=lambda _: {
+        "check_sample_weight_equivalence_on_dense_data": "A weight adds no evidence. A row does."
+    },
+)
 def test_estimator_checks(estimator, check):
     check(estimator)

@@ -97,7 +97,7 @@ def test_weights_give_the_probabilities_of_the_full_stream(two_members):
 
 def test_thinning_keeps_every_rare_row_and_each_classs_weight():
     positive, weights = np.arange(1000) < 20, np.tile([1.0, 3.0], 500)
-    rows, kept = thinned(positive, weights, most=300, seed=0)
+    rows, kept = thinned(positive, weights, max_rows=300, seed=0)
     assert np.bincount(positive[rows]).tolist() == [300, 20]
     assert np.bincount(positive[rows], kept) == pytest.approx([1960, 40])
 

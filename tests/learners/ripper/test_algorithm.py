@@ -38,7 +38,7 @@ def test_binned_numbers():
 def test_capped_categories(monkeypatch):
     X, y, weights = random_table(0, 400)
     uncapped = compare(X, y, weights, 0)
-    monkeypatch.setattr(table, "MOST_CATEGORIES", 2)
+    monkeypatch.setattr(table, "MAX_CATEGORIES", 2)
     assert compare(X, y, weights, 0, most_categories=2) != uncapped
 
 
