@@ -3,6 +3,7 @@
 from enum import Enum
 
 BINARY_CLASSES = ("negative", "positive")
+MAX_CLASSES = 50
 
 
 class Task(Enum):

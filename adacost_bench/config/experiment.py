@@ -66,14 +66,14 @@ class Experiment:
     def load(self, source: Source) -> Dataset:
         cost = self.cost_of(source)
         if isinstance(source, FileSource):
-            return source.load(cost.texts, self.regression, cost.reads_amount)
+            return source.load(cost.texts, needs_amount=cost.reads_amount, task=cost.task)
         if source.own_cost and source.label not in self.own_costs:
             logger.warning(
                 "%s has costs of its own, and the config's `cost` replaces them. To use its own,"
                 " move that `cost` into the entries of the data sets that need it.",
                 source.label,
             )
-        return source.load(cost.texts, self.regression)
+        return source.load(cost.texts, task=cost.task)
 
     def estimator(self, spec: AlgorithmSpec, seed: int) -> BaseEstimator:
         return spec.algorithm.estimator(self.rounds, seed, self.regression)

@@ -66,7 +66,7 @@ def load(config: str | Path) -> Experiment:
     )
     _check_needed(root)
     keys = root.value
-    cost = read_cost(keys["cost"]) if "cost" in keys else None
+    cost = read_cost(keys["cost"], path.parent) if "cost" in keys else None
     entries = read_datasets(keys["datasets"].items(), path.parent, cost)
     regression = entries[0].cost.regression
     _import_from(path.parent)

@@ -14,6 +14,7 @@ __all__ = [
     "COST_MODELS",
     "OUTCOMES",
     "ActionCosts",
+    "ActionsSettings",
     "CostModel",
     "CostSettings",
     "CostTable",

@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.base.one_or_more import OneOrMore
+from adacost_bench.base.task import Task
 from adacost_bench.costs import CostSettings
 from adacost_bench.datasets import download
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.formula_columns import FormulaColumns, cost_formulas
 from adacost_bench.formulas.formula import Formula, columns_of
 from adacost_bench.tables.schema import (
+    ClassColumn,
     Column,
     DateColumn,
     LabelColumn,
@@ -31,7 +34,7 @@ class BuiltinSet(BaseModel):
 
     about: ClassVar[str]
     # As the set's file has it, so that a model can be evaluated on a table of that form.
-    target: ClassVar[LabelColumn | NumberColumn] = LabelColumn(
+    target: ClassVar[LabelColumn | ClassColumn | NumberColumn] = LabelColumn(
         "class", ("positive",), ("negative",)
     )
     downloads: ClassVar[tuple[download.RemoteFile, ...]] = ()
@@ -62,6 +65,7 @@ class BuiltinSet(BaseModel):
         cost_columns: Sequence[str] = (),
         regression: bool = False,
         *,
+        task: Task | None = None,
         conditions: Sequence[Formula] = (),
     ) -> Dataset:
         """The set without `drop`. `cost_columns` are cost texts, and `conditions` those of rules.
@@ -69,7 +73,8 @@ class BuiltinSet(BaseModel):
         A column that a text names stops being a feature, except for the amount. The columns of a
         formula stay features.
         """
-        self._check_task(regression)
+        task = task or (Task.REGRESSION if regression else Task.TWO_CLASSES)
+        self._check_task(task)
         whole = self._whole()
         names = whole.X.columns
         read = [
@@ -84,7 +89,12 @@ class BuiltinSet(BaseModel):
         if X.columns.empty:
             raise InputError("No feature is left.", "Drop fewer columns.", self.label)
         date = None if whole.dates is None else DateColumn("time")
-        schema = replace(Schema.of(X, costs), target=self.target, amount=whole.amount, date=date)
+        target = self.target
+        if task is Task.MANY_CLASSES and isinstance(target, LabelColumn):
+            target = ClassColumn(target.name, (target.negative[0], target.positive[0]))
+        if isinstance(target, ClassColumn):
+            whole = replace(whole, y=whole.y.astype(np.intp), classes=target.labels)
+        schema = replace(Schema.of(X, costs), target=target, amount=whole.amount, date=date)
         formulas = [*cost_formulas(cost_columns, names.__contains__, names), *conditions]
         return _for_formulas(
             replace(whole, X=X, cost_columns=costs, schema=schema), whole.X, formulas
@@ -97,7 +107,14 @@ class BuiltinSet(BaseModel):
     def _dataset(self, X: pd.DataFrame, y: Any, **facts: Any) -> Dataset:
         return Dataset(name=self.label, X=X, y=y, cost_columns=X[[]], **facts)
 
-    def _check_task(self, regression: bool) -> None:
+    def _check_task(self, task: Task) -> None:
+        regression = task is Task.REGRESSION
+        if task is Task.TWO_CLASSES and isinstance(self.target, ClassColumn):
+            raise InputError(
+                "The target has many classes, and this cost model needs two.",
+                "Use the cost model random-matrix, or actions with a cost for each label.",
+                self.label,
+            )
         if regression and not self.is_regression:
             raise InputError(
                 "The target is a class, and squared-error needs a number.",

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.files import shipped
+from adacost_bench.base.task import Task
 from adacost_bench.datasets.builtin_set import BuiltinSet, as_features
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.download import RemoteFile, fetch
@@ -64,9 +65,10 @@ class Wpbc(ShippedSet):
         cost_columns: Sequence[str] = (),
         regression: bool = False,
         *,
+        task: Task | None = None,
         conditions: Sequence[Formula] = (),
     ) -> Dataset:
-        dataset = super().load(cost_columns, regression, conditions=conditions)
+        dataset = super().load(cost_columns, regression, task=task, conditions=conditions)
         if "Time" not in dataset.X:
             return dataset
         caveat = (

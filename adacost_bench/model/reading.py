@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.errors import InputError
+from adacost_bench.base.task import Task
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.model.batches import BatchReader, end_to_end
 from adacost_bench.model.inputs import OtherTables
@@ -47,7 +48,8 @@ def read_rows(
     costs = (pd.DataFrame(batch.cost_columns, range(len(batch))) for batch in batches)
     rows = Rows(
         X=X,
-        y=target if model.regression else target == 1,
+        y=_as_y(model.task, target),
+        classes=model.cost_model.class_labels,
         cost_columns=pd.concat(costs, ignore_index=True),
         dates=end_to_end([batch.dates for batch in batches]),
         weights=end_to_end([batch.weights for batch in batches]),
@@ -55,6 +57,12 @@ def read_rows(
         label_delay=schema.label_delay,
     )
     return rows, reader.findings()[0]
+
+
+def _as_y(task: Task, target: np.ndarray) -> np.ndarray:
+    if task is Task.MANY_CLASSES:
+        return np.nan_to_num(target).astype(np.intp)
+    return target if task is Task.REGRESSION else target == 1
 
 
 def _refuse_other_labels(schema: Schema, y: np.ndarray, unknown: list[str]) -> None:

@@ -35,6 +35,6 @@ def try_arguments(plan: Plan) -> None:
 
 def _few(indices: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Evenly spread over each class."""
-    is_positive = y[indices] > 0
-    classes = indices[is_positive], indices[~is_positive]
+    of_row = y[indices] > 0 if y.dtype.kind == "f" else y[indices]
+    classes = [indices[of_row == label] for label in np.unique(of_row)]
     return np.sort(np.concatenate([rows[:: len(rows) // ROWS_OF_A_CLASS + 1] for rows in classes]))

@@ -59,7 +59,7 @@ def _deal(y: np.ndarray, folds: int, rng: np.random.Generator) -> Indices:
     scikit-learn's StratifiedKFold refuses when both classes have fewer rows than folds.
     """
     order = rng.permutation(len(y))
-    if y.dtype == bool:
+    if y.dtype.kind != "f":  # Classes, be they two or many.
         order = order[np.argsort(y[order], kind="stable")]
     fold_of_row = np.empty_like(order)
     fold_of_row[order] = np.arange(len(y)) % folds

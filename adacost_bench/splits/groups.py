@@ -21,15 +21,20 @@ class Groups:
 
     of_row: Indices
     sizes: Indices
-    positives: Indices  # All 0 for a numeric target.
+    positives: Indices  # All 0 unless there are two classes.
+    strata: Indices  # 0 with a positive and 1 without; or the class of its first row.
 
     @classmethod
     def among(cls, dataset: Rows, rows: Indices) -> Self:
         codes = rows if dataset.groups is None else dataset.groups[rows]
-        _, of_row, sizes = np.unique(codes, return_inverse=True, return_counts=True)
+        _, first, of_row, sizes = np.unique(
+            codes, return_index=True, return_inverse=True, return_counts=True
+        )
         y = np.asarray(dataset.y)[rows]
         positive = y if y.dtype == bool else np.zeros(len(rows), bool)
-        return cls(of_row, sizes, np.bincount(of_row[positive], minlength=len(sizes)))
+        positives = np.bincount(of_row[positive], minlength=len(sizes))
+        strata = y[first] if dataset.classes else (positives == 0).astype(np.intp)
+        return cls(of_row, sizes, positives, strata)
 
     def __len__(self) -> int:
         return len(self.sizes)

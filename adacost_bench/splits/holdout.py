@@ -52,11 +52,11 @@ class Holdout(Scheme):
 
 
 def _draw(groups: Groups, share: float, rng: np.random.Generator) -> BoolArray:
-    """Which rows are tested. Groups with and without positives are drawn apart."""
+    """Which rows are tested. Each stratum is drawn apart."""
     order = rng.permutation(len(groups))
-    has_positive = groups.positives[order] > 0
+    strata = groups.strata[order]
     tested = np.zeros(len(groups), bool)
-    for stratum in (order[has_positive], order[~has_positive]):
+    for stratum in (order[strata == value] for value in np.unique(strata)):
         if len(stratum) > 1:
             filled = np.cumsum(groups.sizes[stratum])
             last = np.abs(filled[:-1] - share * filled[-1]).argmin()  # Each side gets a group.

@@ -74,6 +74,16 @@ class LabelColumn:
     keep_case: bool = False
 
 
+@stored("schema.classes")
+@dataclass(frozen=True)
+class ClassColumn:
+    """A target of many classes. A row's class is its label's index."""
+
+    name: str
+    labels: tuple[str, ...]
+    keep_case: bool = False
+
+
 FeatureColumn = NumberColumn | TextColumn
 Column = NumberColumn | TextColumn | DateColumn
 OptionValue = str | int | bool | tuple[str, ...]
@@ -91,7 +101,7 @@ class Schema:
     amount: str | None = None  # The cost column that holds the amount.
     date: DateColumn | None = None
     entities: tuple[TextColumn, ...] = ()  # Under their names in `Dataset.entities`.
-    target: LabelColumn | NumberColumn | TextColumn | None = None
+    target: LabelColumn | ClassColumn | NumberColumn | TextColumn | None = None
     weight: NumberColumn | None = None
     negatives_kept: float | None = None
     label_delay_seconds: float | None = None

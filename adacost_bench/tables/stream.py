@@ -21,6 +21,7 @@ from adacost_bench.tables.ids import read_ids
 from adacost_bench.tables.numbers import TrainedNumberReader
 from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.schema import (
+    ClassColumn,
     Column,
     DateColumn,
     LabelColumn,
@@ -46,7 +47,7 @@ class Batch:
     dates: np.ndarray | None  # On training's clock.
     instants: np.ndarray | None  # In UTC. None where neither the table nor training says how.
     entities: pd.DataFrame | None
-    target: Any  # `Values` or None. Labels are 1 and 0, and NaN where there is none.
+    target: Any  # `Values` or None. Labels are their classes' indices, and NaN where there is none.
     weights: Floats | None
     inputs: dict[str, Values] = field(default_factory=dict)
 
@@ -110,7 +111,7 @@ class TableStream:
         if date := self._schema.date:
             time_place = self.places[self._time] if self._time else None
             self._dates = DateReader(date, self.table, self.places[date.name], time_place)
-        if isinstance(target := self._schema.target, LabelColumn):
+        if isinstance(target := self._schema.target, LabelColumn | ClassColumn):
             self._labels = LabelReader(target, self.table.options)
         chunks: list[Chunk] = []
         cells = 0
@@ -173,7 +174,7 @@ class TableStream:
             self.numbers.refuse_two_readings(chunk, self.needed_numbers)
         return Batch(chunks, features, costs, dates, instants, entities, target, weights, inputs)
 
-    def _values(self, chunks: list[Chunk], column: Column | LabelColumn) -> Values:
+    def _values(self, chunks: list[Chunk], column: Column | LabelColumn | ClassColumn) -> Values:
         match column:
             case NumberColumn():
                 return self._read(chunks, column.name)
@@ -186,7 +187,7 @@ class TableStream:
                 reader = CategoryReader(column, self.table.options)
                 codes = self._read(chunks, column.name, reader.read)
                 return _categorical(codes, reader.categories, column)
-            case LabelColumn():
+            case LabelColumn() | ClassColumn():
                 assert self._labels is not None
                 return self._read(chunks, column.name, self._labels.read)
 
@@ -339,22 +340,28 @@ class CategoryReader:
 
 
 class LabelReader:
-    """Reads labels as 1 or 0, and as NaN where one has not come in or is not training's."""
+    """Reads a label as its class's index, and as NaN if it has not come in or is not training's."""
 
-    def __init__(self, column: LabelColumn, options: ReadOptions) -> None:
-        self._positives = len(column.positive)
-        self._labels = TextColumn(column.name, column.positive + column.negative, column.keep_case)
+    def __init__(self, column: LabelColumn | ClassColumn, options: ReadOptions) -> None:
+        self._other = np.nan
+        if isinstance(column, ClassColumn):
+            labels, self._classes = column.labels, list(range(len(column.labels)))
+        else:
+            labels = column.positive + column.negative
+            self._classes = [1] * len(column.positive) + [0] * len(column.negative)
+            if not column.negative:  # File format 1 has no negative labels: any other is one.
+                self._other = 0
+        self._labels = TextColumn(column.name, labels, column.keep_case)
         self._options = options
         self.unknown: Counter[str] = Counter()
 
     def read(self, chunk: Chunk, place: int) -> Floats:
         reader = CategoryReader(self._labels, self._options)
-        codes = reader.read(chunk, place)
-        known = len(self._labels.categories)
-        if known == self._positives:  # File format 1 has no negative labels: any other is one.
-            return np.where(np.isnan(codes), np.nan, codes < known)
-        self.unknown.update(reader.categories[int(code)] for code in codes[codes >= known])
-        return np.where(codes < known, codes < self._positives, np.nan)
+        codes, known = reader.read(chunk, place), len(self._classes)
+        if np.isnan(self._other):
+            self.unknown.update(reader.categories[int(code)] for code in codes[codes >= known])
+        classes = np.array([*self._classes, self._other, np.nan])
+        return classes[np.where(np.isnan(codes), -1, np.minimum(codes, known)).astype(np.intp)]
 
 
 def _mapped(chunk: Chunk, place: int, meaning: Callable[[str], float]) -> Floats:

@@ -1,13 +1,16 @@
-"""A target column as positives and negatives."""
+"""A target column as positives and negatives, or as many classes."""
 
 import logging
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
+from adacost_bench.base.arrays import Indices
 from adacost_bench.base.errors import Hint, InputError, suggest
+from adacost_bench.base.task import MAX_CLASSES
 from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.tables.labels import (
     label_key,
@@ -16,7 +19,7 @@ from adacost_bench.tables.labels import (
     pending_labels,
     stray_labels,
 )
-from adacost_bench.tables.schema import LabelColumn
+from adacost_bench.tables.schema import ClassColumn, LabelColumn
 from adacost_bench.tables.stream import WholeTable
 from adacost_bench.tables.text import fold, quoted
 
@@ -65,6 +68,35 @@ def classes_of(
             *(where, quoted(pending)),
         )
     return LabelColumn(name, tuple(positives), tuple(negatives), keep_case)
+
+
+def many_classes(
+    target: pd.Categorical, name: str, table: WholeTable, keys: FileKeys, keep_case: bool
+) -> tuple[Indices, ClassColumn]:
+    """Each row's class, and the classes in the order of their labels. A row with none has 0."""
+    where, key = f"{keys.file.name}, column '{name}'", str if keep_case else label_key
+    spelt = {key(label): label for label in target.value_counts().sort_values(kind="stable").index}
+    labels = sorted(spelt.values(), key=_numbers_by_size)
+    if not 2 <= len(labels) <= MAX_CLASSES:
+        raise InputError(
+            f"A target needs 2 to {MAX_CLASSES} classes, and this has {len(labels):,}:"
+            f" {quoted(labels)}.",
+            Hint("Check {target}. To predict a number, use `cost: {{model: squared-error}}`."),
+            where,
+        )
+    logger.info("%s: the classes are %s.", where, quoted(labels, MAX_CLASSES))
+    for label in stray_labels(target):
+        logger.warning(
+            "%s: only this row has the label '%s', which is a class of its own. Correct it if it"
+            " is a typo.",
+            *(table.at(int(np.argmax(target == label)), name), label),
+        )
+    classes = [labels.index(spelt[key(label)]) for label in target.categories]
+    return np.array([*classes, 0])[target.codes], ClassColumn(name, tuple(labels), keep_case)
+
+
+def _numbers_by_size(label: str) -> tuple[float, str]:
+    return float(label) if re.fullmatch(r"-?\d+(\.\d+)?", label) else np.inf, fold(label)
 
 
 def warn_of_majority(

@@ -9,6 +9,7 @@ import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.base.errors import Hint, InputError
+from adacost_bench.base.task import Task
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.formula_columns import FormulaColumns, cost_formulas
 from adacost_bench.datasets.user_file import labels, repeats
@@ -21,9 +22,11 @@ from adacost_bench.tables.chunk import ChunkSource
 from adacost_bench.tables.dates import stray_dates
 from adacost_bench.tables.inference import Inference, Kind, Request
 from adacost_bench.tables.schema import (
+    ClassColumn,
     Column,
     DateColumn,
     LabelColumn,
+    NumberColumn,
     Schema,
     TextColumn,
 )
@@ -39,7 +42,7 @@ class Needs:
     """What an experiment asks of a file, besides the columns that the file's own keys name."""
 
     costs: Sequence[str] = ()  # Names or formulas, of numbers that every row must have.
-    regression: bool = False
+    task: Task = Task.TWO_CLASSES
     amount: bool = True  # Whether every row must have one.
     conditions: Sequence[Formula] = ()  # Of rules and overrides.
     formula_columns: Mapping[str, Kind] = field(default_factory=dict)  # More for `Schema.costs`.
@@ -47,7 +50,7 @@ class Needs:
 
 
 def load_dataset(keys: FileKeys, needs: Needs) -> Dataset:
-    if needs.regression and keys.negatives_kept:
+    if needs.task is not Task.TWO_CLASSES and keys.negatives_kept:
         fix = "Give a `weight` column instead."
         raise InputError("`negatives_kept` needs a target with two classes.", fix, keys.file.name)
     expected = [name for name in (keys.target, keys.amount, keys.date) if name]
@@ -61,7 +64,7 @@ def load_dataset(keys: FileKeys, needs: Needs) -> Dataset:
     roles = ColumnRoles(keys, tables[0], needs.costs, needs.amount)
     schema = _infer_schema(keys, roles, tables, needs)
     formulas.check_kinds([*schema.costs, *schema.inputs])
-    dataset = _Loader(keys, roles, tables, schema).dataset()
+    dataset = _Loader(keys, roles, tables, schema).dataset(needs.task)
     if keys.group_repeats:
         dataset = replace(dataset, groups=repeats.groups_with_repeats(dataset))
     log_summary(dataset)
@@ -87,7 +90,7 @@ def _infer_schema(
     keys: FileKeys, roles: ColumnRoles, tables: list[TableFile], needs: Needs
 ) -> Schema:
     """A target of labels is still a column of text here, since no label is positive yet."""
-    kinds, table = roles.kinds(needs.regression), tables[0]
+    kinds, table = roles.kinds(needs.task is Task.REGRESSION), tables[0]
 
     def request(asked: str, kind: Kind) -> Request:
         name = table.names[table.find(asked, "formula")]
@@ -124,7 +127,7 @@ def _infer_schema(
         date=date,
         entities=tuple(TextColumn(asked, keep_case=True) for asked in roles.entities),
         target=inference.number(roles.target)
-        if needs.regression
+        if needs.task is Task.REGRESSION
         else inference.text(roles.target, keep_case=keep_case, labels=keys.positive),
         weight=inference.number(roles.weight) if roles.weight else None,
         negatives_kept=keys.negatives_kept,
@@ -164,7 +167,7 @@ class _Loader:
         )
         self.table = WholeTable(tables, wanted)
 
-    def dataset(self) -> Dataset:
+    def dataset(self, task: Task) -> Dataset:
         keys, roles, table, schema = self.keys, self.roles, self.table, self.schema
         for stream in table.streams[1:]:
             for name, clause in stream.warnings():
@@ -176,16 +179,14 @@ class _Loader:
         if roles.date:
             self._warn_of_stray_dates(roles.date)
         labelled = self._labelled(pd.isna(table.target), table.dates)
-        if isinstance(schema.target, TextColumn):
-            y, classes = self._classes(schema.target, labelled)
-            schema = replace(schema, target=classes)
-        else:
-            y = np.nan_to_num(table.target)
+        y, target = self._target(task, labelled)
+        schema = replace(schema, target=target)
         entities = {asked: self._ids(asked, name) for asked, name in roles.entities.items()}
         return Dataset(
             name=keys.label,
             X=table.X,
             y=y,
+            classes=target.labels if isinstance(target, ClassColumn) else (),
             cost_columns=table.cost_columns,
             amount=roles.amount,
             dates=table.dates,
@@ -211,8 +212,16 @@ class _Loader:
                 *(self.table.dates[strays[0]].astype("datetime64[D]"), _and_others(strays)),
             )
 
-    def _classes(self, column: TextColumn, labelled: BoolArray) -> tuple[BoolArray, LabelColumn]:
-        name, target = column.name, self.table.target
+    def _target(
+        self, task: Task, labelled: BoolArray
+    ) -> tuple[np.ndarray, NumberColumn | LabelColumn | ClassColumn]:
+        column, target = self.schema.target, self.table.target
+        if isinstance(column, NumberColumn):
+            return np.nan_to_num(target), column
+        assert isinstance(column, TextColumn)
+        name = column.name
+        if task is Task.MANY_CLASSES:
+            return labels.many_classes(target, name, self.table, self.keys, column.keep_case)
         classes = labels.classes_of(target, name, self.table, self.keys, column.keep_case)
         y = np.asarray(target.isin(classes.positive))
         if not (self.keys.positive or self.keys.negatives_kept or self.keys.weight):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from adacost_bench.base.errors import InputError
+from adacost_bench.base.task import Task
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.datasets.user_file.loading import Needs, load_dataset
@@ -26,6 +27,7 @@ class FileSource(FileKeys):
         needs_amount: bool = True,
         *,
         conditions: Sequence[Formula] = (),
+        task: Task | None = None,
         formula_columns: Mapping[str, Kind] | None = None,
         inputs: Mapping[str, Kind] | None = None,
     ) -> Dataset:
@@ -35,8 +37,9 @@ class FileSource(FileKeys):
         `formula_columns` join the cost columns. They and the `inputs` may be of any kind, may have
         gaps, and may have other roles too.
         """
+        task = task or (Task.REGRESSION if regression else Task.TWO_CLASSES)
         needs = Needs(
-            cost_columns, regression, needs_amount, conditions, formula_columns or {}, inputs or {}
+            cost_columns, task, needs_amount, conditions, formula_columns or {}, inputs or {}
         )
         return load_dataset(self, needs)
 

@@ -44,6 +44,8 @@ def _facts(dataset: Dataset) -> list[str]:
         facts.append(f"{len(dataset) - len(y):,} with no label yet")
     if y.dtype == bool:
         facts.append(f"{y.sum():,} positive ({y.mean():.2%})")
+    if dataset.classes:
+        facts.append(f"{len(dataset.classes)} classes")
     if dataset.weights is not None:
         facts.append(f"standing for {dataset.weights.sum():,.0f} real rows")
     if dataset.groups is not None:
