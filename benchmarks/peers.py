@@ -23,7 +23,7 @@ from sklearn.model_selection import train_test_split
 from threadpoolctl import threadpool_limits
 
 import adacost_bench
-from adacost_bench.report.statistics import LEVEL, corrected_t_test
+from adacost_bench.report.statistics import corrected_t_test
 
 METHODS = OURS | PEERS
 TEST_SHARE = 0.25
@@ -105,37 +105,25 @@ def tests_table(method, tests):
     return markdown(["Table", "Best peer", f"{method} less that peer", "95% interval", "p"], rows)
 
 
-def targets(means, seconds, tests, peers):
-    """What is measured, its target, its value and whether it is met, for the methods that ran."""
-    mean = means.mean(axis=1)
-    if "auto" in tests:
-        lead = mean["auto"] - mean[peers].max()
-        yield "auto's mean savings less the best peer's", "above 0", f"{lead:+.4f}", lead > 0
-        below = sum(t.mean < 0 and t.p < LEVEL for _, _, t in tests["auto"])
-        yield "Tables where auto is significantly below the best", "0", str(below), not below
-    if {"auto", "lightgbm"} <= set(mean.index):
-        ratio = seconds["auto"] / seconds["lightgbm"]
-        yield "auto's CPU time over the LightGBM script's", "at most 3", f"{ratio:.2f}", ratio <= 3
-    if {"additive", "ebm"} <= set(mean.index):
-        lead, ratio = mean["additive"] - mean["ebm"], seconds["additive"] / seconds["ebm"]
-        yield "additive's mean savings less EBM's", "at least -0.003", f"{lead:+.4f}", lead >= -3e-3
-        yield "additive's CPU time over EBM's", "at most 0.1", f"{ratio:.3f}", ratio <= 0.1
+def source_of_the_lead(means, peers):
+    """A mean over seven tables can hang on one of them."""
+    best = means.loc[peers].mean(axis=1).idxmax()
+    leads = means.loc["auto"] - means.loc[best]
+    widest = leads.idxmax()
+    return (
+        "`auto` was developed on these tables, though on other splits of them, so its figures are "
+        f"optimistic. Its mean lead over the best peer, `{best}`, is {leads.mean():+.4f}. On "
+        f"{widest} the lead is {leads[widest]:+.4f}, and without {widest} the mean lead is "
+        f"{leads.drop(widest).mean():+.4f}."
+    )
 
 
 def report(results, methods, repeats):
     means = results.pivot_table("savings", "method", "table").loc[methods, NAMES]
     seconds = results.groupby("method")["seconds"].sum() / repeats
     peers = [method for method in methods if method in PEERS]
-    tests = {
-        method: list(against_the_best(results, means, method, peers))
-        for method in ("auto", "additive")
-        if method in methods and peers
-    }
-    reached = [
-        [*row, "yes" if met else "no"] for *row, met in targets(means, seconds, tests, peers)
-    ]
     parts = [
-        "# `auto` and `additive` beside their peers",
+        "# Savings on seven real tables",
         f"Written by `python benchmarks/peers.py --repeats {repeats} "
         f"--methods {' '.join(methods)}`. Savings are measured "
         "against the cheaper of flagging no row and every row, on stratified hold-outs of "
@@ -143,13 +131,16 @@ def report(results, methods, repeats):
         "scoring all seven tables once, on one thread. Only `tv-churn` comes with its costs: the "
         "others apply a published formula to a real amount.",
         savings_table(means, seconds),
-        "## Against the best peer on each table",
-        "The test is Nadeau and Bengio's corrected paired t-test. With few repeats it can only "
-        "detect large differences.",
-        *(tests_table(method, found) for method, found in tests.items()),
-        "## Targets",
-        markdown(["Measure", "Target", "Measured", "Met"], reached),
     ]
+    if "auto" in methods and peers:
+        parts.append(source_of_the_lead(means, peers))
+    if peers and (tested := [method for method in ("auto", "additive") if method in methods]):
+        parts += [
+            "## Against the best peer on each table",
+            "The test is Nadeau and Bengio's corrected paired t-test, with no correction for the "
+            "number of tests. With few repeats it can only detect large differences.",
+            *(tests_table(ours, against_the_best(results, means, ours, peers)) for ours in tested),
+        ]
     return "\n\n".join(parts) + "\n"
 
 
@@ -158,7 +149,9 @@ def main():
     parser.add_argument("--cache", type=Path, required=True, help="a folder for finished fits")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--out", type=Path, help="a Markdown file for the tables")
+    parser.add_argument(
+        "--out", type=Path, help="a Markdown file; a CSV of the fits goes beside"
+    )
     options = parser.parse_args()
     results = pd.DataFrame(
         cached(options.cache, method, name, repeat)
@@ -171,6 +164,7 @@ def main():
     if options.out:
         options.out.parent.mkdir(parents=True, exist_ok=True)
         options.out.write_text(text)
+        results.to_csv(options.out.with_suffix(".csv"), index=False, float_format="%.6g")
 
 
 if __name__ == "__main__":

@@ -20,6 +20,5 @@ algorithms:
   - {name: adaboost, label: adaboost-published-uniform, negative_alpha: reverse, start: uniform}
   - {name: adacost, label: adacost-published-uniform, alpha: search, negative_alpha: reverse, start: uniform}
   - bagging
-  - min-risk
   - auto
   - gradient-boosting

@@ -1,4 +1,4 @@
-# Table 2's UCI cells, which `make reproduce` runs with each of the seeds 0 to 4.
+# Table 2's UCI cells at the audit's ratios. `make reproduce` runs it with the seeds 0 to 4.
 name: audit-seeds
 datasets:
   - hypothyroid
@@ -7,7 +7,7 @@ datasets:
   - breast-cancer
   - wpbc
   - {name: wpbc, label: wpbc-no-time, drop: [Time]}
-cost: {model: ratio, ratio: [2, 3, 4, 5, 6, 7, 8, 9]}
+cost: {model: ratio, ratio: [2, 5, 9]}
 split: {kind: cv, folds: 10}
 rounds: 50
 algorithms:

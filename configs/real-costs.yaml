@@ -16,7 +16,7 @@ algorithms:
   # The least-cost decision: on histogram gradient boosting, and on the two learners of Bahnsen's thesis.
   - min-risk
   - {name: min-risk, label: min-risk-logistic, learner: logistic}
-  - {name: min-risk, label: min-risk-forest, learner: random-forest}
+  - {name: min-risk, label: min-risk-forest, learner: random-forest, cv: 2}  # The folds only calibrate.
   - additive
   - auto
   # The other standard methods, as in rivals.

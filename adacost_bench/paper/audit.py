@@ -51,10 +51,10 @@ _QUESTIONS = {
 _INTRODUCTION = """\
 # Audit: what the paper leaves open
 
-`make reproduce` writes this page. Figures are mean %loss. To keep the audit quick, the tables \
-before the one on seeds use only R = {ratios}, and they have wpbc without its Time column, which \
-gives the outcome away. The other sets have the splits of Table 2. boolean is synthetic. A cell is \
-one data set at one R.
+`make reproduce` writes this page. Figures are mean %loss. To keep the audit quick, it uses only \
+R = {ratios}, except in its last table. wpbc-no-time is wpbc without its Time column, which gives \
+the outcome away. The other sets have the splits of Table 2. boolean is synthetic. A cell is one \
+data set at one R.
 
 {readings} `adacost` is the repaired AdaCost. `adacost-search` and `adacost-reverse` each put one \
 of the paper's two rules back. `adacost-plain-alpha` is as published, but chooses α as AdaBoost \
@@ -180,7 +180,7 @@ def _seeds(seeds: Sequence[Findings]) -> Table:
         for name, runs in means.groupby("dataset", sort=False)
     ]
     title = f"{len(seeds)} seeds, and wpbc with and without Time"
-    notes = ["The mean over R = 2 to 9: its mean over the seeds and, in brackets, its range."]
+    notes = ["The mean over R: its mean over the seeds and, in brackets, its range."]
     return Table(title, ["Data set", *means.columns], [rows], notes)
 
 

@@ -79,8 +79,8 @@ def on_six_sets(table2: Findings, seeds: Sequence[Run], reading: Reading) -> Ite
         yield Claim(
             words,
             f"{printed} of {len(theirs)}",
-            f"{wins} of {len(ours)}, {clear} significant; on the UCI sets, {span(by_seed, 0)} of"
-            f" {len(reseeded[0])} over {len(seeds)} seeds",
+            f"{wins} of {len(ours)}, {clear} significant; over {len(seeds)} seeds,"
+            f" {span(by_seed, 0)} of the audit's {len(reseeded[0])} UCI cases",
             by_size(wins, printed, no_effect=len(ours) / (len(rivals) + 1)),
         )
     for baseline, name in ("adaboost", "AdaBoost"), ("cripper", "cRIPPER"):

@@ -17,8 +17,7 @@ _MEANINGS = (
     " costs as weights, and bagging an equal vote of 50 of them. metacost (50 bags) and costing"
     " (10) are around RIPPER too.",
     "gradient-boosting stops early, and min-risk is scikit-learn's histogram boosting, calibrated"
-    " but not stopped early. They, auto and additive take the least-cost decision."
-    " [Algorithms](../docs/algorithms.md) describes them all.",
+    " but not stopped early. They, auto and additive take the least-cost decision.",
 )
 
 
