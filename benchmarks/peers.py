@@ -149,9 +149,7 @@ def main():
     parser.add_argument("--cache", type=Path, required=True, help="a folder for finished fits")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument(
-        "--out", type=Path, help="a Markdown file; a CSV of the fits goes beside"
-    )
+    parser.add_argument("--out", type=Path, help="a Markdown file; a CSV of the fits goes beside")
     options = parser.parse_args()
     results = pd.DataFrame(
         cached(options.cache, method, name, repeat)
