@@ -7,7 +7,11 @@ from pydantic import ValidationError
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.files import shipped
+from adacost_bench.base.task import Task
 from adacost_bench.datasets.builtin import BUILTIN
+
+TASKS = dict.fromkeys(["iris", "wine", "digits"], Task.MANY_CLASSES)
+TASKS["life-expectancy"] = Task.REGRESSION
 
 
 def chosen(name, **options):
@@ -20,9 +24,10 @@ def chosen(name, **options):
 @pytest.mark.parametrize("name", BUILTIN)
 def test_every_set_keeps_the_promises_of_a_dataset(name):
     builtin = chosen(name, **({"rows": 50} if name == "synthetic-fraud" else {}))
-    dataset = builtin.load(regression=builtin.is_regression)
+    task = TASKS.get(name, Task.TWO_CLASSES)
+    dataset = builtin.load(task=task)
     assert dataset.name == builtin.name == name
-    assert dataset.y.dtype == (float if name == "life-expectancy" else bool)
+    assert dataset.task is task
     assert dataset.synthetic == (name in ("boolean", "synthetic-fraud"))
     assert dataset.synthetic == builtin.about.startswith("Synthetic")
     for frame in (dataset.X, dataset.cost_columns):
@@ -126,6 +131,15 @@ def test_a_request_that_does_not_fit_the_set_is_refused(name, options, request_,
 def test_bad_options_are_refused_before_anything_is_generated(name, options, message):
     with pytest.raises(ValidationError, match=message):
         BUILTIN[name](**options)
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "rows"),
+    [("iris", "setosa", 50), ("wine", "class_1", 71), ("digits", "8", 174)],
+)
+def test_many_classes_keep_their_labels(name, label, rows):
+    dataset = chosen(name).load(task=Task.MANY_CLASSES)
+    assert (dataset.y == dataset.classes.index(label)).sum() == rows
 
 
 @pytest.mark.parametrize("kind", BUILTIN.values())
