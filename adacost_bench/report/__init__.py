@@ -15,7 +15,6 @@ from adacost_bench.report.table import Table, to_latex, to_markdown, to_terminal
 from adacost_bench.report.tables import FRAMES, TABLES, scores
 from adacost_bench.report.tables.leaderboard import leaderboards
 from adacost_bench.report.tables.metrics import spread_tables
-from adacost_bench.report.tables.significance import statistics_tables
 from adacost_bench.store.results import Run
 
 __all__ = ["FILES", "clear", "compared", "terminal", "write"]
@@ -27,7 +26,7 @@ _SPREADS = [f"{_SPREAD}/{score}" for score in ("pct_loss", "savings", *METRICS)]
 _FIGURES = (
     *("final-loss", "critical-difference", "precision-recall", "calibration", "cost-curve"),
     *("loss-ratio", "loss-by-round", "loss-ratio-by-month", "training-bound"),
-    *("savings-by-flags", "over-time", "loss-by-cost", "brier-curve"),
+    *("savings-by-flags", "over-time", "loss-by-cost", "brier-curve", "action-map"),
 )
 
 # Every file that a report can have, but for the spreads of a config's own metrics and baseline.
@@ -36,7 +35,6 @@ FILES = (
     *(f"{name}.csv" for name in FRAMES),
     *(f"{name}.{kind}" for name in [*TABLES, *_SPREADS] for kind in ("md", "tex")),
     *(f"{name}.{kind}" for name in _FIGURES for kind in ("png", "pdf")),
-    "statistics.md",
     "report.html",
 )
 
@@ -48,15 +46,16 @@ def write(run: Run, folder: Path) -> list[Path]:
     (folder / _SPREAD).mkdir(parents=True, exist_ok=True)
     findings = Findings(run)
     written = _write_csv_files(findings, folder)
-    tables, statistics = _tables(findings), statistics_tables(findings)
-    texts = {f"{name}.md": to_markdown(table) for name, table in tables.items()}
-    texts |= {f"{name}.tex": to_latex(table) for name, table in tables.items()}
-    if statistics:
-        texts["statistics.md"] = "\n".join(map(to_markdown, statistics))
+    tables = _tables(findings)
+    texts = {
+        f"{name}.{kind}": "\n".join(map(render, found))
+        for kind, render in (("md", to_markdown), ("tex", to_latex))
+        for name, found in tables.items()
+    }
     captions = write_figures(findings, folder)
     pictures = {path: caption for path, caption in captions.items() if path.suffix == ".png"}
     files = [*(path.name for path in [*written, *captions]), *texts]
-    texts["report.html"] = render_page(findings, tables, statistics, pictures, files)
+    texts["report.html"] = render_page(findings, tables, pictures, files)
     for name, text in texts.items():
         write_text(folder / name, text)
     written += [*captions, *(folder / name for name in texts)]
@@ -101,9 +100,12 @@ def _write_csv_files(findings: Findings, folder: Path) -> list[Path]:
     return written
 
 
-def _tables(findings: Findings) -> dict[str, Table]:
+def _tables(findings: Findings) -> dict[str, list[Table]]:
     """By the names of their files."""
     if not findings.cells:
-        return {"table": scores.pct_loss_table(findings)}
-    tables = {name: table for name, table_of in TABLES.items() if (table := table_of(findings))}
-    return tables | {f"{_SPREAD}/{name}": table for name, table in spread_tables(findings).items()}
+        return {"table": [scores.pct_loss_table(findings)]}
+    made = {name: tables_of(findings) for name, tables_of in TABLES.items()}
+    made |= {f"{_SPREAD}/{name}": table for name, table in spread_tables(findings).items()}
+    return {
+        name: found if isinstance(found, list) else [found] for name, found in made.items() if found
+    }

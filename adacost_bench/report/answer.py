@@ -9,14 +9,18 @@ import pandas as pd
 from adacost_bench.formatting.text import amount, counted, fixed, listed
 from adacost_bench.metrics.standard import FLAG_EVERY_ROW
 from adacost_bench.report import wording
+from adacost_bench.report.analysis.actions import has_flags
 from adacost_bench.report.analysis.cases import MEAN, Case
 from adacost_bench.report.analysis.comparisons import TESTS
 from adacost_bench.report.analysis.roles import TRIVIAL
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import never_voted
+from adacost_bench.report.tables.capacity import place_sentences
 from adacost_bench.report.tables.scores import decimals_for
 from adacost_bench.report.tables.significance import friedman_verdict
 from adacost_bench.report.wording import FLAG_ALL_MEANING, decides
+
+_MAX_NAMED = 8  # Actions or settings, in one sentence.
 
 
 @dataclass(frozen=True)
@@ -55,11 +59,17 @@ def conclusions(findings: Findings) -> list[Conclusion]:
         Conclusion(
             where=wording.case_name(case),
             winner=_winner(findings, case),
-            details=[*_saving(findings, case), *_gap(findings, case), *_least_loss(case)],
+            details=[
+                *_saving(findings, case),
+                *_gap(findings, case),
+                *_least_loss(case),
+                *_actions_taken(findings, case),
+            ],
             warnings=[
                 *_not_as_asked(findings, case),
                 *_worse_than_no_model(findings, case),
                 *_never_voted(case),
+                *_never_cheapest(case),
             ],
         )
         for case in findings.leading
@@ -107,7 +117,7 @@ def _saving(findings: Findings, case: Case) -> list[str]:
 
 
 def _flags_left_out(case: Case) -> list[str]:
-    if case.reference != "loss_flag_all":
+    if case.reference != "loss_flag_all" or case.dataset.actions:
         return []
     fits = case.fits_of(case.best[0])
     every_row = fits[FLAG_EVERY_ROW].sum(skipna=False) / case.dataset.repeats
@@ -166,6 +176,30 @@ def _least_loss(case: Case) -> list[str]:
     return [] if set(cheapest) & set(case.best) else [f"{listed(cheapest)} lost least."]
 
 
+def _actions_taken(findings: Findings, case: Case) -> list[str]:
+    """What the winner did, where the actions have names, and what its budgets held back."""
+    info, best = case.dataset, case.best[0]
+    if not (tally := findings.tally(case, best)):
+        return []
+    rows = dict(zip(info.actions, tally.rows.sum(axis=0).round().astype(int), strict=True))
+    taken = sorted(filter(rows.get, info.actions[1:]), key=lambda action: -rows[action])
+    sentences = place_sentences(findings, case, best)
+    if has_flags(info) and 0 < len(taken) <= _MAX_NAMED:
+        choices = listed(f"'{action}' for {rows[action]:,}" for action in taken)
+        sentences.insert(0, f"Of {counted(sum(rows.values()), 'row')}, {best} chose {choices}.")
+    return sentences
+
+
+def _never_cheapest(case: Case) -> list[str]:
+    if not (names := [f"'{action}'" for action in case.dataset.never_cheapest]):
+        return []
+    verb, pronoun = ("is", "it") if len(names) == 1 else ("are", "them")
+    return [
+        f"{listed(names)} {verb} never the cheapest action, at any probability, so only a rule or"
+        f" a full budget can choose {pronoun}. Check the costs."
+    ]
+
+
 def _not_as_asked(findings: Findings, case: Case) -> list[str]:
     sentences, rank_by = [], findings.run.config.get("rank_by", "loss")
     if rank_by != "loss" and not case.rank_by:
@@ -193,6 +227,8 @@ def _worse_than_no_model(findings: Findings, case: Case) -> list[str]:
     for rival, by_label in worse.items():
         for label, settings in by_label.items():
             at = f" at {wording.setting_name(case.dataset, *settings)}" if case.averaged else ""
+            if len(settings) > _MAX_NAMED:
+                at = f" at {len(settings)} of {len(case.parts)} settings"
             together.setdefault(rival + at, []).append(label)
     return [
         f"{listed(labels)} {'is' if len(labels) == 1 else 'are'} worse than {what}."

@@ -9,7 +9,9 @@ from itertools import combinations
 import pandas as pd
 
 from adacost_bench.costs import COST_MODELS
+from adacost_bench.metrics.standard import SAVINGS_BAHNSEN
 from adacost_bench.report import statistics
+from adacost_bench.report.analysis.actions import Tally, is_yes_or_no, tally_of
 from adacost_bench.report.analysis.cases import MEAN, Case, cases_of
 from adacost_bench.report.analysis.comparisons import TESTS, Difference, Pair, Wins, compare
 from adacost_bench.report.analysis.curves import Curves, curves_of
@@ -36,6 +38,9 @@ class Findings:
         self.baseline: str | None = run.config.get("baseline")
         self.rank_by = self.cells[0].rank_by if self.cells else None
         self.metrics = all_metrics(run)
+        if not any(map(is_yes_or_no, run.datasets.values())):
+            del self.metrics[SAVINGS_BAHNSEN.name]  # It says no more than the savings do.
+        self._tallies: dict[tuple[Case, str], Tally | None] = {}
 
     @property
     def savings_column(self) -> str:
@@ -115,6 +120,14 @@ class Findings:
         """Of each case with dates, the best algorithm first."""
         return {case: days for case in self._single_settings if (days := days_of(self.run, case))}
 
+    def tally(self, case: Case, label: str) -> Tally | None:
+        """None where the config names no actions. Each cell's answers are read once."""
+        for part in case.parts:
+            if (part, label) not in self._tallies:
+                self._tallies[part, label] = tally_of(self.run, part.cell(label))
+        parts = [tally for part in case.parts if (tally := self._tallies[part, label])]
+        return Tally.added(parts, len(parts)) if parts else None
+
     def differences(self) -> pd.DataFrame:
         """statistics.csv: a row for each case and pair of algorithms."""
         columns = ["dataset", "setting", "algorithm", "against", "difference", "low", "high", "t"]
@@ -163,7 +176,7 @@ class Findings:
     @property
     def _single_settings(self) -> list[Case]:
         """The leading cases, with the middle setting in place of a mean over settings."""
-        return [case.parts[len(case.parts) // 2] for case in self.leading]
+        return [case.middle for case in self.leading]
 
     @cached_property
     def _every_pair(self) -> list[Pair]:

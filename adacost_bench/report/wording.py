@@ -6,21 +6,19 @@ from adacost_bench.costs import COST_MODELS
 from adacost_bench.costs.base import Wording
 from adacost_bench.formatting.text import ABSENT, fixed, listed
 from adacost_bench.metrics.metric import Metric
+from adacost_bench.report.analysis.actions import first_free_action, has_flags
 from adacost_bench.report.analysis.cases import MEAN, Case
 from adacost_bench.report.statistics import PairedTest
 from adacost_bench.splits import scheme_of
-from adacost_bench.store.results import DatasetInfo, Run
+from adacost_bench.store.results import CostGrid, DatasetInfo, Run
 
 FLAG_ALL_MEANING = "Flagging all leaves out the rows where a flag cannot pay."
 TOTALS_MEANING = (
     "Totals are over the test rows of all splits, which the models did not see in training, and"
     " averaged over any repeats."
 )
-NO_MODEL = {
-    "loss_flag_none": "flagging none",
-    "loss_flag_all": "flagging all",
-    None: "predicting the training mean",
-}
+_TRAINING_MEAN = "predicting the training mean"
+_BEST_ACTION = "the best single action"
 
 
 def costs(info: DatasetInfo) -> Wording:
@@ -55,19 +53,68 @@ def loss_units(run: Run) -> list[str]:
 
 
 def savings_notes(run: Run, against_baseline: bool = True) -> list[str]:
-    rival, more = "flagging none or flagging all, whichever loses less", [FLAG_ALL_MEANING]
-    if run.config.get("budget"):
-        rival, more = "flagging none, since the budget rules out flagging all", []
-    if not decides(run):
-        rival, more = NO_MODEL[None], []
+    saved = "Savings are the share of the loss that is saved against"
     if against_baseline and "baseline" in run.config:
-        rival, more = f"{run.config['baseline']}, the baseline", []
-    return [f"Savings are the share of the loss that is saved against {rival}.", *more]
+        return [f"{saved} {run.config['baseline']}, the baseline."]
+    notes = by_dataset(
+        {name: f"{saved} {_savings_rival(run, info)}." for name, info in run.datasets.items()}
+    )
+    return [*notes, *[FLAG_ALL_MEANING] * any("whichever" in note for note in notes)]
+
+
+def _savings_rival(run: Run, info: DatasetInfo) -> str:
+    budgeted = bool(run.config.get("budget"))
+    if COST_MODELS[info.cost_model].regression:
+        return _TRAINING_MEAN
+    if info.actions and budgeted:
+        return _always(first_free_action(run, info))
+    if info.actions:
+        return f"{_BEST_ACTION}, given to every row"
+    if budgeted:
+        return "flagging none, since the budget rules out flagging all"
+    return "flagging none or flagging all, whichever loses less"
 
 
 def no_model(case: Case) -> str:
     """What savings are against where there is no baseline."""
-    return NO_MODEL[case.reference]
+    info = case.dataset
+    if case.reference is None:
+        return _TRAINING_MEAN
+    if info.classes and info.default is None and len(info.actions) > 2 and not case.budgeted:
+        return _BEST_ACTION
+    if case.reference == "loss_flag_none":
+        return doing_nothing(case)
+    if not info.actions:
+        return "flagging all"
+    if len(info.actions) > 2:
+        return _BEST_ACTION
+    return _always(info.actions[1]) + " where it can pay" * (not info.classes)
+
+
+def doing_nothing(case: Case) -> str:
+    """What `loss_flag_none` is the loss of."""
+    return _always(case.first_action) if case.first_action else "flagging none"
+
+
+def _always(action: str | None) -> str:
+    return f"always choosing '{action}'"
+
+
+def flags_meaning(run: Run) -> list[str]:
+    """Where the actions have names."""
+    return by_dataset(
+        {
+            name: f"A flag is any action but '{info.actions[0]}'."
+            for name, info in run.datasets.items()
+            if info.actions and has_flags(info)
+        }
+    )
+
+
+def cost_grid_note(grid: CostGrid) -> str:
+    held = [f"{column} at {value}" for column, value in grid.held.items()]
+    note = "This is before any budget or override."
+    return f"{note} It holds {listed(held)}, as in a typical row." if held else note
 
 
 def winning(rank_by: Metric | None) -> tuple[str, str]:

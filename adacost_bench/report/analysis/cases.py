@@ -10,6 +10,7 @@ from adacost_bench.base.arrays import Floats
 from adacost_bench.costs import COST_MODELS
 from adacost_bench.formatting.spreadsheet import FLOAT_FORMAT
 from adacost_bench.metrics.metric import Metric
+from adacost_bench.report.analysis.actions import first_free_action
 from adacost_bench.report.measuring import all_metrics
 from adacost_bench.report.summary import final_rows, rounded, summarise
 from adacost_bench.splits import Comparison, comparison_of
@@ -32,6 +33,7 @@ class Case:
     averaged: tuple["Case", ...] = ()
     rank_by: Metric | None = None  # None for the loss.
     baseline: str | None = None  # The config's, if it has a result here.
+    first_action: str | None = None  # That of `loss_flag_none`, where the actions have names.
 
     @property
     def sign(self) -> int:
@@ -50,6 +52,11 @@ class Case:
     def parts(self) -> tuple["Case", ...]:
         """The cases of one setting each that make up this one."""
         return self.averaged or (self,)
+
+    @property
+    def middle(self) -> "Case":
+        """The setting that stands for a mean, in what cannot be averaged."""
+        return self.parts[len(self.parts) // 2]
 
     @cached_property
     def splits(self) -> int:
@@ -119,6 +126,7 @@ def cases_of(run: Run) -> list[DatasetCases]:
     cases: dict[str, list[Case]] = {}
     for (name, setting), scores in summary.items():
         case = _case(run.datasets[name], setting, scores, fits[name, setting], rank_by)
+        case = replace(case, first_action=first_free_action(run, case.dataset))
         if (baseline := run.config.get("baseline")) in case.by_split:
             case = replace(case, baseline=baseline)
         cases.setdefault(name, []).append(case)

@@ -18,10 +18,11 @@ _CALIBRATION_BINS = 10
 class Curves:
     """Each split has its own model, so its scores are ranked apart and the curves averaged."""
 
-    precision: Floats  # At each recall of the `GRID`.
+    # Many classes have none of the first three.
+    precision: Floats | None = None  # At each recall of the `GRID`.
     # The normalised cost at each of the `GRID`'s shares of the cost on the positives.
-    own_cost: Floats  # Of the algorithm's own flags.
-    least_cost: Floats  # Of the threshold that is best on the test rows.
+    own_cost: Floats | None = None  # Of the algorithm's own flags.
+    least_cost: Floats | None = None  # Of the threshold that is best on the test rows.
     # For probabilities only, over all splits together.
     calibration: tuple[Floats, Floats] | None = None  # Predicted and observed.
     brier: Floats | None = None  # On the `FINE_GRID`.
@@ -29,6 +30,8 @@ class Curves:
 
 def curves_of(run: Run, cell: Cell) -> Curves | None:
     """None if no split has stored scores for both classes."""
+    if run.datasets[cell[0]].classes:
+        return _of_many_classes(run, cell)
     by_split, probabilities = [], []
     for _, answers in run.answers(cell):
         positive = answers.target
@@ -48,9 +51,26 @@ def curves_of(run: Run, cell: Cell) -> Curves | None:
     if not by_split:
         return None
     precision, own_cost, least_cost = np.mean(by_split, axis=0)
+    if len(run.datasets[cell[0]].actions) > 2:  # A cost curve knows only misses and false alarms.
+        own_cost = least_cost = None
     if not probabilities:
         return Curves(precision, own_cost, least_cost)
     positive, scores, weights = map(np.concatenate, zip(*probabilities, strict=True))
     calibrated = calibration(positive, scores, weights, _CALIBRATION_BINS)
     brier = brier_curve(positive, scores, weights, FINE_GRID)
     return Curves(precision, own_cost, least_cost, calibrated, brier)
+
+
+def _of_many_classes(run: Run, cell: Cell) -> Curves | None:
+    """Each probability of each row counts as a forecast of its own."""
+    forecasts = []
+    for _, answers in run.answers(cell):
+        if answers.are_probabilities:
+            rows, classes = answers.scores.shape
+            weights = np.ones(rows) if answers.weights is None else answers.weights
+            came_true = answers.target[:, None] == np.arange(classes)
+            forecasts.append((came_true.ravel(), answers.scores.ravel(), weights.repeat(classes)))
+    if not forecasts:
+        return None
+    came_true, scores, weights = map(np.concatenate, zip(*forecasts, strict=True))
+    return Curves(calibration=calibration(came_true, scores, weights, _CALIBRATION_BINS))

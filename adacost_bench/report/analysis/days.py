@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from adacost_bench.base.arrays import Floats
 from adacost_bench.metrics.daily import CAPACITIES
+from adacost_bench.report.analysis.actions import budgets_of, has_flags
 from adacost_bench.report.analysis.cases import Case
 from adacost_bench.splits import scheme_of
 from adacost_bench.store.results import Run
@@ -20,7 +21,8 @@ class Days:
     """One algorithm in one case. A day counts if it has any test row."""
 
     by_day: pd.DataFrame  # `loss`, `loss_flag_none` and `flags`, by date.
-    curve: Floats  # What is saved in a mean day under each of the first `CAPACITIES`.
+    # What is saved in a mean day under each of the first `CAPACITIES`. Only two actions have it.
+    curve: Floats
 
     @property
     def saved(self) -> float:
@@ -42,13 +44,13 @@ class Days:
 
 def days_of(run: Run, case: Case) -> dict[str, Days]:
     """Empty without dates, and for shuffled splits, which test only a part of each day."""
-    if scheme_of(case.dataset.split_kind).shuffles:
+    if scheme_of(case.dataset.split_kind).shuffles or not has_flags(case.dataset):
         return {}
     found = {}
     for label in case.standings.index:
         frames, curves = [], []
         for _, answers in run.answers(case.cell(label)):
-            if answers.days is None or answers.saved_by_capacity is None or not len(answers.days):
+            if answers.days is None or not len(answers.days):
                 return {}
             columns = {
                 "loss": answers.daily_loss,
@@ -56,7 +58,8 @@ def days_of(run: Run, case: Case) -> dict[str, Days]:
                 "flags": answers.daily_flags,
             }
             frames.append(pd.DataFrame(columns, pd.DatetimeIndex(answers.days)))
-            curves.append(answers.saved_by_capacity)
+            curve = answers.saved_by_capacity
+            curves.append(np.zeros(0) if curve is None else curve)
         if frames:
             by_day, longest = pd.concat(frames).groupby(level=0).sum(), max(map(len, curves))
             total = np.sum(
@@ -67,9 +70,10 @@ def days_of(run: Run, case: Case) -> dict[str, Days]:
 
 
 def budget_a_day(run: Run, case: Case, days: Days) -> float | None:
-    """The config's budget as flags in a mean day, if it has one."""
-    if not (budget := run.config.get("budget")):
+    """The config's budget as flags in a mean day, if it has one and that limits all flags."""
+    if not budgets_of(run) or len(case.dataset.actions) > 2:
         return None
+    (budget,) = budgets_of(run)
     if budget.get("share"):
         rows = case.fits_of(case.best[0])["test_weight"].sum()
         return float(budget["share"] * rows / len(days.by_day))

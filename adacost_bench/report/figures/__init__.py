@@ -4,12 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from adacost_bench.formatting import style
-from adacost_bench.report.figures import boosters, curves, days, overview, scatter
+from adacost_bench.report.figures import actions, boosters, curves, days, overview, scatter
 from adacost_bench.report.figures.panels import Drawing
 from adacost_bench.report.findings import Findings
 
 # By the name of its files. A painter gives None for a run that has no use for its figure.
 PAINTERS: dict[str, Callable[[Findings], Drawing | None]] = {
+    "action-map": actions.action_map,
     "savings-by-flags": days.savings_by_flags,
     "over-time": days.over_time,
     "final-loss": overview.final_loss,

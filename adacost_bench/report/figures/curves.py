@@ -28,13 +28,14 @@ Panels = dict[Case, dict[str, Curves]]
 
 
 def precision_recall(findings: Findings) -> Drawing | None:
-    cases, series = _panels(findings)
+    cases, series = _panels(findings, "precision")
     if not cases:
         return None
     extra = {"its flags in the run": {"color": GREY, **_RING}}
     sheet = _sheet(findings, "Precision and recall", cases, series, extra)
     for panel, (case, by_label) in zip(sheet.panels, cases.items(), strict=True):
         for label, curves in by_label.items():
+            assert curves.precision is not None
             series.draw(panel, label, GRID, curves.precision)
             point = case.scores.loc[label, ["recall", "precision"]]
             panel.plot(*point, **series.look(label) | _RING, clip_on=False)
@@ -49,7 +50,7 @@ def precision_recall(findings: Findings) -> Drawing | None:
 
 
 def calibration(findings: Findings) -> Drawing | None:
-    cases, series = _panels(findings, probabilities=True)
+    cases, series = _panels(findings, "calibration")
     if not cases:
         return None
     extra = {"perfect calibration": _GUIDE}
@@ -61,17 +62,20 @@ def calibration(findings: Findings) -> Drawing | None:
         top = 1.04 * max(panel.dataLim.x1, panel.dataLim.y1) or 1
         panel.plot([0, top], [0, top], **_GUIDE)
         panel.set(xlim=(0, top), ylim=(0, top))
-    sheet.label("Predicted probability", "Share of positives")
+    many = any(case.dataset.classes for case in cases)
+    sheet.label("Predicted probability", "Share that came true" if many else "Share of positives")
     return Drawing(
         sheet.figure,
         "The share of positives among test rows with similar predicted probabilities. Each point"
         " stands for about a tenth of the positives that the model expects. Below the diagonal,"
-        " the probabilities are too high.",
+        " the probabilities are too high."
+        + " With many classes, each class in turn is the positive one."
+        * many,
     )
 
 
 def cost_curve(findings: Findings) -> Drawing | None:
-    cases, series = _panels(findings)
+    cases, series = _panels(findings, "own_cost")
     if not cases:
         return None
     extra = {"its best case": {"color": GREY, **_PALE}, "flagging none or all": _GUIDE}
@@ -82,6 +86,8 @@ def cost_curve(findings: Findings) -> Drawing | None:
     sheet = _sheet(findings, "Cost curves", cases, series, extra, note)
     for panel, by_label in zip(sheet.panels, cases.values(), strict=True):
         for label, curves in by_label.items():
+            assert curves.own_cost is not None
+            assert curves.least_cost is not None
             series.draw(panel, label, GRID, curves.own_cost)
             series.draw(panel, label, GRID, curves.least_cost, **_PALE)
         top = min(1.1 * panel.dataLim.y1 or 1, 0.7)
@@ -97,7 +103,7 @@ def cost_curve(findings: Findings) -> Drawing | None:
 
 
 def brier_curve(findings: Findings) -> Drawing | None:
-    cases, series = _panels(findings, probabilities=True)
+    cases, series = _panels(findings, "brier")
     if not cases:
         return None
     note = f"The numbers are the areas, which are the Brier scores. {_votes_note(findings)}"
@@ -136,12 +142,10 @@ def _show_areas(panel: Axes, series: Series, areas: dict[str, float]) -> None:
     panel.set(xlim=(0, 1), ylim=(0, panel.dataLim.y1 / (1 - room / height) or 1))
 
 
-def _panels(findings: Findings, probabilities: bool = False) -> tuple[Panels, Series]:
-    """The curves to draw. With `probabilities`, only those of algorithms that give them."""
+def _panels(findings: Findings, curve: str) -> tuple[Panels, Series]:
+    """Of the algorithms that have this field of `Curves`."""
     able = {
-        case: [
-            label for label, curves in by_label.items() if curves.calibration or not probabilities
-        ]
+        case: [label for label, curves in by_label.items() if getattr(curves, curve) is not None]
         for case, by_label in findings.curves.items()
     }
     series = Series(findings, {label for labels in able.values() for label in labels})

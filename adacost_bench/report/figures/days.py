@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from adacost_bench.formatting.style import GREY, INK
+from adacost_bench.report import wording
 from adacost_bench.report.analysis.cases import Case
 from adacost_bench.report.analysis.days import Days, budget_a_day
 from adacost_bench.report.figures.panels import (
@@ -30,6 +31,7 @@ _PERIODS = {"day": "D", "week": "W", "month": "M"}
 
 def savings_by_flags(findings: Findings) -> Drawing | None:
     cases, series = _cases(findings)
+    cases = {case: days for case, days in cases.items() if len(case.dataset.actions) <= 2}
     if not cases:
         return None
     sheet = _sheet(findings, "Savings against flags a day", cases, series, panel_height(len(cases)))
@@ -101,12 +103,13 @@ def _sheet(
 ) -> Sheet:
     legend = series.legend()
     if over_time:
-        legend.append(legend_entry("flagging none", _FLAG_NONE))
-    if findings.run.config.get("budget"):
+        legend.append(legend_entry(wording.doing_nothing(next(iter(cases))), _FLAG_NONE))
+    if findings.run.config.get("budget") and any(len(case.dataset.actions) <= 2 for case in cases):
         legend.append(legend_entry("the budget", _BUDGET))
     note = footnote(findings, list(cases), series.note)
     if len(findings.days) > len(cases):
         note = f"{len(cases)} of {len(findings.days)} cases are drawn. {note}"
+    note = " ".join([*wording.flags_meaning(findings.run), note]).strip()
     if over_time:
         return Sheet(title, 2 * len(cases), height, legend, note, between=0.75, columns=2)
     return Sheet(title, len(cases), height, legend, note)

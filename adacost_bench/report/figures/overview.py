@@ -75,6 +75,7 @@ def loss_by_cost(findings: Findings) -> Drawing | None:
         dataset
         for dataset in findings.datasets
         if sum(case.scores["pct_loss"].notna().any() for case in dataset.settings) > 1
+        and wording.costs(dataset.info).setting_key != "draw"  # Random draws have no order.
     ][:MAX_PANELS]
     if not datasets:
         return None

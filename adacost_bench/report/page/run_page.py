@@ -43,8 +43,7 @@ class _Notes:
 
 def render_page(
     findings: Findings,
-    tables: Mapping[str, Table],
-    statistics: Sequence[Table],
+    tables: Mapping[str, Sequence[Table]],
     figures: Mapping[Path, str],
     files: Collection[str],
 ) -> str:
@@ -56,10 +55,10 @@ def render_page(
         return [pictures.pop(name) for name in names if name in pictures]
 
     def shown(*names: str) -> list[Markup]:
-        return [notes.table(tables.get(name)) for name in names]
+        return [notes.table(table) for name in names for table in tables.get(name, ())]
 
     notes.new(wording.data_notes(run))  # These stand under the answer.
-    main = [tables["table"]] if findings.reproduces_paper or not findings.cells else []
+    main = list(tables["table"]) if findings.reproduces_paper or not findings.cells else []
     main = main or leaderboards(findings)
     how_to_read = notes.new(note for table in main for note in table.footnotes())
     cards, boards = _cards(findings), [notes.table(table) for table in main]
@@ -79,13 +78,15 @@ def render_page(
     rest = [
         Section("notes", "How to read this", list(map(paragraph, how_to_read))),
         Section("cases", "Each data set", [cards, *boards[1:]] if many else []),
+        Section("actions", "Actions", [*drawn("action-map"), *shown("actions")]),
+        Section("confusion", "Money by class and action", shown("confusion")),
         Section("overrides", "Overrides", shown("overrides")),
         Section("segments", "Segments", shown("segments")),
-        Section("reviewers", "What is one more reviewer worth?", reviewers),
+        Section("reviewers", "What is one more reviewer worth?", [*reviewers, *shown("budgets")]),
         Section("time", "Over time", drawn("over-time")),
         Section("settings", "Under each cost setting", [*drawn("loss-by-cost"), *by_setting]),
         Section("metrics", "Metrics", shown("metrics")),
-        Section("statistics", "Statistics", list(map(notes.table, statistics))),
+        Section("statistics", "Statistics", shown("statistics")),
         Section("figures", "Figures", list(pictures.values())),
         Section("choices", "What was chosen", [notes.table(setup.choices_table(findings))]),
         Section("run", "What was run", _what_was_run(findings, notes)),

@@ -7,16 +7,27 @@ import pandas as pd
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import summarise
 from adacost_bench.report.table import Table
-from adacost_bench.report.tables import leaderboard, metrics, scores
+from adacost_bench.report.tables import (
+    actions,
+    capacity,
+    leaderboard,
+    metrics,
+    scores,
+    significance,
+)
 
 # For people: each is written as Markdown and as LaTeX, and the page may show it.
-TABLES: dict[str, Callable[[Findings], Table | None]] = {
+TABLES: dict[str, Callable[[Findings], Table | list[Table] | None]] = {
     "leaderboard": leaderboard.whole_leaderboard,
     "table": scores.pct_loss_table,
     "loss": scores.loss_table,
     "savings": scores.savings_table,
     "flagged": scores.flagged_table,
     "metrics": metrics.metrics_table,
+    "statistics": significance.statistics_tables,
+    "actions": actions.actions_tables,
+    "confusion": actions.confusion_tables,
+    "budgets": capacity.budgets_table,
 }
 
 # For programs: each is written as CSV.
@@ -27,4 +38,5 @@ FRAMES: dict[str, Callable[[Findings], pd.DataFrame | None]] = {
     "statistics": lambda findings: findings.differences() if findings.pairs else None,
     "wins": lambda findings: findings.wins() if findings.pairs else None,
     "ranks": Findings.ranks,
+    "actions": actions.actions_frame,
 }

@@ -1,12 +1,14 @@
-"""What one more reviewer is worth: the winner's savings under larger limits on flags."""
+"""What one more reviewer is worth: savings under larger limits on flags, or on each action."""
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from adacost_bench.formatting.text import amount, counted
+from adacost_bench.formatting.text import ABSENT, amount, counted
 from adacost_bench.report import wording
+from adacost_bench.report.analysis.actions import budgets_of, place_worths
 from adacost_bench.report.analysis.cases import Case
 from adacost_bench.report.analysis.days import Days, budget_a_day
 from adacost_bench.report.findings import Findings
@@ -36,8 +38,8 @@ class Capacity:
     def sentences(self) -> list[str]:
         days = self.days
         now = (
-            f"{self.label} saves {amount(days.saved)} a day against flagging none, with"
-            f" {amount(days.flags)} flags in a mean day."
+            f"{self.label} saves {amount(days.saved)} a day against"
+            f" {wording.doing_nothing(self.case)}, with {amount(days.flags)} flags in a mean day."
         )
         if self.budget is None:
             return [now, *self._without_budget()]
@@ -67,7 +69,7 @@ class Capacity:
         if self.budget is not None:
             header += ["More flags a day", "More saved a day", "More saved in all test days"]
         notes = [
-            f"What {self.label} would have saved against flagging none in"
+            f"What {self.label} would have saved against {wording.doing_nothing(self.case)} in"
             f" {counted(len(self.days.by_day), 'test day')}, if each day's flags had gone to the"
             " rows of greatest expected saving. The cost of each flag is already taken off.",
             *self._budget_note(findings),
@@ -78,8 +80,8 @@ class Capacity:
         return Table(title, header, [rows], notes, left=())
 
     def _budget_note(self, findings: Findings) -> list[str]:
-        budget = findings.run.config.get("budget")
-        if not budget or (budget["per"] == "day" and not budget.get("share")):
+        budgets = budgets_of(findings.run)
+        if all(budget["per"] == "day" and not budget.get("share") for budget in budgets):
             return []
         return ["The budget is spread evenly over the days here, so the run's own savings differ."]
 
@@ -111,13 +113,74 @@ class Capacity:
 
 
 def capacities(findings: Findings) -> list[Capacity]:
-    """Of the best algorithm that is a model, in each case that has dates."""
+    """Of the best algorithm that is a model, in each case that has dates and two actions."""
     found = []
     for case, by_label in findings.days.items():
         label = min(by_label, key=lambda label: label not in findings.models)
         days = by_label[label]
-        found.append(Capacity(case, label, days, budget_a_day(findings.run, case, days)))
+        if days.curve.size:
+            found.append(Capacity(case, label, days, budget_a_day(findings.run, case, days)))
     return found
+
+
+def budgets_table(findings: Findings) -> Table | None:
+    """What one more place under each budget is worth to each model."""
+    run, groups = findings.run, []
+    for case in (case.middle for case in findings.leading):
+        rows = [
+            [
+                label,
+                _limit(worth.budget),
+                amount(worth.saved),
+                amount(worth.expected) if _gives_probabilities(case, label) else ABSENT,
+            ]
+            for label in case.standings.index
+            if label in findings.models
+            for worth in place_worths(run, case.cell(label))
+        ]
+        groups.append([["" if n else wording.case_name(case), *row] for n, row in enumerate(rows)])
+    if not any(groups):
+        return None
+    notes = [
+        "The test rows were decided again with one more place in each period of one budget. Saved"
+        " is what that place saved in a mean period, after the action's own cost. Expected is"
+        " the same by the model's probabilities, and depends less on luck.",
+        *wording.loss_units(run),
+        *wording.data_notes(run),
+    ]
+    return Table(
+        "What one more place under each budget is worth",
+        ["Data set", "Algorithm", "Budget", "Saved", "Expected"],
+        [group for group in groups if group],
+        notes,
+        left=(0, 1, 2),
+        label=f"{run.name}-budgets",
+    )
+
+
+def place_sentences(findings: Findings, case: Case, label: str) -> list[str]:
+    sentences = []
+    for worth in place_worths(findings.run, case.middle.cell(label)):
+        per = worth.budget["per"]
+        each = "" if per == "table" else f" a {per}"
+        action = f"'{worth.budget['action']}'" if "action" in worth.budget else "flag"
+        outcome = f"{'lost' if worth.saved < 0 else 'saved'} {amount(abs(worth.saved))}{each}"
+        if not (worth.saved or worth.expected):
+            outcome = "saved nothing"
+        elif _gives_probabilities(case, label):
+            outcome += f" (expected saving: {amount(worth.expected)})"
+        sentences.append(f"One more {action}{each} would have {outcome}.")
+    return sentences
+
+
+def _gives_probabilities(case: Case, label: str) -> bool:
+    return not math.isnan(case.scores.at[label, "brier"])
+
+
+def _limit(budget: dict[str, Any]) -> str:
+    """Such as "review: 20 a day"."""
+    size = f"{budget['flags']:,}" if budget.get("flags") else f"{100 * budget['share']:.4g}%"
+    return f"{budget.get('action', 'flags')}: {size} a {budget['per']}"
 
 
 def _outcome(gain: float) -> str:

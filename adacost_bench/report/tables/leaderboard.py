@@ -8,6 +8,7 @@ import pandas as pd
 from adacost_bench.formatting.text import ABSENT, amount, fixed
 from adacost_bench.metrics import METRICS
 from adacost_bench.report import wording
+from adacost_bench.report.analysis.actions import has_flags, has_positives
 from adacost_bench.report.analysis.cases import MEAN, Case
 from adacost_bench.report.analysis.comparisons import savings_interval
 from adacost_bench.report.findings import Findings
@@ -110,9 +111,12 @@ def _row(findings: Findings, case: Case, label: str) -> dict[str, str]:
     row |= {"Savings": _percent(savings.mean), "95% interval": wording.interval(savings, 1, 100)}
     if label == case.baseline:
         row |= {"Savings": "", "95% interval": ""}
-    if wording.decides(findings.run):
+    if has_flags(case.dataset):
         row["Flags"] = fixed(scores["flags"], 0)
+    if has_positives(case.dataset):
         row |= {"Precision": _percent(scores["precision"]), "Recall": _percent(scores["recall"])}
+    if case.dataset.classes:
+        row["Right"] = _percent(1 - scores["error_rate"])
     for name, metric in chosen_metrics(findings.run).items():
         row.setdefault(metric.title, wording.metric_value(scores[name]))
     return row | {"CPU s": fixed(scores["cpu_seconds"])}
@@ -144,7 +148,10 @@ def _notes(findings: Findings) -> list[str]:
             " of comparisons."
         )
     notes += wording.savings_notes(run)
-    if wording.decides(run):
+    notes += wording.flags_meaning(run)
+    if any(map(has_positives, run.datasets.values())):
         notes += [METRICS["precision"].meaning, METRICS["recall"].meaning]
+    if any(info.classes for info in run.datasets.values()):
+        notes.append("Right is the share of rows that got the cheapest action for their class.")
     notes += [metric.meaning for metric in chosen_metrics(run).values()]
     return list(dict.fromkeys([*notes, *wording.data_notes(run)]))

@@ -7,6 +7,7 @@ import numpy as np
 
 from adacost_bench.formatting.text import ABSENT, amount, fixed, listed
 from adacost_bench.report import wording
+from adacost_bench.report.analysis.actions import has_flags
 from adacost_bench.report.analysis.cases import MEAN, Case
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.table import Bold, Row, Table
@@ -46,14 +47,17 @@ def pct_loss_table(findings: Findings) -> Table:
 
 def loss_table(findings: Findings) -> Table:
     """The loss in the cost model's own unit, beside that of needing no model."""
-    run, decides = findings.run, wording.decides(findings.run)
-    trivial = {"flag-none": "loss_flag_none", "flag-all": "loss_flag_all"} if decides else {}
+    run = findings.run
+    named = any(info.actions for info in run.datasets.values())
+    only_flags = wording.decides(run) and not named
+    trivial = {"flag-none": "loss_flag_none", "flag-all": "loss_flag_all"} if only_flags else {}
     trivial = {
         name: column for name, column in trivial.items() if name not in run.algorithms.values()
     }
 
     def cells(case: Case) -> Row:
-        without_model = (amount(case.scores[column].max()) for column in trivial.values())
+        columns = [case.reference] if named else trivial.values()
+        without_model = (amount(case.scores[column].max()) for column in columns)
         return [*_scores(findings, case, "loss", amount), *without_model]
 
     units = wording.loss_units(run)
@@ -61,9 +65,11 @@ def loss_table(findings: Findings) -> Table:
     notes = [
         wording.TOTALS_MEANING,
         *units,
-        *[wording.FLAG_ALL_MEANING] * decides,
+        *[wording.FLAG_ALL_MEANING] * only_flags,
     ]
-    header = [*run.algorithms, *trivial]
+    if named:
+        notes.append("No model is the best single action, or under a budget the default.")
+    header = [*run.algorithms, *(["No model"] if named else trivial)]
     return _by_case(findings, "loss", title, header, cells, notes, means=False)
 
 
@@ -83,7 +89,7 @@ def savings_table(findings: Findings) -> Table | None:
 
 
 def flagged_table(findings: Findings) -> Table | None:
-    if not wording.decides(findings.run):
+    if not all(map(has_flags, findings.run.datasets.values())):
         return None
 
     def cells(case: Case) -> Row:
@@ -94,6 +100,7 @@ def flagged_table(findings: Findings) -> Table | None:
     notes = wording.by_dataset(
         {k: wording.costs(info).flags_note for k, info in run.datasets.items()}
     )
+    notes += wording.flags_meaning(run)
     title = "Test rows flagged (%)"
     return _by_case(findings, "flagged", title, list(run.algorithms), cells, notes)
 

@@ -12,7 +12,7 @@ from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import CELL
 from adacost_bench.report.table import Row, Table
 from adacost_bench.report.wording import dataset_name
-from adacost_bench.store.results import Run
+from adacost_bench.store.results import DatasetInfo, Run
 
 
 def choices_table(findings: Findings) -> Table | None:
@@ -38,14 +38,21 @@ def datasets_table(run: Run) -> Table:
         [
             dataset_name(info),
             f"{info.rows:,}",
-            ABSENT if info.positives is None else f"{info.positives:,}",
+            _labels(info),
             f"{info.features:,}",
             info.split,
         ]
         for info in run.datasets.values()
     ]
-    header = ["Data set", "Rows", "Positives", "Features", "Split"]
+    many = any(info.classes for info in run.datasets.values())
+    header = ["Data set", "Rows", "Labels" if many else "Positives", "Features", "Split"]
     return Table("Data sets", header, [rows], wording.data_notes(run), left=(0, 4))
+
+
+def _labels(info: DatasetInfo) -> str:
+    if info.classes:
+        return f"{len(info.classes)} classes"
+    return ABSENT if info.positives is None else f"{info.positives:,}"
 
 
 def algorithms_table(findings: Findings) -> Table:
