@@ -55,8 +55,13 @@ def folder(tmp_path_factory, real_figures):
     return path
 
 
-def test_a_full_run_has_every_file(folder):
-    assert {path.relative_to(folder).as_posix() for path in files_in(folder)} == set(report.FILES)
+def names_in(folder):
+    return {path.relative_to(folder).as_posix() for path in files_in(folder)}
+
+
+def test_a_full_run_has_every_file_but_those_of_keys_that_it_lacks(folder):
+    lacking = {"actions", "action-map", "confusion", "budgets", "segments", "overrides"}
+    assert names_in(folder) == {name for name in report.FILES if Path(name).stem not in lacking}
 
 
 def test_the_summary_file(folder):
@@ -84,7 +89,7 @@ def test_the_page_gives_each_note_once(folder):
 
 def test_the_page_links_to_every_other_file(folder):
     links = re.findall('<a href="(.*?)"', (folder / "report.html").read_text(encoding="utf-8"))
-    assert sorted([*links, "report.html"]) == sorted(report.FILES)
+    assert sorted([*links, "report.html"]) == sorted(names_in(folder))
 
 
 def test_a_run_prints_its_table_and_its_answer_and_no_notes():
