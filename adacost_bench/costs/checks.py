@@ -6,13 +6,13 @@ Each is a clause that follows "On <data set>, ", and is empty if there is nothin
 import numpy as np
 import pandas as pd
 
-from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.arrays import Floats
 from adacost_bench.costs.base import CostModel
-from adacost_bench.costs.table import Costs, CostTable
+from adacost_bench.costs.cheapest import never_cheapest
+from adacost_bench.costs.table import Costs
 from adacost_bench.formatting.text import listed
 
 _MIN_ROWS = 10  # Among fewer, one row with half of the cost is no surprise.
-_ROWS_AT_A_TIME = 2000
 
 
 def degenerate_cost_warning(model: CostModel, cost_columns: pd.DataFrame) -> str:
@@ -20,7 +20,7 @@ def degenerate_cost_warning(model: CostModel, cost_columns: pd.DataFrame) -> str
     costs, rows = model.costs(cost_columns), len(cost_columns)
     if not isinstance(costs, Costs):
         # Where the costs were drawn at random, nobody can have mistyped one.
-        useless = never_cheapest(costs) if model.setting is None else []
+        useless = never_cheapest(costs) if model.setting is None else ()
         verb = "is" if len(useless) == 1 else "are"
         names = listed(f"'{action}'" for action in useless) if useless else ""
         return names and f"{names} {verb} never the cheapest action, whatever the probabilities."
@@ -32,35 +32,6 @@ def degenerate_cost_warning(model: CostModel, cost_columns: pd.DataFrame) -> str
             "fn and fp are the costs of mistakes, and a gain is a negative cost."
         )
     return model.settled_rows_warning((gain <= 0) & (harm >= 0), (gain >= 0) & (harm <= 0))
-
-
-def never_cheapest(costs: CostTable) -> list[str]:
-    """The actions that cost more than another on every row, at every probability.
-
-    With many classes, it finds only those that one other action beats for every class.
-    """
-    values, unproven = costs.values, []
-    for action, name in enumerate(costs.actions):
-        # Most actions show their use within the first rows, so the rest are seldom looked at.
-        starts = range(0, len(values), _ROWS_AT_A_TIME)
-        if not any(_can_win(values[start : start + _ROWS_AT_A_TIME], action) for start in starts):
-            unproven.append(name)
-    return unproven
-
-
-def _can_win(values: Floats, action: int) -> bool:
-    # What each other action costs beyond this one: (rows, classes, others).
-    lead = np.delete(values, action, axis=2) - values[:, :, [action]]
-    is_beaten: BoolArray = (lead <= 0).all(axis=1) & (lead < 0).any(axis=1)
-    can_win = ~is_beaten.any(axis=1)
-    if values.shape[1] == 2:  # Each other action sets a lower or an upper limit on the probability.
-        negative, positive = lead[:, 0], lead[:, 1]
-        with np.errstate(all="ignore"):
-            crossing = negative / (negative - positive)
-        lowest = np.where(negative < 0, crossing, 0).max(axis=1)
-        highest = np.where(positive < 0, crossing, 1).min(axis=1)
-        can_win &= lowest < highest
-    return bool(can_win.any())
 
 
 def dominant_row_warning(

@@ -56,10 +56,13 @@ class Metric:
     combine: Callable[..., pd.Series] = share
     higher_is_better: bool = True
     keys: dict[str, Any] | None = None  # The config's entry, for a function of the user's choice.
+    of_positives: bool = False  # Then its totals are 0 for many classes, which gives no value.
 
     def totals_of(self, predictions: Predictions) -> dict[str, float]:
         if self.measure is None:
             return {}
+        if self.of_positives and predictions.many_classes:
+            return dict.fromkeys(self.columns, 0.0)
         return dict(zip(self.columns, map(float, self.measure(predictions)), strict=True))
 
     def of(self, totals: pd.DataFrame) -> pd.Series:

@@ -100,12 +100,8 @@ def _totals(decisions: Decisions) -> dict[str, float]:
     first, *others = (losses.sum() for losses in decisions.by_action.T)
     money = decisions.losses.sum(), first, min(others)
     totals |= zip(SAVINGS_BAHNSEN.columns, map(float, money), strict=True)
-    predictions = decisions.predictions
     for metric in METRICS.values():
-        if predictions.many_classes:  # The standard metrics are all of positives.
-            totals |= dict.fromkeys(metric.columns if metric.measure else (), 0.0)
-        else:
-            totals |= metric.totals_of(predictions)
+        totals |= metric.totals_of(decisions.predictions)
     return totals | {"test_weight": float(decisions.weights.sum())}
 
 

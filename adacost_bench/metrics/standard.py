@@ -29,7 +29,11 @@ def _average_precision(predictions: Predictions) -> tuple[float, float]:
 def _brier(predictions: Predictions) -> tuple[float, float]:
     if not predictions.are_probabilities:
         return 0, 0
-    squares = np.square(predictions.scores - predictions.target)
+    scores, target = predictions.scores, predictions.target
+    if predictions.many_classes:  # Brier's own definition, which sums over the classes.
+        squares = np.square(scores - (target[:, None] == np.arange(scores.shape[1]))).sum(axis=1)
+    else:
+        squares = np.square(scores - target)
     return float(squares @ predictions.weights), predictions.weights.sum()
 
 
@@ -61,6 +65,7 @@ _IN_ORDER_OF_COLUMNS = (
         "ROC AUC is the chance that a positive row scores above a negative one.",
         ("roc_auc.sum", "roc_auc.splits"),
         _roc_auc,
+        of_positives=True,
     ),
     Metric(
         "average_precision",
@@ -69,6 +74,7 @@ _IN_ORDER_OF_COLUMNS = (
         " the rows that score at least as high.",
         ("average_precision.sum", "average_precision.splits"),
         _average_precision,
+        of_positives=True,
     ),
     Metric(
         "brier",
@@ -85,6 +91,7 @@ _IN_ORDER_OF_COLUMNS = (
         "Precision is the share of flagged rows that are positive.",
         ("precision.caught", "precision.flags"),
         _precision,
+        of_positives=True,
     ),
     Metric(
         "recall",
@@ -92,6 +99,7 @@ _IN_ORDER_OF_COLUMNS = (
         "Recall is the share of positive rows that are flagged.",
         ("recall.caught", "recall.positives"),
         _recall,
+        of_positives=True,
     ),
 )
 

@@ -69,7 +69,6 @@ def conclusions(findings: Findings) -> list[Conclusion]:
                 *_not_as_asked(findings, case),
                 *_worse_than_no_model(findings, case),
                 *_never_voted(case),
-                *_never_cheapest(case),
             ],
         )
         for case in findings.leading
@@ -188,16 +187,6 @@ def _actions_taken(findings: Findings, case: Case) -> list[str]:
         choices = listed(f"'{action}' for {rows[action]:,}" for action in taken)
         sentences.insert(0, f"Of {counted(sum(rows.values()), 'row')}, {best} chose {choices}.")
     return sentences
-
-
-def _never_cheapest(case: Case) -> list[str]:
-    if not (names := [f"'{action}'" for action in case.dataset.never_cheapest]):
-        return []
-    verb, pronoun = ("is", "it") if len(names) == 1 else ("are", "them")
-    return [
-        f"{listed(names)} {verb} never the cheapest action, at any probability, so only a rule or"
-        f" a full budget can choose {pronoun}. Check the costs."
-    ]
 
 
 def _not_as_asked(findings: Findings, case: Case) -> list[str]:

@@ -1,5 +1,6 @@
 """The report on several actions and on many classes."""
 
+import html
 import re
 from dataclasses import replace
 
@@ -95,13 +96,6 @@ def test_the_answer_has_one_baseline_and_says_what_the_winner_did():
     assert "against the best single action, which loses 30." in told(cards_run())
 
 
-def test_an_action_that_is_never_the_cheapest_is_named():
-    assert "never" not in told(cards_run())
-    assert "'block' is never the cheapest" in told(
-        cards_run(replace(CARDS, never_cheapest=("block",)))
-    )
-
-
 def test_what_one_more_place_is_worth():
     """The fraud at 30% would be reviewed for 5, in place of a block that is expected to cost 14."""
     budget = {"action": "review", "flags": 1, "per": "table"}
@@ -169,6 +163,7 @@ def test_a_run_names_the_action_that_its_costs_rule_out(command, cards, tmp_path
         "cost: {model: actions, actions: {pass: {positive: amount, negative: 0}, review: 5,"
         " phone: 6}}\nsplit: {kind: holdout}\nalgorithms: [{name: min-risk, learner: logistic}]\n"
     )
-    assert "'phone' is never the cheapest" in " ".join(
-        command("run c.yaml --jobs 1").stdout.split()
-    )
+    command("run c.yaml --jobs 1")
+    page = html.unescape((tmp_path / "results/c/report.html").read_text(encoding="utf-8"))
+    assert page.count("'phone' is never the cheapest") == 1
+    assert page.index("'phone' is never the cheapest") < page.index("<details")
