@@ -97,7 +97,9 @@ def _totals(decisions: Decisions) -> dict[str, float]:
         "most_loss": float(open_to_a_row.max(axis=1).sum()),
         "savings_variance": ratio_variance(decisions.losses, baseline),
     }
-    first, *others = (losses.sum() for losses in decisions.by_action.T)
+    first, *others = (float(losses.sum()) for losses in decisions.by_action.T)
+    if not is_yes_or_no:  # Which of them is best over all splits is for the report to find.
+        totals |= {f"constant_loss.{index}": loss for index, loss in enumerate(others, 1)}
     money = decisions.losses.sum(), first, min(others)
     totals |= zip(SAVINGS_BAHNSEN.columns, map(float, money), strict=True)
     for metric in METRICS.values():

@@ -80,6 +80,7 @@ def terminal(run: Run, bold: bool) -> str:
         told = [conclusion.winner, *conclusion.details] if few else []
         if told or conclusion.warnings:
             paragraphs.append(f"{conclusion.where}: {' '.join([*told, *conclusion.warnings])}")
+        paragraphs.append(" ".join(conclusion.choices if few else []))
     blocks = [to_terminal(table, bold).rstrip() for table in tables]
     return "\n\n".join([*blocks, *(wrapped(text) for text in paragraphs if text)])
 

@@ -28,6 +28,7 @@ class Conclusion:
     where: str
     winner: str
     details: list[str]
+    choices: list[str]  # What the winner did, where the actions have names.
     warnings: list[str]
 
 
@@ -63,8 +64,8 @@ def conclusions(findings: Findings) -> list[Conclusion]:
                 *_saving(findings, case),
                 *_gap(findings, case),
                 *_least_loss(case),
-                *_actions_taken(findings, case),
             ],
+            choices=_choices(findings, case),
             warnings=[
                 *_not_as_asked(findings, case),
                 *_worse_than_no_model(findings, case),
@@ -132,7 +133,7 @@ def _gap(findings: Findings, case: Case) -> list[str]:
     best, others = case.best[0], list(case.standings.dropna().index[len(case.best) :])
     if not others:
         return []
-    if case.baseline in others:
+    if case.baseline and case.baseline in others:
         subject = f"The lead over {case.baseline}"
         return [_noise(findings, case, case.baseline, subject)]
     sentences = [_runner_up(findings, case, others[0]), _noise(findings, case, others[0])]
@@ -175,8 +176,7 @@ def _least_loss(case: Case) -> list[str]:
     return [] if set(cheapest) & set(case.best) else [f"{listed(cheapest)} lost least."]
 
 
-def _actions_taken(findings: Findings, case: Case) -> list[str]:
-    """What the winner did, where the actions have names, and what its budgets held back."""
+def _choices(findings: Findings, case: Case) -> list[str]:
     info, best = case.dataset, case.best[0]
     if not (tally := findings.tally(case, best)):
         return []

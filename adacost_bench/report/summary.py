@@ -5,6 +5,7 @@ import pandas as pd
 
 from adacost_bench.formatting.spreadsheet import FLOAT_FORMAT
 from adacost_bench.metrics.metric import share
+from adacost_bench.metrics.standard import FLAG_EVERY_ROW
 from adacost_bench.report.measuring import all_metrics
 from adacost_bench.store.results import Run
 
@@ -85,7 +86,20 @@ def _rows(run: Run) -> pd.DataFrame:
         "final": "bool",
     }
     rows = run.table.reindex(columns=list(types)).astype(types).reset_index(drop=True)
-    return rows.fillna({"test_weight": rows["test_rows"], "budgeted": 0})  # For format 1.
+    rows = rows.fillna({"test_weight": rows["test_rows"], "budgeted": 0})  # For format 1.
+    return _with_best_other_action(rows, run.table.reset_index(drop=True))
+
+
+def _with_best_other_action(rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Beyond yes or no, `loss_flag_all` is of the action, bar the first, that is best overall."""
+    constant = table.filter(regex=r"^constant_loss\.\d+$")
+    if constant.empty:
+        return rows.assign(best_other_action=1)
+    by_cell = constant.mul(rows["final"], axis=0).groupby([rows[key] for key in CELL], dropna=False)
+    best = by_cell.transform("sum", min_count=1).fillna(np.inf).to_numpy().argmin(axis=1)
+    losses = pd.Series(constant.to_numpy()[rows.index, best])
+    replaced = {name: losses.fillna(rows[name]) for name in ("loss_flag_all", FLAG_EVERY_ROW)}
+    return rows.assign(best_other_action=best + 1, **replaced)
 
 
 def _with_every_round(rows: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from adacost_bench.costs import COST_MODELS
 from adacost_bench.costs.base import Wording
 from adacost_bench.formatting.text import ABSENT, fixed, listed
 from adacost_bench.metrics.metric import Metric
-from adacost_bench.report.analysis.actions import first_free_action, has_flags
+from adacost_bench.report.analysis.actions import first_free_action, has_flags, is_yes_or_no
 from adacost_bench.report.analysis.cases import MEAN, Case
 from adacost_bench.report.statistics import PairedTest
 from adacost_bench.splits import scheme_of
@@ -80,15 +80,14 @@ def no_model(case: Case) -> str:
     info = case.dataset
     if case.reference is None:
         return _TRAINING_MEAN
-    if info.classes and info.default is None and len(info.actions) > 2 and not case.budgeted:
+    if info.classes and case.setting and not case.budgeted:  # Each setting has its own.
         return _BEST_ACTION
     if case.reference == "loss_flag_none":
         return doing_nothing(case)
     if not info.actions:
         return "flagging all"
-    if len(info.actions) > 2:
-        return _BEST_ACTION
-    return _always(info.actions[1]) + " where it can pay" * (not info.classes)
+    action = info.actions[case.fits["best_other_action"].iloc[0]]
+    return _always(action) + " where it can pay" * is_yes_or_no(info)
 
 
 def doing_nothing(case: Case) -> str:

@@ -56,7 +56,7 @@ def fruit_run():
 
 def told(run):
     (one,) = conclusions(Findings(run))
-    return " ".join([one.winner, *one.details, *one.warnings])
+    return " ".join([one.winner, *one.details, *one.choices, *one.warnings])
 
 
 def test_rows_and_money_by_action_and_class():
@@ -93,7 +93,7 @@ def test_the_answer_has_one_baseline_and_says_what_the_winner_did():
     said = told(cards_run(config={"baseline": "today"}))
     assert "That saves 70, or 35.0%, against today, which loses 200." in said
     assert "Of 6 rows, model chose 'block' for 2 and 'review' for 2." in said
-    assert "against the best single action, which loses 30." in told(cards_run())
+    assert "against always choosing 'review', which loses 30." in told(cards_run())
 
 
 def test_what_one_more_place_is_worth():
@@ -115,6 +115,15 @@ def test_the_confusion_table_is_in_money_with_right_answers_on_its_diagonal():
         ["a", "1 (1)", "", "0 (1)", "1 (2)"],
         ["All classes", "1 (3)", "0 (1)", "9 (2)", "10 (6)"],
     ]
+
+
+def test_savings_are_against_the_action_that_is_best_over_all_splits():
+    """Alone, the first split would choose b and the second c. Together, b loses 12 and c 8."""
+    truths = [0, 0, 0, 0], [1, 1, 1, 1]
+    fits = [scored(labelled(y), np.eye(3)[[0, 0, 1, 1]], cost_model=GRADING) for y in truths]
+    run = run_of([("fruit", "model", fits)], "actions", [FRUIT])
+    assert FRAMES["summary"](Findings(run))["savings"].item() == pytest.approx(1 - 10 / 8)
+    assert "model is worse than always choosing 'c'." in told(run)
 
 
 def test_many_classes_have_a_brier_score_and_no_talk_of_flags():

@@ -28,6 +28,7 @@ from adacost_bench.report.findings import Findings
 from adacost_bench.store.results import CostGrid
 
 _MAX_DATASETS = 6
+_MIN_POSITIVE_SHARE = 0.95
 _STEPS = 400
 _PERCENTS = (0.01, 0.1, 1, 10, 50, 90, 99)
 _DEFAULT_COLOUR = "#e4e4e4"
@@ -69,6 +70,8 @@ def _colours(actions_by_dataset: list[tuple[str, ...]]) -> dict[str, Any]:
 
 def _draw(panel: Axes, grid: CostGrid, colours: list[Any]) -> None:
     values, tables = np.array(grid.values), np.array(grid.tables)
+    if np.mean(values > 0) > _MIN_POSITIVE_SHARE:  # A few refunds would rule out a log scale.
+        values, tables = values[values > 0], tables[values > 0]
     if len(values) == 1:
         heights = np.array([values[0], values[0] + 1])
         panel.set_yticks([])

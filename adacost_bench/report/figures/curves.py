@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from adacost_bench.formatting.style import GREY
@@ -125,7 +126,7 @@ def brier_curve(findings: Findings) -> Drawing | None:
 def _show_areas(panel: Axes, series: Series, areas: dict[str, float]) -> None:
     """In room that is kept free above the curves."""
     entries = [legend_entry(f"{area:#.3g}", series.look(label)) for label, area in areas.items()]
-    width, height = panel.get_window_extent().size / panel.figure.dpi
+    width, height = np.divide(panel.get_window_extent().size, panel.figure.dpi)
     columns = min(max(int(width / 0.62), 1), len(entries))
     panel.legend(
         handles=entries,

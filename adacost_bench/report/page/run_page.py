@@ -103,6 +103,7 @@ def _cards(findings: Findings) -> Markup:
             conclusion.winner,
             [
                 paragraph(" ".join(conclusion.details)),
+                paragraph(" ".join(conclusion.choices)),
                 paragraph(" ".join(conclusion.warnings), "warning"),
             ],
         )
@@ -116,9 +117,10 @@ def _warnings(findings: Findings) -> list[Markup]:
         f"{note} Results on made-up rows need not carry over to real ones."
         for note in wording.synthetic_note(run.datasets.values())
     ]
-    notes = [*wording.cost_blind_note(run), *synthetic, *wording.caveats(run)]
+    notes = [*wording.cost_blind_note(run), *synthetic]
+    warnings = [*wording.data_warnings(run), *wording.caveats(run)]
     return [
-        page.warning_box("Warnings about the data", wording.data_warnings(run)),
+        page.warning_box("Warnings about the data", warnings),
         *(paragraph(note, "note") for note in notes),
     ]
 

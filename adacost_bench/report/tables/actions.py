@@ -37,7 +37,7 @@ def actions_frame(findings: Findings) -> pd.DataFrame | None:
 
 def actions_tables(findings: Findings) -> list[Table]:
     """For each case with two classes: what every model did, and where each action is cheapest."""
-    tables = []
+    tables: list[Table] = []
     for case in findings.leading:
         if case.dataset.actions and not case.dataset.classes:
             tables += filter(None, [_by_action(findings, case), _ranges(findings, case.dataset)])

@@ -35,7 +35,8 @@ def whole_leaderboard(findings: Findings) -> Table | None:
 def leaderboard(findings: Findings, cases: list[Case], notes: bool = True) -> Table:
     """A group of rows for each case. Several cases get a first column that names them."""
     run, several = findings.run, len(cases) > 1
-    groups, header = [], []
+    groups = []
+    header: list[str] = []
     for case in cases:
         rows = [_row(findings, case, label) for label in case.standings.index]
         if several:
