@@ -11,6 +11,7 @@ from adacost_bench.algorithms.boosters import (
     Weighted,
 )
 from adacost_bench.algorithms.least_cost import Auto, GradientBoosting, MinimumRisk
+from adacost_bench.algorithms.multiclass import BoosterMH, BoosterMR
 from adacost_bench.algorithms.warm import warm_up
 from adacost_bench.learners import boosting
 
@@ -38,6 +39,10 @@ ALGORITHMS: dict[str, Algorithm] = {
     "adac2": Booster("Sun et al.: cost outside the exponent", ESTIMATE, boosting.AdaC2()),
     "adac3": Booster("Sun et al.: cost inside and outside", ESTIMATE, boosting.AdaC3()),
     "bagging": Booster("The control: equal votes of cRIPPER", ESTIMATE, boosting.Bagging()),
+    "adacost-mh": BoosterMH("AdaCost for many classes, on (row, label) pairs (§2.5)"),
+    "adacost-mr": BoosterMR("AdaCost for many classes, on the labels' ranking (§2.5)"),
+    "adaboost-mh": BoosterMH("AdaBoost.MH, which never sees the costs", with_costs=False),
+    "adaboost-mr": BoosterMR("AdaBoost.MR, which never sees the costs", with_costs=False),
     "cwb": Componentwise("Component-wise boosting, with the costs as weights; also regression"),
     "additive": Additive("A curve for each feature and a few pairs: the model to read"),
     "min-risk": MinimumRisk("A calibrated classifier, deciding by expected cost"),

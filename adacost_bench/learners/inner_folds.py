@@ -1,5 +1,6 @@
 """Splits of the training rows, on which a learner calibrates, stops early or chooses."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import check_consistent_length
 
-from adacost_bench.base.arrays import BoolArray, Indices
+from adacost_bench.base.arrays import Indices
 from adacost_bench.base.durations import Duration
 from adacost_bench.base.errors import InputError
 
@@ -19,38 +20,41 @@ _ENOUGH_LEFT = 1 / 3
 
 
 def inner_folds(
-    is_class_1: BoolArray,
+    y: np.ndarray,
     count: int,
     seed: int,
     dates: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     label_delay: Any = None,
 ) -> Folds:
-    """At most `count` folds, each with both classes to fit on. There may be none.
+    """At most `count` folds, each with at least two classes to fit on. There may be none.
+
+    `y` holds booleans, or the classes' indices.
 
     With dates, blocks of the later half are held out from the rows before them, the latest block
     first. Without, or where time separates the classes, the folds are random and stratified.
     No group and no timestamp is on both sides of a fold in time order, and no group in any fold.
     """
-    check_consistent_length(is_class_1, dates, groups)
+    check_consistent_length(y, dates, groups)
     codes = None if groups is None else _group_codes(groups)
     if dates is not None:
-        folds = _in_time_order(is_class_1, count, _times(dates), codes, label_delay)
-        if rarer_count(is_class_1[held_out_rows(folds)]):
+        folds = _in_time_order(y, count, _times(dates), codes, label_delay)
+        if rarer_count(y[held_out_rows(folds)]):
             return folds
-    count = min(count, rarer_count(is_class_1))
+    count = min(count, rarer_count(y))
     if count < 2:
         return []
     if codes is None:
         splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
-        return list(splitter.split(is_class_1, is_class_1))
-    return _by_group(is_class_1, count, seed, codes)
+        with warnings.catch_warnings(action="ignore"):  # Of many classes, some are in few folds.
+            return list(splitter.split(y, y))
+    return _by_group(y, count, seed, codes)
 
 
-def first_folds(folds: Folds, is_class_1: BoolArray, enough: int) -> Folds:
+def first_folds(folds: Folds, y: np.ndarray, enough: int) -> Folds:
     """As many as it takes to hold out `enough` rows of the rarer class, or else all."""
     for count in range(1, len(folds)):
-        if rarer_count(is_class_1[held_out_rows(folds[:count])]) >= enough:
+        if rarer_count(y[held_out_rows(folds[:count])]) >= enough:
             return folds[:count]
     return folds
 
@@ -60,13 +64,13 @@ def held_out_rows(folds: Folds) -> Indices:
     return np.concatenate([np.empty(0, np.intp), *(held_out for _, held_out in folds)])
 
 
-def rarer_count(is_class_1: BoolArray) -> int:
-    """The number of rows in the smaller class."""
-    return int(min(is_class_1.sum(), (~is_class_1).sum()))
+def rarer_count(y: np.ndarray) -> int:
+    """The number of rows in the smaller of two classes, or in the second largest of many."""
+    return int(np.sort(np.bincount(y, minlength=2))[-2])
 
 
 def _in_time_order(
-    is_class_1: BoolArray, count: int, times: np.ndarray, groups: Indices | None, label_delay: Any
+    y: np.ndarray, count: int, times: np.ndarray, groups: Indices | None, label_delay: Any
 ) -> Folds:
     # Only the later half is held out: a fit on less would favour the simplest learners.
     places = len(times) - len(times) * np.arange(1, count + 1) // (2 * count)
@@ -75,29 +79,30 @@ def _in_time_order(
     folds = []
     for index, start in reversed(list(enumerate(starts))):
         earlier, held_out = block < index, block == index
-        enough = max(1, _ENOUGH_LEFT * rarer_count(is_class_1[earlier]))
+        enough = max(1, _ENOUGH_LEFT * rarer_count(y[earlier]))
         if groups is not None:
             earlier &= ~np.isin(groups, groups[held_out])
         if label_delay is not None:
             labelled = earlier & (times + _duration(label_delay, times) <= start)
-            if rarer_count(is_class_1[labelled]) >= enough:
+            if rarer_count(y[labelled]) >= enough:
                 earlier = labelled
-        if rarer_count(is_class_1[earlier]) >= enough:
+        if rarer_count(y[earlier]) >= enough:
             folds.append((np.flatnonzero(earlier), np.flatnonzero(held_out)))
     return folds
 
 
-def _by_group(is_class_1: BoolArray, count: int, seed: int, groups: Indices) -> Folds:
-    """Deals the groups out in turn, those with most of the rarer class first.
+def _by_group(y: np.ndarray, count: int, seed: int, groups: Indices) -> Folds:
+    """Deals the groups out in turn, those with most of the rarest class first.
 
     scikit-learn's StratifiedGroupKFold loops over the groups in Python, which takes minutes for
     a million customers.
     """
-    rarer_rows = np.bincount(groups, is_class_1 == (is_class_1.mean() <= 0.5))
-    shuffled = np.random.default_rng(seed).permutation(len(rarer_rows))
-    fold = (np.argsort(np.lexsort((shuffled, -rarer_rows))) % count)[groups]
+    commonest_first = np.argsort(-np.bincount(y), kind="stable")
+    keys = [-np.bincount(groups, y == label) for label in commonest_first[1:]]
+    shuffled = np.random.default_rng(seed).permutation(groups.max() + 1)
+    fold = (np.argsort(np.lexsort((shuffled, *keys))) % count)[groups]
     folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(count)]
-    return [(fit, held) for fit, held in folds if len(held) and rarer_count(is_class_1[fit])]
+    return [(fit, held) for fit, held in folds if len(held) and rarer_count(y[fit])]
 
 
 def _times(dates: ArrayLike) -> np.ndarray:

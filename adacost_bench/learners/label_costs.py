@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
-from adacost_bench.learners.targets import checked_labels, checked_numbers, label_factors
+from adacost_bench.learners.targets import checked_numbers, class_indices, label_factors
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,13 +21,13 @@ class Labels:
     indicator_dtype: np.dtype | None = None  # None if y had one label a row.
 
     @classmethod
-    def of(cls, y: Any, rows: int) -> Self:
+    def of(cls, y: Any, rows: int, classes: Any = None) -> Self:
         """From one label a row, or from an indicator matrix."""
         matrix = y.toarray() if issparse(y) else np.asarray(y)
         if matrix.ndim != 2 or matrix.shape[1] == 1:
-            labels, classes = checked_labels(y, rows)
-            check_classification_targets(np.array(labels.tolist()))
-            return cls(classes, labels[:, None] == classes)
+            indices, known = class_indices(y, rows, classes)
+            check_classification_targets(np.array(known[indices].tolist()))
+            return cls(known, indices[:, None] == np.arange(len(known)))
         if len(matrix) != rows or pd.isna(matrix).any() or not np.isin(matrix, (0, 1)).all():
             raise InputError(
                 "y has several columns, but is not an indicator matrix for X.",
@@ -51,7 +51,7 @@ def label_costs(cost: Any, labels: Labels) -> Floats:
         # A row that loses its own label may be given any other, so that costs the worst of them.
         costs = has @ (matrix + np.diag(matrix.max(axis=1)))
     else:
-        costs = _by_row(cost, labels, most_axes=2)
+        costs = _by_row(cost, labels, max_axes=2)
     return np.broadcast_to(costs, has.shape)
 
 
@@ -63,7 +63,7 @@ def pair_costs(cost: Any, labels: Labels) -> Floats:
     elif (matrix := _class_matrix(cost, labels)) is not None:
         costs = matrix
     else:
-        costs = _by_row(cost, labels, most_axes=3)
+        costs = _by_row(cost, labels, max_axes=3)
         costs = costs if costs.ndim == 3 else costs[:, None]
     return np.broadcast_to(costs, (rows, classes, classes))
 
@@ -84,13 +84,13 @@ def _class_matrix(cost: Any, labels: Labels) -> Floats | None:
     return np.maximum(matrix - np.diag(matrix)[:, None], 0)
 
 
-def _by_row(cost: Any, labels: Labels, most_axes: int) -> Floats:
+def _by_row(cost: Any, labels: Labels, max_axes: int) -> Floats:
     """With at least two axes, of which the second may have length 1."""
     rows, classes = labels.has.shape
     costs = np.ones(rows) if cost is None else _in_class_order(cost, labels)
-    shapes = [(rows,), (rows, classes), (rows, classes, classes)][:most_axes]
+    shapes = [(rows,), (rows, classes), (rows, classes, classes)][:max_axes]
     if costs.shape not in shapes:
-        matrix = "" if labels.multilabel and most_axes == 2 else " a class-by-class matrix,"
+        matrix = "" if labels.multilabel and max_axes == 2 else " a class-by-class matrix,"
         raise InputError(
             f"cost has the shape {costs.shape}, for {rows} rows and {classes} classes.",
             f"Give {{label: factor}},{matrix} or costs by row: {' or '.join(map(str, shapes))}.",

@@ -6,23 +6,28 @@ in their examples, whose margins are sums of such votes.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 
-from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.base.errors import InputError
 from adacost_bench.learners.boosting.base import BoosterWithBeta
 from adacost_bench.learners.boosting.loop import Hypothesis
 from adacost_bench.learners.boosting.weak import MIN_WEIGHT, WeakInput
 from adacost_bench.learners.estimator import check_index
+from adacost_bench.learners.facts import FitFacts
 from adacost_bench.learners.label_costs import Labels, label_costs, pair_costs
 from adacost_bench.learners.preparation import take
 from adacost_bench.learners.rules import next_seed
-from adacost_bench.scorers.votes import last
+from adacost_bench.learners.targets import row_weights as checked_weights
+from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.by_class import ByClass
+from adacost_bench.scorers.constant import Constant
+from adacost_bench.scorers.votes import WeightedVote, last
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,17 +35,20 @@ class Pairs:
     """The examples that a booster weighs."""
 
     margins: csr_array  # Examples by cells: times the votes, it gives the margins.
+    row: Indices
     cost: Floats
     share: Floats  # How much each counts, costs apart.
 
-    def costing_something(self) -> "Pairs":
-        kept = np.flatnonzero(self.cost)
+    def weighted(self, row_weights: Floats) -> "Pairs":
+        """Without those of no cost or no weight."""
+        share = self.share * row_weights[self.row]
+        kept = np.flatnonzero((self.cost > 0) & (share > 0))
         if not len(kept):
             raise InputError(
                 "No mistake on these labels costs anything, so there is nothing to learn.",
                 "Give a cost above zero to a mistake that can happen.",
             )
-        return Pairs(self.margins[kept], self.cost[kept], self.share[kept])
+        return Pairs(self.margins[kept], self.row[kept], self.cost[kept], share[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +93,19 @@ class LabelBooster(ClassifierMixin, BoosterWithBeta):
         tags.classifier_tags.multi_label = True
         return tags
 
-    def fit(self, X: Any, y: Any, cost: Any = None) -> Self:
-        """`y` is one label a row, or an indicator matrix. Examples of cost 0 are left out."""
+    def fit(
+        self, X: Any, y: Any, cost: Any = None, *, row_weights: Any = None, classes: Any = None
+    ) -> Self:
+        """`y` is one label a row, or an indicator matrix. Examples of cost 0 are left out.
+
+        `row_weights` says how many real rows each row stands for, and β does not see it.
+        `classes` lists all labels, where y may lack some.
+        """
         frame = self._frame(X, fitting=True)
-        labels = Labels.of(y, len(frame))
-        check_index(X, cost=cost)
-        pairs = self._pairs(labels, cost).costing_something()
+        labels = Labels.of(y, len(frame), classes)
+        check_index(X, cost=cost, row_weights=row_weights)
+        stands_for = checked_weights(row_weights, len(frame), "row_weights")
+        pairs = self._pairs(labels, cost).weighted(stands_for)
         spread = abs(pairs.margins).T  # From the examples' weights to the cells'.
         stakes = (spread @ pairs.cost).reshape(labels.has.shape)
         kept = stakes.any(axis=1)
@@ -111,7 +126,26 @@ class LabelBooster(ClassifierMixin, BoosterWithBeta):
         # A tie goes to the class of the greatest total cost, and then to the first one seen.
         at_stake = (stakes * labels.has).sum(axis=0)
         self.tie_order_ = np.lexsort((labels.has[kept].argmax(axis=0), -at_stake))
+        self.by_class_ = classes is not None or len(self.classes_) > 2 or labels.multilabel
         return self
+
+    def scorer(self) -> Scorer:
+        """The votes f(x, l). Of two classes only the second's are needed."""
+        by_class = ByClass(tuple(map(self._vote, range(len(self.classes_)))))
+        if len(self.classes_) == 1 and not self.by_class_:
+            return Constant(1.0 if self.classes_[0] else -1.0)
+        return by_class if self.by_class_ else by_class.of_class(1)
+
+    def facts(self) -> FitFacts:
+        """The bound is on the cost of the pairs, and not of the rows, so it is left out."""
+        return FitFacts(skipped_rounds=int((self.alphas_ == 0).sum()))
+
+    def _vote(self, label: int) -> Scorer:
+        ensemble = self.ensemble_
+        own = (cast(LabelHypotheses, each_round).each[label] for each_round in ensemble.hypotheses)
+        members = tuple(Constant(0.0) if h is None else self.input_.member(h) for h in own)
+        vote = WeightedVote(members, ensemble.weights, ensemble.closing_weights, tie=0.0)
+        return self.input_.scorer(vote)
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
         """f(x, l) after each round, a column a label. For two classes, their difference."""
@@ -147,6 +181,11 @@ class AdaCostMHClassifier(LabelBooster):
 
     The `cost` of `fit` is {label: factor}, a matrix [true class, predicted class], or an array by
     [row] or [row, label]. The parameters are those of `AdaCostClassifier`.
+
+    >>> X, y = np.arange(90).reshape(-1, 1), np.repeat(["low", "middle", "high"], 30)
+    >>> model = AdaCostMHClassifier(n_estimators=5, random_state=0)
+    >>> model.fit(X, y, cost={"low": 1, "middle": 1, "high": 5}).predict([[45], [80]]).tolist()
+    ['middle', 'high']
     """
 
     def _pairs(self, labels: Labels, cost: Any) -> Pairs:
@@ -159,6 +198,11 @@ class AdaCostMRClassifier(LabelBooster):
     The `cost` of `fit` is {label: factor}, a matrix [true class, predicted class], or an array by
     [row], [row, wrong label] or [row, right label, wrong label]. The parameters are those of
     `AdaCostClassifier`.
+
+    >>> X, y = np.arange(90).reshape(-1, 1), np.repeat([0, 1, 2], 30)
+    >>> matrix = [[0, 1, 1], [2, 0, 1], [9, 4, 0]]
+    >>> AdaCostMRClassifier(n_estimators=5, random_state=0).fit(X, y, matrix).predict([[80]])
+    array([2])
     """
 
     def _pairs(self, labels: Labels, cost: Any) -> Pairs:
@@ -171,7 +215,8 @@ def _cells(labels: Labels, cost: Any) -> Pairs:
     """The margin is Y[l] h(x, l), where Y[l] is +1 if the row has the label and −1 if not."""
     signs = np.where(labels.has, 1.0, -1.0).ravel()
     costs = label_costs(cost, labels).ravel()
-    return Pairs(diags_array(signs, format="csr"), costs, np.ones(len(signs)))
+    row = np.arange(len(signs)) // len(labels.classes)
+    return Pairs(diags_array(signs, format="csr"), row, costs, np.ones(len(signs)))
 
 
 def _crucial_pairs(labels: Labels, cost: Any) -> Pairs:
@@ -185,4 +230,4 @@ def _crucial_pairs(labels: Labels, cost: Any) -> Pairs:
     margins = csr_array((halves, (examples, cells)), shape=(len(row), has.size))
     # Each row counts the same, however many pairs it has. With one label a row, a pair counts 1.
     share = (classes - 1) / np.bincount(row)[row]
-    return Pairs(margins, pair_costs(cost, labels)[row, right, wrong], share)
+    return Pairs(margins, row, pair_costs(cost, labels)[row, right, wrong], share)

@@ -10,7 +10,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.base.errors import InputError
 from adacost_bench.costs import Costs
 from adacost_bench.learners.estimator import TableEstimator, check_index
@@ -33,7 +33,7 @@ class BinaryClassifier(ClassifierMixin, TableEstimator):
             check_classification_targets(self.classes_)
             raise InputError(
                 f"Only binary classification is supported. y has {len(self.classes_)} classes.",
-                "For more, use AdaCostMHClassifier or AdaCostMRClassifier.",
+                "For more, use AutoClassifier, AdaCostMHClassifier or AdaCostMRClassifier.",
             )
         is_class_1: BoolArray = labels != self.classes_[0]
         return is_class_1
@@ -114,6 +114,20 @@ def checked_labels(y: ArrayLike | None, rows: int) -> tuple[np.ndarray, np.ndarr
         return labels, np.sort(pd.unique(labels))
     except TypeError as error:
         raise InputError("y mixes text and numbers.", "Give labels of one kind.") from error
+
+
+def class_indices(
+    y: ArrayLike | None, rows: int, classes: ArrayLike | None = None
+) -> tuple[Indices, np.ndarray]:
+    """Each row's index among the sorted classes, and those. `classes` may add some to y's."""
+    labels, present = checked_labels(y, rows)
+    if len(present) > 2:
+        check_classification_targets(np.array(labels.tolist()))
+    known = present if classes is None else np.unique(classes)
+    indices = pd.Index(known).get_indexer(labels)
+    if unknown := labels[indices < 0][:1].tolist():
+        raise InputError(f"y has the label {unknown[0]!r}, which classes lacks.", "Add it there.")
+    return indices, known
 
 
 def checked_numbers(given: Any, name: str) -> Floats:

@@ -78,6 +78,10 @@ class Scorer:
     def contributions(self, features: Features) -> Contributions:
         raise NotImplementedError
 
+    def of_class(self, index: int) -> "Scorer":
+        """For many classes: what speaks for this one against the rest. It has the contributions."""
+        raise NotImplementedError
+
     def used_features(self) -> set[str] | None:
         """The features that its scores depend on. None stands for all."""
         return None
