@@ -10,6 +10,7 @@ from adacost_bench.algorithms.boosters import (
     UnevenOptions,
     Weighted,
 )
+from adacost_bench.algorithms.fixed_rules import Rules
 from adacost_bench.algorithms.least_cost import Auto, GradientBoosting, MinimumRisk
 from adacost_bench.algorithms.multiclass import BoosterMH, BoosterMR
 from adacost_bench.algorithms.warm import warm_up
@@ -50,6 +51,7 @@ ALGORITHMS: dict[str, Algorithm] = {
     "costing": Costing("Zadrozny et al.: a vote of any learner, on samples drawn by cost"),
     "gradient-boosting": GradientBoosting("Trees stopped early, deciding by expected cost"),
     "auto": Auto("A calibrated blend that aims to lose the least money; start here"),
+    "fixed-rules": Rules("Rules that you write, such as today's, for a baseline"),
     "flag-none": FlagNoneOrAll("Flags nothing"),
     "flag-all": FlagNoneOrAll("Flags every row where a flag can pay", flag=True),
 }

@@ -15,6 +15,7 @@ from adacost_bench.costs import CostModel, CostTable
 from adacost_bench.formatting.text import listed
 from adacost_bench.learners.constant import ConstantFlag
 from adacost_bench.policies import Policy, Vote
+from adacost_bench.policies.rules import Rule
 
 MAX_ROUNDS = 100_000
 Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
@@ -51,6 +52,11 @@ class Algorithm:
     @property
     def policy(self) -> Policy:
         return Vote()
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        """Those that the config gives it, whose columns have to be read."""
+        return ()
 
     @property
     def cost_blind(self) -> bool:

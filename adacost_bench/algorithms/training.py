@@ -13,6 +13,7 @@ from adacost_bench.learners.facts import FitFacts
 from adacost_bench.learners.inner_folds import Folds, first_folds, inner_folds
 from adacost_bench.policies import Budgets, Policy, ScoredRows
 from adacost_bench.policies.budget_options import Allowances
+from adacost_bench.policies.rules import Rule, overridden
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.features import Features
 
@@ -43,6 +44,7 @@ class Training:
     budget: Budgets | None = None
     allowances: Allowances = ()  # For the periods that the test rows cover only in part.
     progress: Callable[[str], None] | None = None
+    overrides: tuple[Rule, ...] = ()
 
     def inner_splits(self, seed: int) -> Iterator[tuple["Training", "Training"]]:
         """The rows to fit on, with the held-out rows' part of any budget, and the held-out rows."""
@@ -55,7 +57,9 @@ class Training:
 
     def _take(self, indices: Indices, allowances: Allowances) -> "Training":
         costs = [costs[indices] for costs in self.costs]
-        return Training(self.rows.take(indices), costs, self.budget, allowances)
+        return Training(
+            self.rows.take(indices), costs, self.budget, allowances, overrides=self.overrides
+        )
 
     def inner_folds(self, seed: int) -> Folds:
         """Rows to fit on and rows to hold out, by date and by group, and no more than needed."""
@@ -70,6 +74,8 @@ class Training:
         )
 
     def within_budget(self, policy: Policy) -> Policy:
+        """The overrides lie inside the budgets, whose places they use up first."""
+        policy = overridden(policy, self.overrides)
         return self.budget.around(policy, self.allowances) if self.budget else policy
 
 

@@ -18,6 +18,7 @@ from adacost_bench.datasets.rows import Rows
 from adacost_bench.metrics.metric import Metric, Predictions
 from adacost_bench.metrics.optional import Function, metric_of
 from adacost_bench.policies import Policy, ScoredRows
+from adacost_bench.policies.rules import Rule
 from adacost_bench.tables.features import Features
 
 
@@ -46,6 +47,10 @@ class Tuned(Algorithm):
     @property
     def policy(self) -> Policy:
         return self._first.policy
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(rule for variant in self.variants.values() for rule in variant.rules)
 
     @property
     def cost_blind(self) -> bool:

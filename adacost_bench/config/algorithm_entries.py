@@ -149,6 +149,9 @@ def _algorithm(node: Node, regression: bool) -> Algorithm:
                 raise node.value[key].error(
                     f"{key} is for classes, and squared-error is regression.", "Remove it."
                 )
+            if algorithm.rules:
+                problem = f"{key} is for an algorithm that learns, and fixed-rules does not."
+                raise node.value[key].error(problem, "Remove it.")
             given = build(node, options, options.model_validate, beside=node.value.keys() - {key})
             algorithm = wrapper.of(algorithm, given)
     if regression and not algorithm.regresses:

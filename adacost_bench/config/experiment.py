@@ -18,6 +18,7 @@ from adacost_bench.datasets.builtin import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.policies import Budgets
+from adacost_bench.policies.rules import Rule
 from adacost_bench.splits import Scheme
 
 logger = logging.getLogger(__name__)
@@ -53,6 +54,7 @@ class Experiment:
     own_costs: Mapping[str, CostSettings] = field(default_factory=dict)  # By the data set's label.
     budget: Budgets | None = None
     comparison: Comparison = field(default_factory=Comparison, kw_only=True)
+    overrides: tuple[Rule, ...] = field(default=(), kw_only=True)
 
     @property
     def regression(self) -> bool:
@@ -65,15 +67,19 @@ class Experiment:
 
     def load(self, source: Source) -> Dataset:
         cost = self.cost_of(source)
+        own = (rule for entry in self.algorithms for rule in entry.algorithm.rules)
+        conditions = [rule.when for rule in (*self.overrides, *own) if rule.when]
         if isinstance(source, FileSource):
-            return source.load(cost.texts, needs_amount=cost.reads_amount, task=cost.task)
+            return source.load(
+                cost.texts, needs_amount=cost.reads_amount, task=cost.task, conditions=conditions
+            )
         if source.own_cost and source.label not in self.own_costs:
             logger.warning(
                 "%s has costs of its own, and the config's `cost` replaces them. To use its own,"
                 " move that `cost` into the entries of the data sets that need it.",
                 source.label,
             )
-        return source.load(cost.texts, task=cost.task)
+        return source.load(cost.texts, task=cost.task, conditions=conditions)
 
     def estimator(self, spec: AlgorithmSpec, seed: int) -> BaseEstimator:
         return spec.algorithm.estimator(self.rounds, seed, self.regression)
@@ -100,6 +106,7 @@ class Experiment:
             "datasets": [self._source_keys(source, folder) for source in self.datasets],
             "cost": _keys(self.cost),
             "budget": self.budget and self.budget.config_keys(),
+            "overrides": [rule.config_keys() for rule in self.overrides] or None,
             "split": _keys(self.split),
             "rounds": self.rounds,
             "algorithms": [_algorithm_keys(spec) for spec in self.algorithms],

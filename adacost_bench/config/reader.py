@@ -17,6 +17,7 @@ from adacost_bench.config.document import Node
 from adacost_bench.config.experiment import Experiment
 from adacost_bench.config.validation import build, tagged
 from adacost_bench.policies import BudgetOptions, Budgets
+from adacost_bench.policies.rules import MAX_RULES, Rule, RuleOptions, check_order
 from adacost_bench.splits import SPLITS, CrossValidation, Scheme
 
 _EXAMPLES = {
@@ -62,7 +63,7 @@ def load(config: str | Path) -> Experiment:
         root,
         _Scalars,
         lambda given: _Scalars.model_validate({"name": path.stem} | given),
-        beside=[*_EXAMPLES, "split", "budget", *comparison.KEYS],
+        beside=[*_EXAMPLES, "split", "budget", "overrides", *comparison.KEYS],
     )
     _check_needed(root)
     keys = root.value
@@ -87,6 +88,7 @@ def load(config: str | Path) -> Experiment:
         places={entry.source.label: entry.node.where for entry in entries},
         own_costs={entry.source.label: entry.cost for entry in entries if entry.cost is not cost},
         budget=_budget(keys["budget"], regression) if "budget" in keys else None,
+        overrides=_overrides(keys["overrides"], regression) if "overrides" in keys else (),
     )
 
 
@@ -133,6 +135,23 @@ def _budget(node: Node, regression: bool) -> Budgets:
         return Budgets(each)
     except InputError as error:
         raise node.error(error.problem, error.fix) from error
+
+
+def _overrides(node: Node, regression: bool) -> tuple[Rule, ...]:
+    if regression:
+        raise node.error("An override gives an action, and squared-error has none.", "Remove it.")
+    entries = node.items()
+    if len(entries) > MAX_RULES or not all(isinstance(entry.value, dict) for entry in entries):
+        raise node.error(
+            f"overrides needs a list of at most {MAX_RULES} rules.",
+            """Write each as {name: embargo, when: "country in ['XA', 'XB']", action: flag}.""",
+        )
+    rules = tuple(build(entry, RuleOptions, RuleOptions.model_validate).rule for entry in entries)
+    try:
+        check_order(rules)
+    except InputError as error:
+        raise node.error(error.problem, error.fix) from error
+    return rules
 
 
 def _import_from(folder: Path) -> None:

@@ -12,7 +12,13 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.base.one_or_more import OneOrMore
 from adacost_bench.base.task import BINARY_CLASSES, Task
 from adacost_bench.costs.table import BINARY_ACTIONS, Costs, CostTable, stacked
-from adacost_bench.formulas.expression import CostColumns, Expression, columns_in, evaluate
+from adacost_bench.formulas.expression import (
+    CostColumns,
+    Expression,
+    columns_in,
+    evaluate,
+    values_in_row,
+)
 
 LARGEST_COST = 1e15  # Far above any sum of money, and far below where a total would overflow.
 
@@ -141,12 +147,12 @@ def _finite(outcome: str, expression: Expression, table: CostColumns) -> Floats:
     if not cost.ndim:
         raise InputError(f"The cost {outcome} is not a finite number.", fix)
     row = int(finite.argmin())
-    values = {name: np.asarray(table[name], np.float64)[row] for name in columns_in(expression)}
-    if missing := [name for name, value in values.items() if np.isnan(value)]:
+    values = values_in_row(table, columns_in(expression), row)
+    if missing := [name for name, value in values.items() if value is None]:
         problem = f"The cost {outcome} needs '{missing[0]}', which is missing."
         fix = "Fill it in, or remove the row."
     else:
-        given = " and ".join(f"'{name}' is {value:g}" for name, value in values.items())
+        given = " and ".join(f"'{name}' is {value}" for name, value in values.items())
         problem = f"The cost {outcome} is not a finite number where {given}."
     error = RowCostError(problem, fix, f"row {row + 1:,}")
     error.row = row

@@ -11,6 +11,7 @@ from adacost_bench.costs.base import CostModel
 from adacost_bench.costs.cheapest import never_cheapest
 from adacost_bench.costs.table import Costs
 from adacost_bench.formatting.text import listed
+from adacost_bench.formulas.expression import values_in_row
 
 _MIN_ROWS = 10  # Among fewer, one row with half of the cost is no surprise.
 
@@ -44,9 +45,8 @@ def dominant_row_warning(
     row = int(factors.argmax())
     if len(y) < _MIN_ROWS or factors[row] <= factors.sum() / 2:
         return ""
-    values = ", ".join(
-        f"'{name}' is {cost_columns[name].iloc[row]:,.10g}" for name in model.columns
-    )
+    shown = values_in_row(cost_columns, model.columns, row)
+    values = ", ".join(f"'{name}' is {value or 'missing'}" for name, value in shown.items())
     return (
         f"row {row + 1:,}{f' ({values})' if values else ''} holds "
         f"{factors[row] / factors.sum():.0%} of the cost of all possible mistakes. Learners that "

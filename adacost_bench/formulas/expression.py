@@ -4,7 +4,7 @@ A condition is the number 1 or 0. Missing values follow SQL: arithmetic and comp
 missing too, `missing and 0` is 0, `missing or 1` is 1, and `if` takes its last value.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, TypeAlias
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.formatting.text import one_line
 from adacost_bench.tables.spellings import code_key, truth
 
 # A column holds numbers, texts or dates. Plain arrays are quicker than a frame for a few rows.
@@ -98,6 +99,16 @@ def evaluate(expression: Expression, table: CostColumns) -> np.ndarray:
 def holds(condition: Expression, table: CostColumns) -> BoolArray:
     """Where a condition is true, and so neither false nor missing."""
     return np.asarray(_truth(evaluate(condition, table)) == 1)
+
+
+def values_in_row(table: CostColumns, names: Iterable[str], row: int) -> dict[str, str | None]:
+    """For a message. None stands for a missing value."""
+
+    def shown(value: Any) -> str:
+        return f"{value:,.10g}" if isinstance(value, float) else f"'{one_line(str(value))}'"
+
+    values = {name: pd.Series(table[name]).iloc[row] for name in names}
+    return {name: None if pd.isna(value) else shown(value) for name, value in values.items()}
 
 
 def _value(expression: Expression, table: CostColumns) -> np.ndarray:

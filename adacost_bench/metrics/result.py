@@ -10,6 +10,7 @@ from adacost_bench.costs import CostModel, Costs
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.metrics.daily import by_day
 from adacost_bench.metrics.decisions import Decisions, ratio_variance
+from adacost_bench.metrics.overrides import override_totals
 from adacost_bench.metrics.standard import METRICS, SAVINGS_BAHNSEN
 from adacost_bench.model.model import Model
 from adacost_bench.policies import Budget
@@ -51,7 +52,7 @@ def result_of_decisions(
         reference_excess=cost_model.reference_excess(scored.costs, last.y, scored.weights),
         loss_flag_none=float(last.flag_none.sum()),
         loss_flag_all=float(last.flag_all.sum()),
-        totals=_totals(last) | _one_more_place(last),
+        totals=_totals(last) | _one_more_place(last) | override_totals(last),
         answers=_answers(last, places, cost_model.names_actions),
         **rounds,
         **facts,

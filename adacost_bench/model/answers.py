@@ -139,7 +139,10 @@ def answer_columns(
     if "reason" in names:
         from adacost_bench.model.reasons import reasons
 
-        columns["reason"] = np.array(reasons(model, features, acted), object)
+        assert model.policy is not None
+        rules = model.policy.without_budget.reasons(scored, actions)
+        by_score = np.array(reasons(model, features, acted & (rules == "")), object)
+        columns["reason"] = np.where(rules == "", by_score, rules)
     if "expected_saving" in names:  # Of the row's action or, if it has the first, of the next best.
         own = scored.savings[np.arange(len(actions)), actions]
         columns["expected_saving"] = np.where(acted, own, scored.expected_savings) + 0.0  # No -0.0.

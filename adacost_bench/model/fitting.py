@@ -19,6 +19,7 @@ from adacost_bench.learners.facts import FitFacts
 from adacost_bench.model.model import Model
 from adacost_bench.policies import Budget, Budgets, ScoredRows
 from adacost_bench.policies.budget_options import Allowances
+from adacost_bench.policies.rules import Rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class ModelSpec:
     cost_models: Sequence[CostModel]  # Several where one fit serves them all.
     budget: Budgets | None = None
     allowances: Allowances = ()
+    overrides: tuple[Rule, ...] = ()
 
 
 def fit_models(
@@ -44,7 +46,7 @@ def fit_models(
     rows = dataset.take(places)
     decided = () if rows.task is Task.REGRESSION else spec.cost_models
     costs = [cost_model.costs(rows.cost_columns) for cost_model in decided]
-    training = Training(rows, costs, spec.budget, spec.allowances, progress)
+    training = Training(rows, costs, spec.budget, spec.allowances, progress, spec.overrides)
     fits = spec.algorithm.fit(spec.estimator, training)
     if spec.budget and spec.budget.live:
         fits = _with_forecasts(list(fits), spec, training)

@@ -99,6 +99,10 @@ class Policy:
         allowed = (actions == self.actions(rows)[:, None]) | (actions == 0)
         return np.where(allowed, rows.savings, -np.inf)
 
+    def reasons(self, rows: ScoredRows, actions: Indices) -> np.ndarray:
+        """For each row, the rule that gave it that action, or "" where its score did."""
+        return np.full(len(rows), "", object)
+
     @property
     def names_a_class(self) -> bool:
         """Whether it goes by a predicted class, and so cannot weigh one action against another."""

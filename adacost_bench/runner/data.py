@@ -77,6 +77,8 @@ def at_its_entry(experiment: Experiment, source: Source) -> Iterator[None]:
 
 
 def _check_algorithms(experiment: Experiment, costs: CostModel) -> None:
+    for override in experiment.overrides:
+        override.check(costs, "override")
     for entry in experiment.algorithms:
         try:
             entry.algorithm.check_costs(costs)

@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 from adacost_bench.config import Experiment
+from adacost_bench.policies.rules import overridden
 from adacost_bench.runner import fingerprint
 from adacost_bench.runner.code_digest import PACKAGE, distributions
 from adacost_bench.runner.cost_grid import cost_grid
@@ -39,7 +40,10 @@ def manifest_of(experiment: Experiment, plan: Plan, out: Path) -> Manifest:
 
 
 def _policies(experiment: Experiment) -> dict[str, str]:
-    policies = {entry.label: entry.algorithm.policy for entry in experiment.algorithms}
+    policies = {
+        entry.label: overridden(entry.algorithm.policy, experiment.overrides)
+        for entry in experiment.algorithms
+    }
     budget = experiment.budget
     return {
         label: (budget.around(policy) if budget else policy).describe()

@@ -114,6 +114,8 @@ def _jobs(experiment: Experiment, source: Source, data: Data) -> Iterator[Job]:
             for split, content, allowed, estimator, learner in zip(
                 splits, contents, allowances, estimators, learners, strict=True
             ):
-                spec = ModelSpec(algorithm, estimator, in_order, budget, allowed)
+                spec = ModelSpec(
+                    algorithm, estimator, in_order, budget, allowed, experiment.overrides
+                )
                 key = fingerprint.digest(learner, content, fingerprint.of_settings(spec))
                 yield Job(key, source.label, split.name, entry.label, spec, settings, learner)

@@ -64,7 +64,9 @@ def fit(
     cost_model, dataset = _cost_model(data.cost_models, setting), data.dataset
     seed = seed_of(experiment, source, dataset.y)
     estimator = experiment.estimator(entry, seed)
-    spec = ModelSpec(entry.algorithm, estimator, [cost_model], experiment.budget)
+    spec = ModelSpec(
+        entry.algorithm, estimator, [cost_model], experiment.budget, overrides=experiment.overrides
+    )
     notes.tell_of_cost_blindness([entry.label] if entry.algorithm.cost_blind else [])
     origin = _origin(entry.label, dataset, dataset.take(places), experiment.seed)
     if origin.positives in (0, origin.rows):

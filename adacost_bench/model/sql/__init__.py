@@ -7,13 +7,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from adacost_bench.model.answers import free_name
+from adacost_bench.model.answers import answer_names, free_name
 from adacost_bench.model.model import Model
 from adacost_bench.model.sql import syntax
-from adacost_bench.model.sql.decisions import flag
+from adacost_bench.model.sql.decisions import Decision
 from adacost_bench.model.sql.formulas import Formulas
 from adacost_bench.model.sql.inputs import Inputs
-from adacost_bench.model.sql.scores import score
+from adacost_bench.model.sql.scores import scores
 from adacost_bench.model.sql.steps import ROW, ROWS, Steps
 
 DEFAULT_TABLE = "input_rows"
@@ -35,15 +35,15 @@ def query_of(model: Model, table: str = DEFAULT_TABLE) -> Query:
     steps = Steps()
     inputs = Inputs(model.schema, steps)
     formulas = Formulas(inputs, model.recipe.derive)
-    scored = steps.named("score", syntax.double(score(model.scorer, formulas)))
-    if model.policy is None:
-        answers = {"prediction": scored}
-    else:
-        answers = {"score": scored, "flag": flag(model, scored, formulas)}
-
+    values = _answers(model, formulas)
+    answers = {f"answer_{index}": sql for index, sql in enumerate(values.values())}
     own = [*model.schema.columns.names, *inputs.formula_columns]
+    shown = {
+        name: syntax.name(free_name(given, own))
+        for name, given in zip(answers, values, strict=True)
+    }
     result = syntax.select(
-        [f"{ROWS}.*", *(f"model_answers.{name} AS {free_name(name, own)}" for name in answers)],
+        [f"{ROWS}.*", *(f"model_answers.{name} AS {shown[name]}" for name in answers)],
         f"{ROWS} JOIN model_answers USING ({ROW})",
     )
     notes = map(syntax.comment, _notes(model, inputs))
@@ -51,6 +51,21 @@ def query_of(model: Model, table: str = DEFAULT_TABLE) -> Query:
         [*notes, with_clause(steps, answers, table), result, f"ORDER BY {ROWS}.{ROW}\n"]
     )
     return Query(syntax.finished(text), _history_columns(model), inputs.decimal_commas)
+
+
+def _answers(model: Model, formulas: Formulas) -> dict[str, str]:
+    """The columns that `predict` adds."""
+    names = answer_names(model.cost_model)
+    scored = [
+        formulas.steps.named("score", syntax.double(sql)) for sql in scores(model.scorer, formulas)
+    ]
+    answers = dict(zip(names, scored, strict=False))
+    if model.policy is not None:
+        index = Decision(model, scored, formulas).action(model.policy)
+        actions = [(str(at), syntax.text(name)) for at, name in enumerate(model.cost_model.actions)]
+        answers["flag"] = f"CAST({index} > 0 AS INTEGER)"
+        answers["action"] = syntax.case(actions, of=index)
+    return {name: answers[name] for name in names}
 
 
 def with_clause(steps: Steps, answers: dict[str, str], table: str) -> str:

@@ -1,4 +1,6 @@
-"""A scorer as one expression."""
+"""A scorer as one expression or, with many classes, as one for each."""
+
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,12 +15,17 @@ from adacost_bench.scorers.calibrated import Calibrated
 from adacost_bench.scorers.componentwise import ComponentwiseScorer
 from adacost_bench.scorers.constant import Constant
 from adacost_bench.scorers.encoding import Encoded
-from adacost_bench.scorers.links import LogOdds, Margin
+from adacost_bench.scorers.isotonic import Isotonic
+from adacost_bench.scorers.links import MIN_PROBABILITY, LogOdds, Margin
 from adacost_bench.scorers.rule_lists import rule_lists
 from adacost_bench.scorers.rules import AT_LEAST, AT_MOST, RuleList
 from adacost_bench.scorers.votes import VoteShare, WeightedVote
 
 MAX_LOG_ODDS = 500  # PostgreSQL stops the query where EXP overflows or underflows.
+
+
+def scores(scorer: Scorer, formulas: Formulas) -> list[str]:
+    return [score(scorer, formulas)]
 
 
 def score(scorer: Scorer, formulas: Formulas) -> str:
@@ -34,9 +41,10 @@ def score(scorer: Scorer, formulas: Formulas) -> str:
         case Margin(inner):
             return f"(2 * {score(inner, formulas)} - 1)"
         case LogOdds(inner, least):
-            chance = formulas.steps.named("chance", syntax.double(score(inner, formulas)))
-            floor = syntax.number(least)
-            return f"(LN({chance} + {floor}) - LN(1 - {chance} + {floor}))"
+            return _log_odds(score(inner, formulas), least, formulas.steps)
+        case Isotonic():
+            chance = _interpolated(scorer, score(scorer.scorer, formulas), formulas.steps)
+            return _log_odds(chance, MIN_PROBABILITY, formulas.steps)
         case Encoded(encoding, RuleList() as only):
             return _rule_list(only, ScorerColumns(formulas.feature, encoding.columns))
         case Encoded(_, WeightedVote() as vote) if found := rule_lists(scorer):
@@ -59,6 +67,32 @@ def probability(log_odds: str, steps: Steps) -> str:
         [(f"ABS({value}) < {MAX_LOG_ODDS}", value)], f"SIGN({value}) * {MAX_LOG_ODDS}"
     )
     return steps.named("probability", f"1 / (1 + EXP(-{bounded}))")
+
+
+def softmax(values: list[str], steps: Steps) -> list[str]:
+    """The greatest is taken off each first, so that EXP cannot overflow."""
+    values = [steps.named("log-odds", syntax.double(value)) for value in values]
+    top = steps.named("greatest log-odds", syntax.at_greatest(values, values))
+    lowest = f"{top} - {MAX_LOG_ODDS}"
+    bounded = (syntax.case([(f"{value} > {lowest}", value)], lowest) for value in values)
+    odds = [steps.named("odds", f"EXP({value} - {top})") for value in bounded]
+    total = steps.named("total odds", syntax.total(odds))
+    return [steps.named("probability", f"{own} / {total}") for own in odds]
+
+
+def _log_odds(share: str, least: float, steps: Steps) -> str:
+    chance, floor = steps.named("chance", syntax.double(share)), syntax.number(least)
+    return f"(LN({chance} + {floor}) - LN(1 - {chance} + {floor}))"
+
+
+def _interpolated(curve: Isotonic, inner: str, steps: Steps) -> str:
+    value, number = steps.named("uncalibrated", syntax.double(inner)), syntax.number
+    branches = [(f"{value} < {number(curve.knots[0])}", number(curve.probabilities[0]))]
+    for (start, low), (end, high) in pairwise(zip(curve.knots, curve.probabilities, strict=True)):
+        if end > start:
+            line = f"{number((high - low) / (end - start))} * ({value} - {number(start)})"
+            branches.append((f"{value} < {number(end)}", f"{line} + {number(low)}"))
+    return syntax.case(branches, number(curve.probabilities[-1]))
 
 
 def _rule_list(rules: RuleList, columns: ScorerColumns) -> str:

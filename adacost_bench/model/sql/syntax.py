@@ -64,6 +64,15 @@ def case(branches: Sequence[tuple[str, str]], otherwise: str | None = None, of: 
     return f"{opening}\n{indented(lines)}\nEND"
 
 
+def at_greatest(values: Sequence[str], results: Sequence[str | int]) -> str:
+    """The result that goes with the greatest value. The first wins a tie."""
+    branches = [
+        (" AND ".join(f"{value} >= {later}" for later in values[index + 1 :]), str(results[index]))
+        for index, value in enumerate(values[:-1])
+    ]
+    return case(branches, str(results[-1]))
+
+
 def total(terms: Sequence[str]) -> str:
     """The sum, in brackets. It is a sum of doubles, where PostgreSQL would add decimals."""
     if len(terms) > MAX_TERMS:

@@ -12,6 +12,7 @@ from adacost_bench.report.tables import (
     capacity,
     leaderboard,
     metrics,
+    overrides,
     scores,
     significance,
 )
@@ -28,6 +29,7 @@ TABLES: dict[str, Callable[[Findings], Table | list[Table] | None]] = {
     "actions": actions.actions_tables,
     "confusion": actions.confusion_tables,
     "budgets": capacity.budgets_table,
+    "overrides": overrides.overrides_table,
 }
 
 # For programs: each is written as CSV.
@@ -39,4 +41,5 @@ FRAMES: dict[str, Callable[[Findings], pd.DataFrame | None]] = {
     "wins": lambda findings: findings.wins() if findings.pairs else None,
     "ranks": Findings.ranks,
     "actions": actions.actions_frame,
+    "overrides": overrides.overrides_frame,
 }

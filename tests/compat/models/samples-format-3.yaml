@@ -16,3 +16,6 @@ transformed-threshold:
 derive:
   algorithm: {name: cwb, n_estimators: 30}
   keys: {derive: {far: km >= 60 and shop == 'web', kind: "if(age < 30, 'young', shop)"}}
+fixed-rules:
+  algorithm: {name: fixed-rules, rules: [{when: km >= 60 and shop == 'web'}]}
+  top: {overrides: [{name: small, when: amount < 15, action: pass}]}

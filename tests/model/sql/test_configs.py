@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from adacost_bench import config
+from adacost_bench import InputError, config
 from adacost_bench.model.fitting import ModelSpec, fit_models
+from adacost_bench.model.sql import to_sql
 from adacost_bench.runner.data import prepare
 
 pytestmark = pytest.mark.filterwarnings("ignore::adacost_bench.base.errors.DataWarning")
@@ -60,7 +61,13 @@ def trained(tmp_path_factory):
         experiment = config.load(folder / "c.yaml")
         prepared, (entry,) = prepare(experiment, experiment.datasets[0]), experiment.algorithms
         estimator = experiment.estimator(entry, 0)
-        spec = ModelSpec(entry.algorithm, estimator, prepared.cost_models, experiment.budget)
+        spec = ModelSpec(
+            entry.algorithm,
+            estimator,
+            prepared.cost_models,
+            experiment.budget,
+            overrides=experiment.overrides,
+        )
         rows = np.arange(len(prepared.dataset))
         return next(fit_models(spec, prepared.dataset, rows, prepared.recipe))[0]
 
@@ -71,3 +78,62 @@ def test_derived_columns_and_costs_with_conditions(engine, trained):
     model = trained(MATRIX, "algorithms: [cwb]", "budget: {flags: 9, per: day}")
     assert {"night", "age", "size"} <= model.scorer.used_features()
     engine.assert_agrees(model, payments())
+
+
+ACTIONS = """
+cost:
+  model: actions
+  actions:
+    pass: {positive: amount, negative: 0}
+    step's up: {positive: 0.5 + 0.3 * amount, negative: 0.5 + 0.1 * amount}
+    review: 6
+    block: {positive: 0, negative: 10 + 0.3 * amount}
+"""
+OVERRIDES = """
+overrides:
+  - {when: "shop == 'école' and age > 50", action: block}
+  - {when: missing(opened), action: review}
+  - {when: amount < 5, action: pass}
+"""
+RULES = """
+algorithms:
+  - name: fixed-rules
+    rules:
+      - {when: "size == 'large' and night", action: block}
+      - {when: age < 5, action: review}
+      - {when: each > 30, action: review}
+"""
+REVIEWS = "budget: {action: review, flags: 5, per: day}"
+CALIBRATED = "algorithms: [{name: cwb, calibrate: sigmoid}]"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        (ACTIONS, CALIBRATED),
+        (ACTIONS, CALIBRATED, OVERRIDES, REVIEWS),
+        (ACTIONS, RULES, OVERRIDES),
+        (ACTIONS, RULES, "budget: {action: review, share: 0.1, per: day}"),
+        (ACTIONS, "algorithms: [flag-all]", "budget: {action: block, flags: 30, per: table}"),
+        (ACTIONS.replace("pass", "allow"), "algorithms: [{name: cwb, calibrate: isotonic}]"),
+        (MATRIX, "algorithms: [{name: cwb, decide: tuned-threshold}]", "overrides: {when: night}"),
+    ],
+    ids=["actions", "budget", "rules", "rules-budget", "vote", "no-default", "threshold"],
+)
+def test_any_way_to_decide(engine, trained, lines):
+    model = trained(*lines)
+    expected = model.predict(payments())
+    assert expected.iloc[:, -1].nunique() > 1
+    engine.assert_agrees(model, payments(), expected=expected)
+
+
+@pytest.mark.parametrize(
+    ("budget", "message"),
+    [
+        ("[{action: review, share: 0.1}, {action: block, share: 0.1}]", "'review' and 'block'"),
+        ("{action: review, flags: 5, per: day, live: true}", "for 'review' is live"),
+    ],
+)
+def test_budgets_that_sql_cannot_spend_are_named(trained, budget, message):
+    with pytest.raises(InputError, match=message):
+        to_sql(trained(ACTIONS, RULES, f"budget: {budget}"))
