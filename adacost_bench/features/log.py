@@ -13,6 +13,7 @@ from adacost_bench.base.arrays import Floats, Indices
 
 _UNIT = "datetime64[us]"
 _MILLISECOND, _SECOND, _MINUTE = 10**3, 10**6, 60 * 10**6
+CUT_UNITS = (_MILLISECOND, _SECOND)  # What a spreadsheet or a database may cut or round times to.
 _MIN_ROWS_IN_MINUTES = 10  # Fewer rows than this may all lie on whole minutes by chance.
 
 
@@ -43,6 +44,13 @@ class Log:
             {name: np.asarray(column, np.float64) for name, column in values.items()},
             labels,
             instants,
+        )
+
+    @classmethod
+    def empty(cls, ids: Sequence[str], values: Sequence[str]) -> Self:
+        no_ids = pd.Categorical(pd.Index([], dtype="str"))
+        return cls(
+            np.empty(0, _UNIT), dict.fromkeys(ids, no_ids), dict.fromkeys(values, np.empty(0))
         )
 
     def __len__(self) -> int:
@@ -83,6 +91,13 @@ class Log:
             instants,
         )
 
+    def matrix(self, names: Sequence[str], rows: Indices) -> Floats:
+        """These values of these rows, with each row's together."""
+        matrix = np.empty((len(rows), len(names)))
+        for index, name in enumerate(names):
+            matrix[:, index] = self.values[name][rows]
+        return matrix
+
     def with_ids(self, names: Sequence[str]) -> "Log":
         return replace(self, ids={name: self.ids[name] for name in names})
 
@@ -116,7 +131,7 @@ class Log:
 
         A row that is in both keeps its time from here, and has its label from either.
         """
-        both = Log.joined([self, other])
+        both = Log.joined([self, other.on_the_clock_of(self)])
         originals, copies = _rows_in_both(both, len(self))
         if both.labels is not None:
             unlabelled = np.isnan(both.labels[originals])
@@ -158,8 +173,7 @@ def _rows_in_both(both: Log, first_rows: int) -> tuple[Indices, Indices]:
         partner[found[first]], partner[found[second]] = found[second], found[first]
 
     pair(np.ones(len(rows), bool), times)
-    # One file may have cut or rounded its times, as a spreadsheet or a database column does.
-    units = [_MILLISECOND, _SECOND]
+    units = list(CUT_UNITS)
     if any(len(file) >= _MIN_ROWS_IN_MINUTES and not (file % _MINUTE).any() for file in files):
         units.append(_MINUTE)
     for unit in units:

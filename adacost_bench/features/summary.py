@@ -111,10 +111,8 @@ class Summary:
 
     def _indexed(self, log: Log, rows: Indices) -> EntityEvents:
         """These rows of a log, which are in order of key and then of time."""
-        values = np.empty((len(rows), len(self.columns)))
+        values = log.matrix(self.columns, rows)
         events = EntityEvents(log.times[rows], values, *self.running_arrays(len(rows)))
-        for index, name in enumerate(self.columns):
-            values[:, index] = log.values[name][rows]
         self.accumulate(events, 0, len(rows))
         return events
 

@@ -1,7 +1,6 @@
 """A model's answers for a table, batch by batch. The command and Python both get them here."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,15 +11,13 @@ from adacost_bench.costs import CostModel
 from adacost_bench.formatting.text import counted
 from adacost_bench.model.batches import BatchReader, feature_columns
 from adacost_bench.model.feed_check import flag_rate_warning
+from adacost_bench.model.fitted import FittedModel
 from adacost_bench.model.inputs import OtherTables
 from adacost_bench.policies import Policy, ScoredRows
 from adacost_bench.tables.chunk import ChunkSource
 from adacost_bench.tables.features import Features
 from adacost_bench.tables.stream import Batch
 from adacost_bench.tables.text import fold
-
-if TYPE_CHECKING:
-    from adacost_bench.model.model import Model
 
 AnswerColumns = dict[str, np.ndarray]
 
@@ -32,7 +29,7 @@ class AnswerStream:
 
     def __init__(
         self,
-        model: "Model",
+        model: FittedModel,
         table: ChunkSource,
         others: OtherTables,
         *,
@@ -40,11 +37,6 @@ class AnswerStream:
         saving: bool = False,
         features: bool = False,
     ) -> None:
-        if model.regression and (reasons or saving):
-            raise InputError(
-                "This model predicts a number, so it has no flags to give reasons or savings for.",
-                "Leave that option out. `contributions` in Python splits a prediction by feature.",
-            )
         self._shown = model.recipe.names if features else ()
         self.names = [*answer_names(model.cost_model, reasons, saving), *self._shown]
         self.rows = self._worth_a_flag = self._refunds = 0
@@ -115,6 +107,11 @@ class AnswerStream:
 def answer_names(costs: CostModel, reasons: bool = False, saving: bool = False) -> list[str]:
     """The columns that a model with these costs adds to a table."""
     if costs.task is Task.REGRESSION:
+        if reasons or saving:
+            raise InputError(
+                "This model predicts a number, so it has no flags to give reasons or savings for.",
+                "Leave that option out. `contributions` in Python splits a prediction by feature.",
+            )
         return ["prediction"]
     wanted = {
         "flag": costs.default is not None,
@@ -126,7 +123,7 @@ def answer_names(costs: CostModel, reasons: bool = False, saving: bool = False) 
 
 
 def answer_columns(
-    model: "Model", names: list[str], features: Features, scored: ScoredRows, actions: Indices
+    model: FittedModel, names: list[str], features: Features, scored: ScoredRows, actions: Indices
 ) -> AnswerColumns:
     """Those of `answer_names`, for rows that have been decided."""
     costs, acted = model.cost_model, actions != 0

@@ -1,11 +1,12 @@
 """What a model reads: a table, its earlier rows and its related tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.base.errors import Hint, InputError, suggest
 from adacost_bench.costs import CostModel
 from adacost_bench.features import Log, Recipe, Related
 from adacost_bench.model.profile import Profile
@@ -110,6 +111,18 @@ class OtherLogs:
         """On what was read on an assumption."""
         for whose, stream in self._streams:
             yield from (f"{whose} column '{name}' {clause}" for name, clause in stream.warnings())
+
+
+@contextmanager
+def advice_for_frames() -> Iterator[None]:
+    """The reader's advice names a config's keys, which a call from Python does not have."""
+    try:
+        yield
+    except InputError as error:
+        if not isinstance(error.fix, Hint):
+            raise
+        fix = "Correct it, or convert the column, as with pandas.to_numeric or to_datetime."
+        raise InputError(error.problem, fix, error.where) from error
 
 
 def log_stream(table: ChunkSource, schema: Schema) -> TableStream:

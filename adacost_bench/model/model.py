@@ -1,47 +1,30 @@
-"""A fitted model, with how it reads a table and how it decides."""
+"""A model as Python users call it."""
 
 import logging
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from adacost_bench.base.arrays import BoolArray, Floats
-from adacost_bench.base.errors import DataWarning, Hint, InputError
-from adacost_bench.base.task import Task
-from adacost_bench.costs import CostModel, CostTable
-from adacost_bench.datasets.rows import Rows
-from adacost_bench.features import History, Recipe
+from adacost_bench.base.errors import DataWarning
 from adacost_bench.model.answers import AnswerColumns, AnswerStream
 from adacost_bench.model.batches import BatchReader
-from adacost_bench.model.inputs import Inputs, OtherTables, cost_columns
-from adacost_bench.model.profile import Profile
-from adacost_bench.model.records import Evidence, Origin
-from adacost_bench.policies import Policy, ScoredRows
-from adacost_bench.scorers.base import Scorer
+from adacost_bench.model.fitted import FittedModel
+from adacost_bench.model.inputs import OtherTables, advice_for_frames
+from adacost_bench.model.live import LiveModel
 from adacost_bench.tables.features import Features
 from adacost_bench.tables.frames import FrameTable
 from adacost_bench.tables.schema import Schema
-from adacost_bench.tables.stream import Batch
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
-    schema: Schema
-    scorer: Scorer
-    policy: Policy | None  # None for regression.
-    cost_model: CostModel
-    origin: Origin | None = None  # Only `train` records it, the evidence and the profile.
-    evidence: Evidence = field(default_factory=Evidence)
-    recipe: Recipe = field(default_factory=Recipe)
-    profile: Profile | None = None
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(FittedModel):
+    """A trained model, as `load_model` gives it. Its calls take pandas or polars frames."""
 
     def __repr__(self) -> str:
         """Short, since the fields hold every tree and curve."""
@@ -94,82 +77,9 @@ class Model:
             return features.frame().set_axis(table.index)
         return pd.DataFrame(columns=[*self.schema.columns.names, *self.recipe.names])
 
-    @property
-    def task(self) -> Task:
-        return self.cost_model.task
-
-    @property
-    def regression(self) -> bool:
-        return self.task is Task.REGRESSION
-
-    @cached_property
-    def unused_features(self) -> frozenset[str]:
-        """The table's columns that no score depends on."""
-        used = self.scorer.used_features()
-        names = frozenset(column.name for column in self.schema.features)
-        in_formulas = (*self.schema_for_answers.costs, *self.schema.inputs)
-        read = {*self.recipe.log_columns, *(column.name for column in in_formulas)}
-        return frozenset() if used is None else names - used - read
-
-    @property
-    def history(self) -> History | None:
-        return self.recipe.history
-
-    @cached_property
-    def inputs(self) -> Inputs:
-        return Inputs(self.schema, self.recipe, self.cost_model, self.profile, self.unused_features)
-
-    @cached_property
-    def schema_for_answers(self) -> Schema:
-        """The features, the costs that the model reads, and what its budget counts by."""
-        schema, policy = self.schema, self.policy or Policy()
-        read = self.cost_model.columns + policy.columns
-        return replace(
-            schema,
-            costs=cost_columns(schema, self.recipe.derive.not_among(dict.fromkeys(read))),
-            date=schema.date if any(budget.needs_dates for budget in policy.budgets) else None,
-            entities=(),
-            target=None,
-            weight=schema.weight if policy.budgets else None,
-        )
-
-    def with_profile(self, training_rows: Rows) -> "Model":
-        def answer(rows: Rows) -> tuple[Floats, BoolArray | None]:
-            if self.policy is None:
-                return self.scorer.scores(Features.of(rows.X)), None
-            scored = self.score(rows)
-            return scored.top_scores, self.policy.without_budget.flags(scored)
-
-        return replace(self, profile=Profile.of(training_rows, answer))
-
-    def score(self, rows: Rows) -> ScoredRows:
-        """A classifier's scores for rows that have been read, ready for its policy."""
-        features, costs = Features.of(rows.X), self.cost_model.costs(rows.cost_columns)
-        return self.score_features(features, costs, rows)
-
-    def score_features(
-        self, features: Features, costs: CostTable, rows: Rows | Batch
-    ) -> ScoredRows:
-        return self._scored(self.scorer.scores(features), features, costs, rows)
-
-    def score_by_round(self, rows: Rows) -> Iterator[ScoredRows]:
-        """As `score` would give them after each round. A learner without rounds has one."""
-        features, costs = Features.of(rows.X), self.cost_model.costs(rows.cost_columns)
-        for scores in self.scorer.staged_scores(features):
-            yield self._scored(scores, features, costs, rows)
-
-    def _scored(
-        self, scores: Floats, features: Features, costs: CostTable, rows: Rows | Batch
-    ) -> ScoredRows:
-        return ScoredRows(
-            scores,
-            self.scorer.gives_probabilities,
-            costs,
-            own_flags=self.scorer.own_flags(features, costs),
-            dates=rows.dates,
-            weights=rows.weights,
-            columns=rows.cost_columns,
-        )
+    def live(self, history: Any = None, related: Mapping[str, Any] | None = None) -> LiveModel:
+        """To decide rows one by one, as they come, after the rows of `history`."""
+        return LiveModel(self, history, related)
 
     def _tables(
         self, frame: Any, history: Any, related: Mapping[str, Any] | None
@@ -180,30 +90,18 @@ class Model:
 
     def _features(self, table: FrameTable, others: OtherTables) -> Features | None:
         schema = Schema(self.schema.features, inputs=self.schema.inputs)
-        with _advice_for_frames():
+        with advice_for_frames():
             reader = BatchReader(self.inputs, schema, table, others)
             batches = list(reader)  # A frame is one batch, or none.
         _tell(*reader.findings(), depth=4)
         return batches[0].features if batches else None
 
     def _all(self, table: FrameTable, others: OtherTables, **added: bool) -> AnswerColumns:
-        with _advice_for_frames():
+        with advice_for_frames():
             answers = AnswerStream(self, table, others, **added)
             parts = [columns for _, columns in answers]  # A frame is one batch, or none.
         _tell(*answers.findings(), depth=4)
         return parts[0] if parts else answers.empty
-
-
-@contextmanager
-def _advice_for_frames() -> Iterator[None]:
-    """The reader's advice names a config's keys, which a call from Python does not have."""
-    try:
-        yield
-    except InputError as error:
-        if not isinstance(error.fix, Hint):
-            raise
-        fix = "Correct it, or convert the column, as with pandas.to_numeric or to_datetime."
-        raise InputError(error.problem, fix, error.where) from error
 
 
 def _tell(doubts: list[str], notes: list[str], depth: int = 3) -> None:

@@ -94,14 +94,14 @@ class _FrameChunk(Chunk):
         values = self._arrays[index]
         if values.dtype.kind == "f" and (numbers := self.plain_numbers(index, None)) is not None:
             values = numbers
-        return [value if type(value) is str else _cell(value) for value in values.tolist()]
+        return [value if type(value) is str else frame_cell(value) for value in values.tolist()]
 
     def coded(self, index: int) -> tuple[list[str], np.ndarray] | None:
         if not isinstance(values := self._arrays[index], pd.Categorical):
             return None
         used = sorted(set(values.codes.tolist()))
         categories = values.categories.array
-        cells = ["" if code < 0 else _cell(categories[code]) for code in used]
+        cells = ["" if code < 0 else frame_cell(categories[code]) for code in used]
         return cells, np.searchsorted(used, values.codes)
 
     def plain_numbers(self, index: int, mark: str | None) -> Floats | None:
@@ -124,7 +124,7 @@ class _FrameChunk(Chunk):
         return pd.DatetimeIndex(values)
 
 
-def _cell(value: Any) -> str:
+def frame_cell(value: Any) -> str:
     if pd.isna(value) is True:
         return ""
     return StoredNumber(value) if isinstance(value, Decimal | np.number) else cell_text(value)

@@ -6,7 +6,9 @@ and a budget's period. A clock is a zone such as "Europe/Paris", or an offset su
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from datetime import UTC, datetime, tzinfo
+from functools import cache
+from typing import Self, cast
 
 import numpy as np
 import pandas as pd
@@ -33,8 +35,11 @@ class Moments:
     zone: str | None = None  # Where the file's type names it.
 
     @classmethod
-    def of(cls, stored: np.ndarray | pd.DatetimeIndex) -> Self:
-        """From a column that a file or a frame holds as dates."""
+    def of(cls, stored: np.ndarray | pd.DatetimeIndex | datetime) -> Self:
+        """From a column that a file or a frame holds as dates, or from a single row's time."""
+        if isinstance(stored, datetime):
+            written, offset = np.array([stored.replace(tzinfo=None)], _UNIT), stored.utcoffset()
+            return cls(written, None if offset is None else np.array([offset], "timedelta64[us]"))
         if not isinstance(stored, pd.DatetimeIndex) or stored.tz is None:
             return cls(np.asarray(stored).astype(_UNIT))
         written = stored.tz_localize(None).to_numpy(_UNIT)
@@ -43,6 +48,8 @@ class Moments:
 
     @classmethod
     def joined(cls, parts: Sequence["Moments"]) -> Self:
+        if len(parts) == 1:
+            return cast(Self, parts[0])
         written = np.concatenate([np.empty(0, _UNIT), *(part.written for part in parts)])
         if all(part.offsets is None for part in parts):
             return cls(written)
@@ -104,11 +111,28 @@ def offset_in_words(offset: np.timedelta64) -> str:
 
 
 def _shown(instants: np.ndarray, clock: str) -> np.ndarray:
+    if instant := _only(instants):
+        shown = instant.replace(tzinfo=UTC).astimezone(_zone(clock))
+        return np.array([shown.replace(tzinfo=None)], _UNIT)
     local = pd.DatetimeIndex(instants, tz="UTC").tz_convert(clock)
     return local.tz_localize(None).to_numpy(_UNIT, copy=True)
 
 
 def _instants(dates: np.ndarray, clock: str) -> np.ndarray:
     """The hour that comes twice when summer time ends is taken for the second."""
+    if date := _only(dates):
+        offsets = {date.replace(tzinfo=_zone(clock), fold=fold).utcoffset() for fold in (0, 1)}
+        if len(offsets) == 1:  # The clocks are not changing.
+            return np.asarray(dates - np.timedelta64(offsets.pop()))
     local = pd.DatetimeIndex(dates).tz_localize(clock, ambiguous=False, nonexistent="shift_forward")
     return local.tz_convert(None).to_numpy(_UNIT, copy=True)
+
+
+def _only(times: np.ndarray) -> datetime | None:
+    """A live decision has one time, which Python converts far sooner than pandas does."""
+    return times.item() if len(times) == 1 else None
+
+
+@cache
+def _zone(clock: str) -> tzinfo:
+    return cast(tzinfo, pd.Timestamp(0, tz=clock).tzinfo)

@@ -8,7 +8,7 @@ import numpy as np
 from adacost_bench.base.errors import InputError
 from adacost_bench.formatting.text import counted
 from adacost_bench.tables.chunk import Chunk, ChunkSource, Distinct
-from adacost_bench.tables.dates.clock import Moments, offset_in_words, time_of_day
+from adacost_bench.tables.dates.clock import Moments, time_of_day
 from adacost_bench.tables.dates.column import Dates, OtherFormat, times_of
 from adacost_bench.tables.schema import DateColumn
 from adacost_bench.tables.text import missing_words
@@ -46,7 +46,7 @@ class DateReader:
         self._place, self._time_place = place, time_place
         self._format = table.options.date_format or column.format
         self._rows = self._without_offset = self._at_midnight = 0
-        self._offsets: set[str] = set()
+        self._all_in_utc = True
 
     def read(self, chunks: Sequence[Chunk]) -> tuple[np.ndarray, np.ndarray | None]:
         """The dates on training's clock, and the instants in UTC if they can be known."""
@@ -73,7 +73,7 @@ class DateReader:
                 "has offsets from UTC, and had none in training. Its hours are taken as written."
                 " Train with `time_zone` to say which clock training's times were on."
             )
-        elif column.clock is None and column.has_offsets and self._offsets == {"+00:00"}:
+        elif with_offset and column.clock is None and column.has_offsets and self._all_in_utc:
             yield "is all in UTC, where training had each row's local time. The hours will differ."
         had_times = (column.timed_share or 0) > _MAX_MIDNIGHT_SHARE
         lost_times = self._at_midnight > max(_MAX_MIDNIGHT_SHARE * rows, 1)
@@ -83,9 +83,11 @@ class DateReader:
                 " training. They count as midnight, which changes their features."
             )
 
-    def _moments(self, chunk: Chunk) -> Moments:
+    def _written(self, chunk: Chunk) -> Moments:
+        if (stored := chunk.stored_dates(self._place)) is not None:
+            return Moments.of(stored)
         try:
-            moments, _ = self._resolved([chunk], self._format)
+            return self._resolved([chunk], self._format)[0]
         except OtherFormat as misfit:
             if self._rows:
                 raise
@@ -93,7 +95,10 @@ class DateReader:
                 _, self._format = self._resolved(self._table.chunks(), None)
             except InputError:
                 raise misfit from None
-            moments, _ = self._resolved([chunk], self._format)
+            return self._resolved([chunk], self._format)[0]
+
+    def _moments(self, chunk: Chunk) -> Moments:
+        moments = self._written(chunk)
         if self._time_place is not None:
             cells = Distinct()
             cells.add_column(chunk, self._time_place)
@@ -118,5 +123,4 @@ class DateReader:
         self._without_offset += moments.without_offset
         self._at_midnight += int((time_of_day(moments.written).view(np.int64) == 0).sum())
         if moments.offsets is not None:
-            offsets = np.unique(moments.offsets[~np.isnat(moments.offsets)])
-            self._offsets.update(map(offset_in_words, offsets))
+            self._all_in_utc &= not moments.offsets[~np.isnat(moments.offsets)].any()
