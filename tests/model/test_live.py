@@ -87,7 +87,7 @@ class EveryFeature(Scorer):
 
     def contributions(self, features):
         bits = np.nan_to_num(features.matrix + 0.0, nan=0.7).view(np.int64) % 1009
-        return Contributions.by_column(0, (bits - 400) / 1024, features)
+        return Contributions.by_column(0, (bits - 280) / 1024, features)
 
 
 @pytest.fixture(scope="module")
