@@ -29,6 +29,11 @@ class Rows:
         return len(self.y)
 
     @property
+    def sizes(self) -> Indices:
+        """How many of a file's rows each entry is. It is 1, except in a large log's tally."""
+        return np.ones(len(self), np.intp)
+
+    @property
     def task(self) -> Task:
         if self.classes:
             return Task.MANY_CLASSES

@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 _DAY_SECONDS = 86_400
 
 
-def with_derived(dataset: Dataset, keys: FileKeys) -> Dataset:
+def with_derived(dataset: Dataset, keys: FileKeys, *, warn: bool = True) -> Dataset:
     """The derived columns become features, and costs, rules and the history can read them."""
     if not keys.derive:
         return dataset
@@ -38,7 +38,7 @@ def with_derived(dataset: Dataset, keys: FileKeys) -> Dataset:
     inputs = {} if dataset.inputs is None else dataset.inputs
     derived = pd.DataFrame(Derive.of(keys.derivations).values(inputs, len(dataset)))
     for name, column in derived.items():
-        if column.nunique(dropna=False) == 1:
+        if warn and column.nunique(dropna=False) == 1:
             value = "missing" if column.hasnans else quoted([str(as_ids(column[:1])[0])])
             logger.warning("The derived column '%s' is %s in every row.", name, value)
     used_as_ids = {*keys.related_keys}
@@ -128,6 +128,10 @@ def _history(dataset: Dataset, options: HistoryOptions) -> History:
         distinct=options.distinct,
     ).with_all_features()
     _warn(dataset)
+    return with_profile(history, dataset)
+
+
+def with_profile(history: History, dataset: Dataset) -> History:
     return replace(
         history, profile=LogProfile.of(_log(dataset, history).with_ids(history.id_columns))
     )

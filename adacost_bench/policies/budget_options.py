@@ -82,11 +82,16 @@ class BudgetOptions(BaseModel):
             return [() for _ in tests]
         period_of_row, numbers = pd.factorize(period_numbers(self.per, rows.dates, len(rows)))
         labelled = slice(None) if rows.labelled is None else rows.labelled
-        sizes = np.maximum(np.bincount(period_of_row[labelled], minlength=len(numbers)), 1)
+        row_sizes = rows.sizes
+
+        def rows_by_period(chosen: Any) -> Indices:
+            return np.bincount(period_of_row[chosen], row_sizes[chosen], len(numbers)).astype(int)
+
+        sizes = np.maximum(rows_by_period(labelled), 1)
         tested_so_far = np.zeros_like(sizes)
         allowances = []
         for test in tests:
-            tested = np.bincount(period_of_row[test], minlength=len(numbers))
+            tested = rows_by_period(test)
             # Rounding the running total makes the parts add up to the whole budget.
             before = self.flags * tested_so_far // sizes
             tested_so_far += tested

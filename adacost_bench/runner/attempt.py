@@ -3,7 +3,7 @@
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -16,8 +16,9 @@ from adacost_bench.algorithms import warm_up
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.interrupts import OUT_OF_MEMORY, raise_if_interrupt
 from adacost_bench.runner import fingerprint
-from adacost_bench.runner.plan import Data, Job
+from adacost_bench.runner.plan import Job
 from adacost_bench.runner.scoring import score_split
+from adacost_bench.runner.split_data import JobData
 from adacost_bench.store.results import Result
 
 
@@ -37,9 +38,11 @@ Keep = Callable[[Attempt], None]
 _warm: set[str] = set()
 
 
-def dispatch(jobs: Iterable[Job], data: Mapping[str, Any], keep: Keep, **parallel: Any) -> None:
-    """Give `keep` each job's attempt as it ends. `data` has each data set, or a handle to it."""
-    calls = (joblib.delayed(attempt)(job, data[job.dataset]) for job in jobs)
+def dispatch(
+    jobs: Iterable[Job], data_of: Callable[[Job], Any], keep: Keep, **parallel: Any
+) -> None:
+    """Give `keep` each job's attempt as it ends. `data_of` gives its data, or a handle to that."""
+    calls = (joblib.delayed(attempt)(job, data_of(job)) for job in jobs)
     attempts = joblib.Parallel(return_as="generator_unordered", batch_size=1, **parallel)(calls)
     for finished in attempts:
         try:
@@ -48,7 +51,7 @@ def dispatch(jobs: Iterable[Job], data: Mapping[str, Any], keep: Keep, **paralle
             attempts.throw(error)  # joblib stops its workers, and raises the error again.
 
 
-def attempt(job: Job, data: Data | Path) -> Attempt:
+def attempt(job: Job, data: JobData | Path) -> Attempt:
     try:
         if fingerprint.of_learner(job.spec.algorithm, job.spec.estimator) != job.learner:
             raise InputError(
@@ -63,8 +66,7 @@ def attempt(job: Job, data: Data | Path) -> Attempt:
             joblib.parallel_config(backend="sequential"),
             warnings.catch_warnings(record=True, action="default") as caught,
         ):
-            split = shared.split(job.split)
-            results = score_split(job.spec, shared.dataset, split, shared.recipe)
+            results = score_split(job.spec, shared.rows_of(job.split))
     except (Exception, SystemExit) as error:
         raise_if_interrupt(error)
         return failed(job.key, error)
@@ -96,7 +98,7 @@ def _gist(error: object) -> str:
 
 
 @lru_cache(maxsize=16)
-def _mapped(path: Path) -> Data:
+def _mapped(path: Path) -> JobData:
     return joblib.load(path, mmap_mode="r")
 
 

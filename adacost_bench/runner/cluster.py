@@ -2,21 +2,25 @@
 
 import logging
 import pickle
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from joblib import ParallelBackendBase
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.runner.attempt import Attempt, Keep, attempt, dispatch, failed
-from adacost_bench.runner.plan import Data, Job
+from adacost_bench.runner.plan import Job
+from adacost_bench.runner.split_data import Data, JobData
+from adacost_bench.runner.split_rows import SomeSplits
 
 logger = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 10
+MAX_SHARED_CELLS = 5_000_000  # A larger data set is sent a split at a time.
 
 _MAX_TRIES_WITHOUT_PROGRESS = 3
 _LOST = "The Dask scheduler no longer answers. Start it again, and give the same command."
@@ -65,7 +69,7 @@ def _descendants(parent: logging.Logger) -> list[logging.Logger]:
     return [logging.getLogger(name) for name in list(names) if name.startswith(f"{parent.name}.")]
 
 
-def run_on_cluster(jobs: list[Job], data: dict[str, Data], keep: Keep, client: Any) -> None:
+def run_on_cluster(jobs: list[Job], data: dict[str, JobData], keep: Keep, client: Any) -> None:
     waiting = {job.key: job for job in jobs}
 
     def kept(finished: Attempt) -> None:
@@ -75,10 +79,10 @@ def run_on_cluster(jobs: list[Job], data: dict[str, Data], keep: Keep, client: A
     # Dask reruns a dead worker's jobs itself. This loop is for when the data's last copy is lost.
     stalled, cause = 0, ""
     while waiting and stalled < _MAX_TRIES_WITHOUT_PROGRESS and _answers(client):
-        before, backend = len(waiting), _DaskBackend(client)
+        before = len(waiting)
         try:
-            futures = _scatter(data, client)
-            dispatch(list(waiting.values()), futures, kept, backend=backend, pre_dispatch="all")
+            for wave in _waves(list(waiting.values()), data, _threads(client)):
+                _run_wave(wave, data, kept, client)
         except (CancelledError, _ClusterError) as error:
             logger.debug("The cluster lost the data or the connection: %s", error)
             cause = str(error)
@@ -96,19 +100,67 @@ class _ClusterError(Exception):
     """Not an OSError, because that would mean that the result folder cannot be written."""
 
 
-def _scatter(data: dict[str, Data], client: Any) -> dict[str, Any]:
-    """Send each data set to each worker, once. One that joins later gets it from the others."""
-    try:
+def largest_worker(client: Any) -> int | None:
+    """Its memory limit in bytes, if there are workers and they all have one."""
+    workers = client.scheduler_info(n_workers=-1)["workers"].values()
+    limits = [worker["memory_limit"] for worker in workers]
+    return int(max(limits)) if limits and all(limits) else None
+
+
+def _threads(client: Any) -> int:
+    with _as_a_cluster_error():
         if not client.nthreads():
             logger.info("Waiting for the cluster's first worker.")
             client.wait_for_workers(1)
-        futures = client.scatter(list(data.values()), broadcast=True, hash=False)
+        return int(sum(client.nthreads().values()))
+
+
+def _parcel_of(job: Job, data: dict[str, JobData]) -> tuple[str, str | None]:
+    """What must be sent for a job: a data set, and which split of it unless it is small."""
+    whole = data[job.dataset]
+    is_large = isinstance(whole, Data) and whole.dataset.X.size > MAX_SHARED_CELLS
+    return job.dataset, job.split if is_large else None
+
+
+def _waves(jobs: list[Job], data: dict[str, JobData], threads: int) -> Iterator[list[Job]]:
+    """The cluster holds at once no more splits of large data sets than it has threads."""
+    by_parcel = defaultdict(list)
+    for job in jobs:
+        by_parcel[_parcel_of(job, data)].append(job)
+    if small := [job for job in jobs if _parcel_of(job, data)[1] is None]:
+        yield small
+    large = [its_jobs for (_, split), its_jobs in by_parcel.items() if split is not None]
+    for start in range(0, len(large), threads):
+        yield list(chain.from_iterable(large[start : start + threads]))
+
+
+def _run_wave(jobs: list[Job], data: dict[str, JobData], keep: Keep, client: Any) -> None:
+    """A worker that lacks a job's data gets it from the others."""
+    futures = {}
+    with _as_a_cluster_error():
+        for name, split in dict.fromkeys(_parcel_of(job, data) for job in jobs):
+            parcel = data[name]
+            if split is not None:
+                parcel = SomeSplits({split: parcel.rows_of(split).alone()})
+            (futures[name, split],) = client.scatter([parcel], broadcast=split is None, hash=False)
+    try:
+        backend = _DaskBackend(client)
+        sent = {job.key: futures[_parcel_of(job, data)] for job in jobs}
+        dispatch(jobs, lambda job: sent[job.key], keep, backend=backend, pre_dispatch="all")
+    finally:
+        for future in futures.values():
+            future.release()
+
+
+@contextmanager
+def _as_a_cluster_error() -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # A worker's own error, such as a missing module, is raised here.
         raise _ClusterError(f"{type(error).__name__}: {error}") from error
-    return dict(zip(data, futures, strict=True))
 
 
-def _unpack_and_attempt(key: str, job: bytes, data: Data) -> Attempt:
+def _unpack_and_attempt(key: str, job: bytes, data: JobData) -> Attempt:
     try:
         return attempt(pickle.loads(job), data)
     except (ImportError, AttributeError) as error:
@@ -143,10 +195,8 @@ class _DaskBackend(ParallelBackendBase):
         key = self._key_of.pop(future)
         if future.status == "error":  # It killed several workers, or none could load it.
             return [failed(key, future.exception())]
-        try:
+        with _as_a_cluster_error():
             return [future.result()]
-        except Exception as error:
-            raise _ClusterError(f"{type(error).__name__}: {error}") from error
 
     def abort_everything(self, ensure_ready: bool = True) -> None:
         for future in list(self._key_of):

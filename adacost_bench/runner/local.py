@@ -11,7 +11,8 @@ import joblib
 
 from adacost_bench.base import processes
 from adacost_bench.runner.attempt import Attempt, Keep, dispatch
-from adacost_bench.runner.plan import Data, Job
+from adacost_bench.runner.plan import Job
+from adacost_bench.runner.split_data import JobData
 
 logger = logging.getLogger(__name__)
 
@@ -19,11 +20,11 @@ _DIED = "Its worker process died, also when the job ran alone. It may need more 
 
 
 def run_locally(
-    jobs: list[Job], data: dict[str, Data], keep: Keep, workers: int, scratch: Path
+    jobs: list[Job], data: dict[str, JobData], keep: Keep, workers: int, scratch: Path
 ) -> None:
     """With several workers `data` is emptied, so that memory holds one copy for all of them."""
     if workers == 1:
-        dispatch(jobs, data, keep, n_jobs=1)
+        dispatch(jobs, lambda job: data[job.dataset], keep, n_jobs=1)
         return
     files = {name: scratch / f"{number}.data" for number, name in enumerate(data)}
     for name, file in files.items():
@@ -63,7 +64,7 @@ class _Pool:
             try:
                 dispatch(
                     sending(),
-                    self._files,
+                    lambda job: self._files[job.dataset],
                     self.keep,
                     n_jobs=self._workers,
                     max_nbytes=None,

@@ -12,7 +12,8 @@ from adacost_bench.policies.rules import overridden
 from adacost_bench.runner import fingerprint
 from adacost_bench.runner.code_digest import PACKAGE, distributions
 from adacost_bench.runner.cost_grid import cost_grid
-from adacost_bench.runner.plan import Data, Plan
+from adacost_bench.runner.plan import Plan
+from adacost_bench.runner.split_data import Data
 from adacost_bench.store import Entry, Manifest
 from adacost_bench.store.results import DatasetInfo
 
@@ -53,10 +54,11 @@ def _policies(experiment: Experiment) -> dict[str, str]:
 
 def _info(name: str, data: Data, cost_model: str) -> DatasetInfo:
     dataset, splitting, costs = data.dataset, data.splitting, data.cost_models[0]
+    sizes, y = data.all_rows.sizes, data.all_rows.y
     info = DatasetInfo(
         name=name,
-        rows=len(dataset),
-        positives=int(dataset.y.sum()) if dataset.y.dtype == bool else None,
+        rows=int(sizes.sum()),
+        positives=int(sizes[y].sum()) if y.dtype == bool else None,
         features=dataset.X.shape[1],
         split=splitting.description,
         repeats=splitting.repeats,

@@ -2,17 +2,20 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from adacost_bench.algorithms.training import allowances_for
 from adacost_bench.base.errors import InputError
 from adacost_bench.config import Experiment, Source
 from adacost_bench.datasets.download import DataUnavailable
+from adacost_bench.datasets.user_file import FileSource
+from adacost_bench.datasets.user_file.size import is_large
 from adacost_bench.model.fitting import ModelSpec
 from adacost_bench.runner import fingerprint
-from adacost_bench.runner.data import Prepared, at_its_entry, prepare, seed_of
+from adacost_bench.runner.data import at_its_entry, seed_of
+from adacost_bench.runner.large import LargeData
 from adacost_bench.runner.notes import recorded_warnings
-from adacost_bench.splits import Split, Splitting, make_splits
+from adacost_bench.runner.split_data import Data
 
 logger = logging.getLogger(__name__)
 
@@ -30,17 +33,6 @@ class Job:
     spec: ModelSpec
     settings: list[float | None]  # In the config's order, which `spec` does not keep.
     learner: str  # The part of the key that covers the estimator and its code.
-
-
-@dataclass(frozen=True, eq=False)
-class Data(Prepared):
-    """What a data set's jobs share."""
-
-    splitting: Splitting
-    warnings: tuple[str, ...]
-
-    def split(self, name: str) -> Split:
-        return next(split for split in self.splitting.splits if split.name == name)
 
 
 @dataclass(eq=False)
@@ -69,11 +61,12 @@ def make_plan(experiment: Experiment) -> Plan:
 
 def _data(experiment: Experiment, source: Source) -> Data:
     with recorded_warnings() as warnings:
-        prepared = prepare(experiment, source)
-        dataset = prepared.dataset
-        splitting = make_splits(experiment.split, dataset, seed_of(experiment, source, dataset.y))
-    others = tuple(text for text in dict.fromkeys(warnings) if text not in dataset.caveat)
-    return Data(dataset, prepared.recipe, prepared.cost_models, splitting, others)
+        if isinstance(source, FileSource) and is_large(source, shuffled=experiment.split.shuffles):
+            data: Data = LargeData.load(experiment, source)
+        else:
+            data = Data.load(experiment, source)
+    others = (text for text in dict.fromkeys(warnings) if text not in data.dataset.caveat)
+    return replace(data, warnings=tuple(others))
 
 
 def _check_size(experiment: Experiment, plan: Plan) -> None:
@@ -92,16 +85,9 @@ def _check_size(experiment: Experiment, plan: Plan) -> None:
 def _jobs(experiment: Experiment, source: Source, data: Data) -> Iterator[Job]:
     cost_models = data.cost_models
     splits, budget = data.splitting.splits, experiment.budget
-    columns, rows = fingerprint.of_columns(data.dataset), fingerprint.of_rows(data.dataset)
-    # The test rows' numbers count too, since they are stored with the scores.
-    contents = [
-        fingerprint.digest(columns, rows[split.train], rows[split.test], split.test)
-        for split in splits
-    ]
-    seeds = [
-        seed_of(experiment, source, data.dataset.y[split.train], split.name) for split in splits
-    ]
-    allowances = allowances_for(budget, data.dataset, [split.test for split in splits])
+    contents = data.contents()
+    seeds = [seed_of(experiment, source, data.seed_identity(split), split.name) for split in splits]
+    allowances = allowances_for(budget, data.all_rows, [split.test for split in splits])
     for entry in experiment.algorithms:
         algorithm = entry.algorithm
         estimators = [experiment.estimator(entry, seed) for seed in seeds]

@@ -7,25 +7,31 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import joblib
 
 from adacost_bench.algorithms import warm_up
+from adacost_bench.base import memory
 from adacost_bench.base.files import write_text
 from adacost_bench.config import Experiment
 from adacost_bench.report.measuring import measure
 from adacost_bench.report.publish import is_published, publish
 from adacost_bench.runner import notes
 from adacost_bench.runner.attempt import Attempt, Keep
-from adacost_bench.runner.cluster import connect, run_on_cluster
+from adacost_bench.runner.cluster import connect, largest_worker, run_on_cluster
+from adacost_bench.runner.data import at_its_entry
 from adacost_bench.runner.local import run_locally
 from adacost_bench.runner.manifest import manifest_of
-from adacost_bench.runner.plan import Job, make_plan
+from adacost_bench.runner.plan import Job, Plan, make_plan
+from adacost_bench.runner.split_data import JobData
 from adacost_bench.runner.trial import try_arguments
 from adacost_bench.store import Folder, Manifest, open_run
 from adacost_bench.store.results import Run
 
 logger = logging.getLogger(__name__)
+
+_BYTES_A_WORKER = 300_000_000  # Python and the libraries.
 
 Progress = Callable[[int, int], None]  # Jobs done, out of those that the folder lacked.
 
@@ -55,12 +61,13 @@ def dry_run(
     """Check all that `run` would, and count the jobs. Nothing is written."""
     folder = Folder(out)
     folder.check_writable()
-    with connect(scheduler) if scheduler else nullcontext():
+    with connect(scheduler) if scheduler else nullcontext() as client:
         plan = make_plan(experiment)
+        to_run = _distinct(plan.jobs) if fresh else _lacking(_distinct(plan.jobs), folder)
+        _jobs_that_fit(to_run, plan, client)
     notes.tell_of_cost_blindness(manifest_of(experiment, plan, out).cost_blind)
     try_arguments(plan)
-    jobs = _distinct(plan.jobs)
-    return Forecast(len(jobs), len(jobs if fresh else _lacking(jobs, folder)), plan.unavailable)
+    return Forecast(len(_distinct(plan.jobs)), len(to_run), plan.unavailable)
 
 
 def run(
@@ -85,15 +92,14 @@ def run(
     manifest = manifest_of(experiment, plan, out)
     notes.tell_of_cost_blindness(manifest.cost_blind)
     with connect(scheduler) if scheduler else nullcontext() as client, folder.writing():
+        due = _distinct(plan.jobs) if fresh else _lacking(_distinct(plan.jobs), folder)
+        at_once = _jobs_that_fit(due, plan, client)
         if fresh:
             folder.clear()
         folder.save_manifest(manifest)
-        wanted = _lacking(_distinct(plan.jobs), folder)
-        lacking = _mixed([job for job in wanted if not _copied(job, folder, reuse)])
+        lacking = _mixed([job for job in due if not _copied(job, folder, reuse)])
         logger.info("%s: %d of %d jobs to run.", out, len(lacking), len(_distinct(plan.jobs)))
-        # Taken out of the plan, so that whoever is done with a data set can free it.
-        data = {name: plan.data.pop(name) for name in {job.dataset for job in lacking}}
-        plan.data.clear()
+        data = _data_for(lacking, plan, experiment, folder)
         attempts: list[Attempt] = []
         if lacking:
             keep = _keeper(folder, attempts, lambda: progress(len(attempts), len(lacking)))
@@ -101,15 +107,48 @@ def run(
                 _compile(lacking)
             progress(0, len(lacking))
             if client is None:
-                run_locally(lacking, data, keep, jobs or joblib.cpu_count(), folder.scratch())
+                run_locally(
+                    lacking, data, keep, jobs or min(joblib.cpu_count(), at_once), folder.scratch()
+                )
             else:
                 run_on_cluster(lacking, data, keep, client)
+        folder.drop_rows()
         failures = _close(folder, manifest, attempts)
         finished = _measured(folder, experiment)
         notes.tell_of_fits(finished)
-        if report and (wanted or not is_published(finished, folder)):
+        if report and (due or not is_published(finished, folder)):
             publish(finished, folder)
     return Outcome(finished, len(lacking), failures, plan.unavailable)
+
+
+def _jobs_that_fit(jobs: list[Job], plan: Plan, client: Any) -> int:
+    """How many at once, on this machine. A job that cannot fit even alone is refused."""
+    sizes = {(job.dataset, job.split): 0 for job in jobs}
+    sizes = {(name, split): plan.data[name].job_bytes(split) for name, split in sizes}
+    (name, split), needed = max(sizes.items(), key=lambda item: item[1], default=(("", ""), 0))
+    limit = memory.total() if client is None else largest_worker(client)
+    if limit is not None:
+        memory.require(
+            needed,
+            f"A job on {name}, {split},",
+            "Give the split fewer rows to train on and to test. For a Parquet log, set a lower"
+            " `max_training_rows`.",
+            limit=None if client is None else limit,
+        )
+    return max(1, memory.total() // (needed + _BYTES_A_WORKER))
+
+
+def _data_for(
+    jobs: list[Job], plan: Plan, experiment: Experiment, folder: Folder
+) -> dict[str, JobData]:
+    """Taken out of the plan, so that whoever is done with a data set can free it."""
+    data = {}
+    for source in experiment.datasets:
+        loaded = plan.data.pop(source.label, None)
+        if loaded and (splits := {job.split for job in jobs if job.dataset == source.label}):
+            with at_its_entry(experiment, source):
+                data[source.label] = loaded.for_jobs(splits, folder.rows(source.label))
+    return data
 
 
 def _measured(folder: Folder, experiment: Experiment) -> Run:

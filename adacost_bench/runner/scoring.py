@@ -10,33 +10,30 @@ from typing import TypeVar
 
 import numpy as np
 
-from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.features import Recipe
 from adacost_bench.metrics.result import result_of
 from adacost_bench.model.fitting import ModelSpec, fit_models
-from adacost_bench.splits import Split
+from adacost_bench.runner.split_rows import SplitRows
 from adacost_bench.store.results import Result
 
 Item = TypeVar("Item")
 
 
-def score_split(
-    spec: ModelSpec, dataset: Dataset, split: Split, recipe: Recipe | None = None
-) -> list[Result]:
+def score_split(spec: ModelSpec, rows: SplitRows) -> list[Result]:
     """A result for each of the cost models."""
-    weights = None if dataset.weights is None else dataset.weights[split.train]
-    training_mean = float(np.average(dataset.y[split.train], weights=weights))
-    test, results = dataset.take(split.test), []
-    for (model, facts), seconds in _timed(fit_models(spec, dataset, split.train, recipe)):
-        result = result_of(
-            *(model, test, split.test, training_mean),
-            train_rows=len(split.train),
-            cpu_seconds=seconds,
-            skipped_rounds=facts.skipped_rounds,
-            training_cost=facts.training_cost,
-            bound=facts.bound,
-            choice=facts.choice,
-        )
+    dataset, train = rows.training()
+    weights = None if dataset.weights is None else dataset.weights[train]
+    training_mean, results = float(np.average(dataset.y[train], weights=weights)), []
+    for (model, facts), seconds in _timed(fit_models(spec, dataset, train, rows.recipe)):
+        with rows.testing(model) as test:
+            result = result_of(
+                *(*test, training_mean),
+                train_rows=len(train),
+                cpu_seconds=seconds,
+                skipped_rounds=facts.skipped_rounds,
+                training_cost=facts.training_cost,
+                bound=facts.bound,
+                choice=facts.choice,
+            )
         results.append(result)
     shared = sum(result.cpu_seconds for result in results) / len(results)
     return [replace(result, cpu_seconds=shared) for result in results]

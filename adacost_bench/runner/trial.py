@@ -18,7 +18,7 @@ def try_arguments(plan: Plan) -> None:
         if not job.spec.algorithm.need_a_trial:
             continue
         data = plan.data[job.dataset]
-        indices = _few(data.split(job.split).train, data.dataset.y)
+        indices = _few(data.trial_rows(job.split), data.dataset.y)
         try:
             with warnings.catch_warnings(action="ignore"):  # They would be about so few rows.
                 for model, _ in fit_models(job.spec, data.dataset, indices):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from adacost_bench import model_file
@@ -18,10 +19,12 @@ from adacost_bench.config import AlgorithmSpec, Experiment, Source
 from adacost_bench.costs import CostModel
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.rows import Rows
+from adacost_bench.datasets.user_file import FileSource
+from adacost_bench.datasets.user_file.size import is_large
 from adacost_bench.model.fitting import ModelSpec, fit_models
 from adacost_bench.model.model import Model
 from adacost_bench.model.records import Origin
-from adacost_bench.runner import notes
+from adacost_bench.runner import large, notes
 from adacost_bench.runner.attempt import reason_for
 from adacost_bench.runner.data import at_its_entry, prepare, seed_of
 from adacost_bench.service.evidence import with_evidence
@@ -59,10 +62,14 @@ def fit(
 ) -> Model:
     """A model of the rows that the split would train on today, those of a test file included."""
     with at_its_entry(experiment, source):
-        data = prepare(experiment, source)
-        places = experiment.split.final_training_rows(data.dataset)
+        if isinstance(source, FileSource) and is_large(source):
+            data, seed = large.final_rows(experiment, source)
+            places = np.arange(len(data.dataset))
+        else:
+            data = prepare(experiment, source)
+            seed = seed_of(experiment, source, data.dataset.y)
+            places = experiment.split.final_training_rows(data.dataset)
     cost_model, dataset = _cost_model(data.cost_models, setting), data.dataset
-    seed = seed_of(experiment, source, dataset.y)
     estimator = experiment.estimator(entry, seed)
     spec = ModelSpec(
         entry.algorithm, estimator, [cost_model], experiment.budget, overrides=experiment.overrides

@@ -29,7 +29,7 @@ class Timeline:
         if dataset.labelled is not None:
             pending = ~dataset.labelled & (dates > dates.max() - delay)
             if pending.any():
-                rows = _before(dates[pending].min(), rows, dates)
+                rows = _before(dates[pending].min(), rows, dates, dataset.sizes)
         if not rows.size:
             raise InputError("No row's label has come in yet.", "Give earlier rows, with labels.")
         rows = rows[np.argsort(dates[rows], kind="stable")]
@@ -46,7 +46,9 @@ def in_words(moment: np.datetime64) -> str:
     return str(moment.astype("datetime64[s]")).removesuffix("T00:00:00").replace("T", " ")
 
 
-def _before(first_pending: np.datetime64, rows: Indices, dates: np.ndarray) -> Indices:
+def _before(
+    first_pending: np.datetime64, rows: Indices, dates: np.ndarray, sizes: Indices
+) -> Indices:
     """Labels that come in early are mostly positives, so they would skew a fit and a test."""
     early = dates[rows] >= first_pending
     if early.any():
@@ -54,7 +56,7 @@ def _before(first_pending: np.datetime64, rows: Indices, dates: np.ndarray) -> I
             "Labels are still coming in for the rows from %s on, so the split leaves out "
             "the %s among them.",
             in_words(first_pending),
-            counted(int(early.sum()), "labelled row"),
+            counted(int(sizes[rows[early]].sum()), "labelled row"),
         )
     return rows[~early]
 

@@ -94,6 +94,13 @@ class Folder:
         (self._store / "scratch").mkdir(exist_ok=True)
         return Path(mkdtemp(dir=self._store / "scratch")).absolute()
 
+    def rows(self, dataset: str) -> Path:
+        """For the features of a large log. They outlast a run that is killed, which resumes."""
+        return (self._store / "rows" / hashlib.sha256(dataset.encode()).hexdigest()[:16]).absolute()
+
+    def drop_rows(self) -> None:
+        shutil.rmtree(self._store / "rows", ignore_errors=True)
+
     def _sweep(self) -> None:
         """Remove scratch files, those of a run that was killed too."""
         shutil.rmtree(self._store / "scratch", ignore_errors=True)
@@ -163,6 +170,7 @@ class Folder:
     def clear(self) -> None:
         """Remove every job and published file, and nothing that anyone else wrote or edited."""
         self._remove(self._published())
+        self.drop_rows()
         jobs = [path for pattern in PATTERNS for path in (self._store / "jobs").glob(pattern)]
         for path in (self._ledger, self._manifest, *jobs):
             path.unlink(missing_ok=True)

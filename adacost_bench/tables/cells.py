@@ -51,6 +51,8 @@ class TableFile(ChunkSource):
         self.categories: dict[str, Collection[str]] = {}  # By column, those that a model knows.
         self._body = _Body(self)
         self._scan: Scan | None = None
+        self._sampled: Sequence[Chunk] = ()
+        self._sampled_columns: set[int] = set()
 
     def at(self, line: int, column: str | None = None) -> str:
         where = f"{self.path.name}, {self.reader.unit} {line}" if line else self.path.name
@@ -98,10 +100,18 @@ class TableFile(ChunkSource):
         return fix
 
     def chunks(self) -> Iterator[Chunk]:
-        if self._scan:
-            assert isinstance(self.reader, ParquetReader)
-            yield from self.reader.scan(self._scan, self.needed)
-            return
+        return self._scanned(self._scan) if self._scan else self._all_chunks()
+
+    def _scanned(self, scan: Scan) -> Iterator[Chunk]:
+        assert isinstance(self.reader, ParquetReader)
+        if scan.share == 1:
+            return self.reader.scan(scan, self.needed)
+        if not self.needed <= self._sampled_columns:  # Drawing a sample reads the whole table.
+            self._sampled = list(self.reader.scan(scan, self.needed))
+            self._sampled_columns = set(self.needed)
+        return iter(self._sampled)
+
+    def _all_chunks(self) -> Iterator[Chunk]:
         count = 0
         for chunk in self._body.chunks(max(CHUNK_CELLS // len(self.header), 100)):
             count += len(chunk.lines)
@@ -111,6 +121,8 @@ class TableFile(ChunkSource):
     @property
     def row_count(self) -> int | None:
         """Exact for Parquet, rough for text, and None if only reading the rows would tell."""
+        if self._scan:
+            return round(self._scan.share * sum(len(group.lines) for group in self._scan.groups))
         return self.reader.row_count
 
     @property
@@ -139,7 +151,7 @@ class TableFile(ChunkSource):
     ) -> Self:
         """These rows of a Parquet table, of which it reads only the columns that are asked for."""
         part = copy(self)
-        part.needed, part._scan = set(), Scan(groups, period, share)
+        part.needed, part._sampled_columns, part._scan = set(), set(), Scan(groups, period, share)
         return part
 
     def _find_header(self, expected: Collection[str]) -> tuple[str, ...]:

@@ -251,11 +251,11 @@ def test_all_code_that_a_job_runs_is_in_its_key(algorithm, tmp_path, monkeypatch
     monkeypatch.setattr(fingerprint, "code_digest", lambda own: roots.update(own) or real(own))
     plan = make_plan(config.load(toy.write_config(tmp_path, split={"kind": "month-pairs"}, **keys)))
     job, data, called = plan.jobs[0], plan.data["cards"], set()
-    split = data.split(job.split)
-    score_split(job.spec, data.dataset, split)  # So that no import or compilation is traced.
+    rows = data.rows_of(job.split)
+    score_split(job.spec, rows)  # So that no import or compilation is traced.
     sys.setprofile(lambda frame, *_: called.add(frame.f_globals.get("__name__", "")))
     try:
-        score_split(job.spec, data.dataset, split)
+        score_split(job.spec, rows)
     finally:
         sys.setprofile(None)
     ours = {name.removeprefix("adacost_bench.") for name in called if "adacost_bench." in name}

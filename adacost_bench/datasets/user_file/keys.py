@@ -1,6 +1,6 @@
 """The keys of a config's entry for a file."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -13,6 +13,7 @@ from adacost_bench.datasets.feature_options import (
     RelatedOptions,
     TableOptions,
 )
+from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.formats import table_stem
 from adacost_bench.tables.options import Text, Texts
 
@@ -38,6 +39,8 @@ class FileKeys(TableOptions):
     weight: Text | None = None
     negatives_kept: Annotated[float, Field(gt=0, le=1, strict=True)] | None = None
     label_delay: Duration | None = None
+    # A number has a Parquet log read in pieces, and "all" has it held whole. Else its size decides.
+    max_training_rows: Annotated[int, Field(ge=100)] | Literal["all"] | None = None
     history: HistoryOptions | None = None
     calendar: bool | None = None  # The hour and the weekday. Unset, they come with `history`.
     related: dict[TableName, RelatedOptions] = Field({}, max_length=MAX_RELATED)
@@ -55,6 +58,11 @@ class FileKeys(TableOptions):
             problem = "`weight` and `negatives_kept` both say how many real rows a row stands for."
             raise InputError(problem, "Keep one of them.")
         return self
+
+    def open_tables(self) -> list[TableFile]:
+        """The file, and then any test file."""
+        expected = [name for name in (self.target, self.amount, self.date) if name]
+        return [TableFile(path, self, expected) for path in (self.file, self.test_file) if path]
 
     @property
     def label(self) -> str:

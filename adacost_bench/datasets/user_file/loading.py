@@ -15,6 +15,7 @@ from adacost_bench.datasets.formula_columns import FormulaColumns, cost_formulas
 from adacost_bench.datasets.user_file import labels, repeats
 from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.datasets.user_file.roles import ColumnRoles, target_of
+from adacost_bench.datasets.user_file.size import require_room
 from adacost_bench.datasets.user_file.summary import log_summary
 from adacost_bench.formulas.formula import Formula, quote
 from adacost_bench.tables.cells import TableFile
@@ -53,8 +54,8 @@ def load_dataset(keys: FileKeys, needs: Needs) -> Dataset:
     if needs.task is not Task.TWO_CLASSES and keys.negatives_kept:
         fix = "Give a `weight` column instead."
         raise InputError("`negatives_kept` needs a target with two classes.", fix, keys.file.name)
-    expected = [name for name in (keys.target, keys.amount, keys.date) if name]
-    tables = [TableFile(path, keys, expected) for path in (keys.file, keys.test_file) if path]
+    tables = keys.open_tables()
+    require_room(keys, tables[0])
     formulas = _formulas(keys, tables[0], needs)
     needs = replace(
         needs,

@@ -24,7 +24,7 @@ from adacost_bench.tables.formats.compression import is_hidden, is_side_file, op
 from adacost_bench.tables.formats.detection import format_of
 from adacost_bench.tables.text import quoted
 
-_MAX_CLOCK_GAP = np.timedelta64(2, "D")  # Two clocks differ by less, wherever they are.
+MAX_CLOCK_GAP = np.timedelta64(2, "D")  # Two clocks differ by less, wherever they are.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Period:
 
     def before_and_after(self, values: Any) -> tuple[BoolArray, BoolArray]:
         """Which of these stored values are sure to lie on each side of the period."""
-        kind, margin = values.type, _MAX_CLOCK_GAP
+        kind, margin = values.type, MAX_CLOCK_GAP
         dates = np.full(len(values), "NaT", "datetime64[us]")
         if self.is_iso and (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
             values = pc.strptime(pc.utf8_slice_codeunits(values, 0, 10), "%Y-%m-%d", "s", True)
