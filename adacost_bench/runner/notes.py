@@ -84,9 +84,6 @@ def tell_of_fits(run: Run) -> None:
     ):
         if idle := int(never_voted(fits).sum()):
             tell_of_skipped_rounds(label, dataset, f" in {idle} of {len(fits)} fits")
-        if choices := Counter(filter(None, fits["choice"])).most_common():
-            chosen = [f"{choice} in {times} of {len(fits)} fits" for choice, times in choices]
-            logger.info("%s on %s chose %s.", label, dataset, _some(chosen))
 
 
 def _some(names: list[str]) -> str:

@@ -98,7 +98,7 @@ def test_a_set_that_is_not_at_hand_stops_no_other(invoke, tmp_path, monkeypatch)
     assert "cards,5,toy" in (tmp_path / "results" / "toy" / "summary.csv").read_text()
 
 
-def test_a_run_tells_of_skipped_rounds_and_choices(caplog):
+def test_a_run_tells_of_skipped_rounds_and_leaves_choices_to_the_report(caplog):
     run = open_run(SAMPLE)
     caplog.set_level(logging.INFO)
     notes.tell_of_fits(replace(run, table=run.table.assign(skipped_rounds=0)))
@@ -106,7 +106,7 @@ def test_a_run_tells_of_skipped_rounds_and_choices(caplog):
     table = run.table.assign(skipped_rounds=[2, 2, 1, 1, 0, 0], choice=[""] * 4 + ["this"] * 2)
     notes.tell_of_fits(replace(run, table=table))
     assert "adacost on wpbc skipped every round in 1 of 2 fits" in caplog.text
-    assert "flag-none on wpbc chose this in 2 of 2 fits" in caplog.text
+    assert "chose" not in caplog.text
 
 
 def test_init_writes_a_config_that_runs(invoke, tmp_path):
