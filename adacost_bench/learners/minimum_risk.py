@@ -36,6 +36,14 @@ class MinimumRiskClassifier(DecidesByCosts):
     pos_label : The label that `Costs` call positive; needed unless the labels are 0/1, -1/1
         or booleans.
     random_state : Seeds the folds and the classifier.
+
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from adacost_bench import Costs
+    >>> X = [[0]] * 50 + [[1]] * 50
+    >>> y = [0] * 85 + [1] * 15  # Where x is 1, three rows in ten are positive.
+    >>> model = MinimumRiskClassifier(LogisticRegression()).fit(X, y)
+    >>> model.predict([[1], [1]], costs=Costs(fn=[1, 50], fp=5)).tolist()
+    [0, 1]
     """
 
     def __init__(

@@ -24,6 +24,10 @@ class WittgensteinClassifier(RuleClassifier):
     ----------
     bins : Its rules only test for equality, so numbers are cut into this many ranges of equal size.
     random_state : Seeds the resample and wittgenstein.
+
+    >>> X, y = [[x] for x in range(100)], [int(x >= 70) for x in range(100)]
+    >>> WittgensteinClassifier(random_state=0).fit(X, y).predict([[10], [90]]).tolist()
+    [0, 1]
     """
 
     def __init__(self, bins: int = 10, random_state: Any = None) -> None:

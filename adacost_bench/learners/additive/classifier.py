@@ -46,6 +46,10 @@ class AdditiveClassifier(DecidesByCosts):
     scorer_ : The tables, in log-odds of `classes_[1]`.
     pairs_ : The names in each pair, the most important first.
     feature_importances_ : Each feature's share of the effects' mean sizes. A pair's is halved.
+
+    >>> X, y = [[x] for x in range(100)], [int(x >= 70) for x in range(100)]
+    >>> AdditiveClassifier().fit(X, y).predict([[10], [90]]).tolist()
+    [0, 1]
     """
 
     def __init__(

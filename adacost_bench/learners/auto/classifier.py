@@ -43,6 +43,13 @@ class AutoClassifier(DecidesByCosts):
     chosen_ : The chosen model, as a scorer of the probability of a positive.
     trials_ : The loss of each candidate on the inner splits.
     shares_ : Each member's share of the chosen model.
+
+    >>> from adacost_bench import Costs
+    >>> X = [[0]] * 50 + [[1]] * 50
+    >>> y = [0] * 85 + [1] * 15  # Where x is 1, three rows in ten are positive.
+    >>> model = AutoClassifier(effort="quick").fit(X, y, costs=Costs(fn=20, fp=5))
+    >>> model.predict([[1], [1]], costs=Costs(fn=[1, 50], fp=5)).tolist()
+    [0, 1]
     """
 
     __metadata_request__fit: ClassVar = {"costs": True}

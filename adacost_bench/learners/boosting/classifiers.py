@@ -108,6 +108,13 @@ class BoostingClassifier(BinaryBooster):
     negative_alpha : "skip" gives a hypothesis with α < 0 no vote; "reverse" turns it round (§2.3).
     start : The first distribution: in proportion to the "costs", or "uniform".
     random_state : Seeds the weak learner in every round.
+
+    >>> from adacost_bench.learners.boosting import AdaC2
+    >>> X = [[0]] * 50 + [[1]] * 50
+    >>> y = [0] * 85 + [1] * 15  # Where x is 1, three rows in ten are positive.
+    >>> model = BoostingClassifier(AdaC2(), n_estimators=5, random_state=0)
+    >>> model.fit(X, y, cost={0: 1, 1: 5}).predict([[0], [1]]).tolist()
+    [0, 1]
     """
 
     def __init__(
@@ -138,6 +145,12 @@ class AdaCostClassifier(BoosterWithBeta, BinaryBooster):
     `beta(sign, c)` replaces the paper's cost adjustment function. It gets arrays: +1 where the
     hypothesis is right and −1 where it is wrong, and the costs divided by the largest. The other
     parameters are those of `BoostingClassifier`.
+
+    >>> X = [[0]] * 50 + [[1]] * 50
+    >>> y = [0] * 85 + [1] * 15  # Where x is 1, three rows in ten are positive.
+    >>> model = AdaCostClassifier(n_estimators=5, random_state=0).fit(X, y, cost={0: 1, 1: 5})
+    >>> model.predict([[0], [1]]).tolist()
+    [0, 1]
     """
 
 
@@ -145,6 +158,10 @@ class AdaBoostClassifier(BinaryBooster):
     """Confidence-rated AdaBoost. The costs only set the first distribution.
 
     The parameters are those of `BoostingClassifier`.
+
+    >>> X, y = [[x] for x in range(100)], [int(x >= 70) for x in range(100)]
+    >>> AdaBoostClassifier(n_estimators=5, random_state=0).fit(X, y).predict([[10], [90]]).tolist()
+    [0, 1]
     """
 
     def __init__(
@@ -165,6 +182,12 @@ class MinimumRiskBoostingClassifier(DecidesByCosts, BoostingClassifier):
     With the defaults it is Ting and Zheng's first approach, and with `CSB2()` Ting's CSB2.
     `pos_label` is the label that `Costs` call positive. The other parameters are those of
     `BoostingClassifier`.
+
+    >>> from adacost_bench import Costs
+    >>> X, y = [[x] for x in range(100)], [int(x >= 70) for x in range(100)]
+    >>> model = MinimumRiskBoostingClassifier(n_estimators=5, random_state=0).fit(X, y)
+    >>> model.predict([[90], [90]], costs=Costs(fn=[2, 50], fp=5, tp=5)).tolist()
+    [0, 1]
     """
 
     _vote = VoteShare

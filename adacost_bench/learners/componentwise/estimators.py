@@ -52,6 +52,10 @@ class ComponentwiseRegressor(RegressorMixin, ComponentwiseBoosting):
     risk_ : The training risk at iterations 0 to `n_estimators_`, with weights of mean 1.
     validation_risk_ : The mean held-out loss from iteration 0; empty without `stopping`.
     feature_importances_ : Each feature's share of the fall in training risk.
+
+    >>> model = ComponentwiseRegressor(n_estimators=500).fit([[1], [2], [3]], [5, 7, 9])
+    >>> model.predict([[10]]).round(2).tolist()
+    [23.0]
     """
 
     _loss = Squared()
@@ -86,6 +90,10 @@ class ComponentwiseClassifier(BinaryClassifier, ComponentwiseBoosting):
 
     The arguments and attributes are those of ComponentwiseRegressor. Gradient steps are short
     under this loss, above all for a rare class: `step="newton"` needs far fewer iterations.
+
+    >>> X, y = [[x] for x in range(100)], [int(x >= 70) for x in range(100)]
+    >>> ComponentwiseClassifier(step="newton").fit(X, y).predict([[10], [90]]).tolist()
+    [0, 1]
     """
 
     _loss = Binomial()

@@ -29,6 +29,11 @@ class RipperClassifier(RuleClassifier):
     ----------
     optimisations : How many times the rule list is revised after it is built.
     random_state : Seeds the splits into rows that grow a rule and rows that prune it.
+
+    >>> X, y = [[x] for x in range(100)], [int(x >= 70) for x in range(100)]
+    >>> model = RipperClassifier(random_state=0).fit(X, y)
+    >>> len(model.rules_), model.predict([[10], [90]]).tolist()
+    (1, [0, 1])
     """
 
     def __init__(self, optimisations: int = 2, random_state: Any = None) -> None:
