@@ -134,9 +134,9 @@ class Temperature:
 
 
 def _softened(y: Indices, weights: Floats, count: int) -> Floats:
-    """As Platt's targets: the other classes share one row's worth of doubt in each class.
+    """As Platt's targets: the wrong classes share one row's worth of doubt.
 
     That keeps the slope finite where the scores separate the classes, and an absent class possible.
     """
-    doubt = 1 / (np.bincount(y, weights, count)[y, None] + 2)
+    doubt = 1 / (weights.sum() + 2)
     return np.where(y[:, None] == np.arange(count), 1 - doubt, doubt / (count - 1))

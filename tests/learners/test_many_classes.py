@@ -46,8 +46,8 @@ def test_separable_and_absent_classes_leave_some_doubt():
     y = np.arange(30) % 3
     scores = np.eye(4)[y]
     probabilities = Temperature.fit(scores, y).probabilities(scores)
-    assert probabilities[np.arange(30), y] == pytest.approx(11 / 12, abs=0.01)
-    assert probabilities[:, 3] == pytest.approx(1 / 36, abs=0.01)
+    assert probabilities[np.arange(30), y] == pytest.approx(31 / 32, abs=0.002)
+    assert probabilities[:, 3] == pytest.approx(1 / 96, abs=0.002)
 
 
 @pytest.mark.parametrize("groups", [None, np.arange(62) // 2])
@@ -81,5 +81,7 @@ def test_a_booster_leaves_out_rows_of_no_weight():
 def test_a_boosters_costs_follow_the_actions_names_and_not_their_order():
     by_class = np.array([[[9, 1, 4], [6, 8, 2], [0, 5, 7]]], float)
     costs = CostTable(("a", "b", "c"), ("c", "a", "b"), by_class)
-    rows = Rows(X=pd.DataFrame({"x": [0, 0, 0]}), y=np.arange(3), classes=costs.classes)
+    rows = Rows(
+        X=pd.DataFrame({"x": [0, 0, 0]}), y=np.arange(3), cost_columns={}, classes=costs.classes
+    )
     assert label_factors(costs, rows).tolist() == [[8, 3, 8], [6, 6, 4], [5, 7, 7]]
