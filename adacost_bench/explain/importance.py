@@ -1,7 +1,8 @@
 """Which features a model needs: what it loses on held-out rows when one is shuffled."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,23 +19,40 @@ _ROWS_IN_ALL = 300_000
 _MAX_SHUFFLES = 20
 
 
-def importances(trials: Sequence[tuple[Model, Rows]], training_rows: float) -> Evidence:
+def importances(
+    trials: Sequence[tuple[Model, Rows]],
+    training_rows: float,
+    groups: Mapping[str, Sequence[str]] | None = None,
+) -> Evidence:
     """From models with rows that they were not fitted on, scaled to this many training rows."""
-    random, names = np.random.default_rng(0), _promising(*trials[0])
-    size = min(_ROWS_A_COLUMN, _ROWS_IN_ALL // len(names)) // len(trials)
-    rises = pd.concat([_rises(model, rows, names, size, random) for model, rows in trials])
+    random, singles = np.random.default_rng(0), {name: [name] for name in _promising(*trials[0])}
+    size = min(_ROWS_A_COLUMN, _ROWS_IN_ALL // len(singles)) // len(trials)
     scale = training_rows / sum(_weights(rows).sum() for _, rows in trials)
+
+    def measured(columns: Mapping[str, Sequence[str]]) -> tuple[Any, Any, int]:
+        rises = pd.concat([_rises(model, rows, columns, size, random) for model, rows in trials])
+        errors = scale * rises.std(ddof=0) * np.sqrt(len(rises))
+        return (scale * rises.sum()).to_dict(), errors.to_dict(), len(rises)
+
+    rises, errors, sampled_rows = measured(singles)
+    group_rises, group_errors, _ = measured(groups) if groups else ({}, {}, 0)
     return Evidence(
-        importances=(scale * rises.sum()).to_dict(),
-        importance_errors=(scale * rises.std(ddof=0) * np.sqrt(len(rises))).to_dict(),
-        sampled_rows=len(rises),
+        importances=rises,
+        importance_errors=errors,
+        group_importances=group_rises,
+        group_errors=group_errors,
+        sampled_rows=sampled_rows,
     )
 
 
 def _rises(
-    model: Model, rows: Rows, names: list[str], size: int, random: np.random.Generator
+    model: Model,
+    rows: Rows,
+    groups: Mapping[str, Sequence[str]],
+    size: int,
+    random: np.random.Generator,
 ) -> pd.DataFrame:
-    """For each sampled row and each feature, the extra loss on all the rows that it stands for."""
+    """For each sampled row and each group of features, the extra loss on the rows it stands for."""
     assert model.policy is not None
     policy = model.policy.without_budget  # A sample does not fill a period's budget.
     sampled, stands_for = _sample(rows.y, size, random)
@@ -46,10 +64,11 @@ def _rises(
         return scored.costs.losses(repeated.y, policy.flags(scored)).reshape(shuffles, -1).mean(0)
 
     before, rises = losses(repeated.X), {}
-    for name in names:
+    for name, columns in groups.items():
         # The values come from all held-out rows, since the sample has too many positives.
-        shuffled = repeated.X.copy(deep=False)
-        shuffled[name] = rows.X[name].array.take(_draw(rows, len(repeated), random))
+        shuffled, drawn = repeated.X.copy(deep=False), _draw(rows, len(repeated), random)
+        for column in columns:
+            shuffled[column] = rows.X[column].array.take(drawn)
         rises[name] = stands_for * _weights(rows)[sampled] * (losses(shuffled) - before)
     return pd.DataFrame(rises)
 

@@ -23,6 +23,7 @@ def describe(model: Model) -> str:
         *_trials(model),
         *_rules(model),
         *_effects(model),
+        *_groups(model),
         *_features(model),
     ]
     return "\n\n".join(section.rstrip() for section in sections) + "\n"
@@ -139,6 +140,32 @@ def _broken_at_and(prefix: str, rule: str) -> str:
     wrapper = textwrap.TextWrapper(TERMINAL_WIDTH, **indents)  # type: ignore[arg-type]
     wrapper.break_long_words = wrapper.break_on_hyphens = False
     return wrapper.fill(glued).replace("\0", " ")
+
+
+def _groups(model: Model) -> Iterator[str]:
+    evidence, sizes = (
+        model.evidence,
+        {name: len(each) for name, each in model.recipe.groups.items()},
+    )
+    if not evidence.group_importances or isinstance(model.scorer, Constant):
+        return
+    ranked = sorted(evidence.group_importances.items(), key=lambda pair: -pair[1])
+    rows = [
+        (
+            name,
+            str(sizes.get(name, "")),
+            amount(rise),
+            f"± {amount(evidence.group_errors.get(name, 0))}",
+        )
+        for name, rise in ranked
+    ]
+    note = (
+        "Extra loss is how much more the model would lose, on as many rows as it was trained on,"
+        " if all of a group's features were those of another row. A model that was trained without"
+        " the group may make up some of that."
+    )
+    header = ("Group", "Features", "Extra loss", "Standard error")
+    yield to_terminal(Table("What each entity and related table is worth", header, [rows], [note]))
 
 
 def _features(model: Model) -> Iterator[str]:

@@ -40,6 +40,8 @@ class LogProfile:
 
     @classmethod
     def of(cls, log: Log) -> Self:
+        if not len(log):
+            return cls(0, 0, 0.0, {})
         times = log.times[log.in_time_order]
         pauses = np.sort(np.diff(times, prepend=times[0]))
         # Any ordinary pause, such as a weekend, comes twice in three weeks. An outage does not.

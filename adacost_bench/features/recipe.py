@@ -56,7 +56,7 @@ class Recipe:
     @cached_property
     def summaries(self) -> tuple[tuple[str, Summary], ...]:
         """Each with the name of the table that its events come from. The log's own is ""."""
-        sources = [self.history, *self.related] if self.history else self.related
+        sources: list[History | Related] = [*filter(None, [self.history]), *self.related]
         return tuple((source.name, summary) for source in sources for summary in source.summaries)
 
     @cached_property
@@ -154,20 +154,19 @@ class Recipe:
             for name in self.calendar
         ]
 
-    def describe(self, name: str, row: Mapping[str, float | str]) -> str | None:
-        """A feature's value in a row, in a reviewer's words. None if it is not the recipe's."""
-        value = row[name]
-        if name in self.calendar and not isinstance(value, str):
-            hour = f"the time is between {value:02.0f}:00 and {value + 1:02.0f}:00"
-            return hour if name == HOUR else f"the day is a {_WEEKDAYS[int(value) - 1]}"
-        if name not in self._measures:
+    def describe(self, features: Features, row: int, name: str) -> str | None:
+        """A feature's value in a row, in a reviewer's words. None if it is not in `columns`."""
+        if name not in self._measures and name not in self.calendar:
             return None
+        value = _value(features, row, name)
+        if name in self.calendar:
+            number = int(value or 0)
+            hour = f"the time is between {number:02}:00 and {number + 1:02}:00"
+            return hour if name == HOUR else f"the day is a {_WEEKDAYS[number - 1]}"
         summary, measure = self._measures[name]
-        if _is_missing(row[summary.measures[0].name]):
+        if _value(features, row, summary.measures[0].name) is None:
             return f"{' or '.join(summary.key)} is missing"
-        return measure.wording.of(
-            None if _is_missing(value) or value == measure.otherwise else value
-        )
+        return measure.wording.of(None if value == measure.otherwise else value)
 
     @cached_property
     def _measures(self) -> dict[str, tuple[Summary, Measure]]:
@@ -175,5 +174,9 @@ class Recipe:
         return {measure.name: (part, measure) for part in summaries for measure in part.measures}
 
 
-def _is_missing(value: float | str) -> bool:
-    return not isinstance(value, str) and isnan(value)
+def _value(features: Features, row: int, name: str) -> float | str | None:
+    index = features.columns.names.index(name)
+    value, categories = float(features.matrix[row, index]), features.columns.categories[index]
+    if isnan(value):
+        return None
+    return value if categories is None else categories[int(value)]

@@ -67,8 +67,7 @@ class Related:
 
     @property
     def no_rows(self) -> Log:
-        ids = dict.fromkeys(self.key, pd.Categorical(pd.Index([], dtype="str")))
-        return Log(np.full(0, BEFORE_ANY_ROW), ids, dict.fromkeys(self._value_names, np.empty(0)))
+        return Log.empty(self.key, self._value_names)
 
     @cached_property
     def categories(self) -> dict[str, tuple[str, ...]]:
@@ -85,16 +84,18 @@ class Related:
         return self.log_of_columns({**batch.inputs, **dict(batch.features.frame().items())}, batch)
 
     def log_of_columns(self, columns: Mapping[str, Any], rows: Batch | WholeTable) -> Log:
-        """From some of the table's rows, as its schema reads them."""
+        """From some of the table's rows, as its schema reads them. Events with no time go."""
         columns = {**self.derive.values(dict(rows.inputs.items()), len(rows)), **columns}
         assert rows.entities is not None
         keys = zip(self.key, self.schema.entities, strict=True)
-        return Log(
+        log = Log(
             np.full(len(rows), BEFORE_ANY_ROW) if rows.dates is None else rows.dates,
             {ours: pd.Categorical(rows.entities[theirs.name]) for ours, theirs in keys},
             {name: self._numbers(name, columns[name]) for name in self._value_names},
             instants=rows.instants,
         )
+        is_pending = np.isnat(log.dates)
+        return log.take(np.flatnonzero(~is_pending)) if is_pending.any() else log
 
     def events(self, log: Log) -> tuple[Log, list[str]]:
         """What the summary reads, and a sentence on any repeated keys of a lookup that disagree."""

@@ -131,7 +131,8 @@ class LiveModel:
             (log,) = map(table.log_of, stream)
         _warn(f"In '{name}', the column '{column}' {text}" for column, text in stream.warnings())
         with self._lock:
-            self._past.add(table, Event.of(log))
+            if len(log):  # An event with no time is not known yet.
+                self._past.add(table, Event.of(log))
 
     def _read(
         self, table: RowTable, schema: Schema, entities: Sequence[TextColumn], derive: Derive

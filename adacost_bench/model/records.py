@@ -54,6 +54,9 @@ class Evidence(_Record):
     importances: dict[str, float] = {}  # The rise in loss when a column is shuffled.
     # Their standard errors. Format 1 has none, and measured on rows that were not held out.
     importance_errors: dict[str, float] = {}
+    # The same two for features that come and go together, as an entity's or a related table's do.
+    group_importances: dict[str, float] = {}
+    group_errors: dict[str, float] = {}
     sampled_rows: NonNegativeInt = 0  # How many rows the importances were measured on.
     choice: str = ""  # As in `FitFacts`, and so are the next two.
     trials: dict[str, float] = {}

@@ -30,7 +30,7 @@ def with_evidence(
     rows = dataset.take(places)
     trials = [] if model.policy is None else _trials(spec, dataset, places, seed)
     real_rows = len(rows) if rows.weights is None else float(rows.weights.sum())
-    evidence = importances(trials, real_rows) if trials else Evidence()
+    evidence = importances(trials, real_rows, model.recipe.groups) if trials else Evidence()
     more = {
         "rules": rule_evidence(model.scorer, rows),
         "choice": facts.choice,

@@ -63,6 +63,7 @@ class DateColumn:
     has_offsets: bool | None = None  # None if not recorded, and so is the next.
     timed_share: float | None = None  # Of the training rows, with a time other than midnight.
     time_column: str | None = None  # Where a formula reads a date whose times of day are apart.
+    optional: bool = False  # Whether a row may lack it, where it is the table's own date.
 
 
 @stored("schema.labels")

@@ -19,6 +19,7 @@ from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.features import History, Log, Past, Recipe
 from adacost_bench.features.coverage import LogProfile
 from adacost_bench.features.training import with_features
+from adacost_bench.tables.features import Features
 
 DAY = timedelta(days=1)
 START = datetime(2018, 8, 1)
@@ -257,7 +258,7 @@ def test_rows_out_of_reach_are_not_kept():
 
 def test_features_say_their_values_in_plain_words():
     rows = [Row(START, amount=10, label=True), Row(START + 2.5 * DAY, amount=25, shop=None)]
-    row = features_of(rows).iloc[1].to_dict()
+    features = Features.of(features_of(rows))
     said = {
         "hour of day": "the time is between 12:00 and 13:00",
         "day of week": "the day is a Friday",
@@ -274,7 +275,7 @@ def test_features_say_their_values_in_plain_words():
         ),
         "shop: mean amount over 1 day": "shop is missing",
     }
-    assert {name: RECIPE.describe(name, row) for name in said} == said
+    assert {name: RECIPE.describe(features, 1, name) for name in said} == said
 
 
 def hourly(first_day, last_day, **fields):

@@ -1,5 +1,6 @@
 """Related tables, from a config to a prediction, against a loop over the rows."""
 
+import re
 from math import nan
 from pathlib import Path
 
@@ -202,6 +203,35 @@ def test_an_event_counts_once_it_is_sure_to_be_known(tmp_path, known_at, counts)
     write(tmp_path, payments, {"calls": pd.DataFrame({"user": ["a"], "at": [known_at]})})
     calls = {"file": tmp_path / "calls.csv", "key": "user", "known_at": "at"}
     assert trained_features(tmp_path, calls=calls)["calls: rows"].tolist() == counts
+
+
+def test_an_event_with_no_time_is_not_known_yet(path, tmp_path):
+    model, (payments, related) = load_model(path), tables(0)
+    logins = related["logins"]
+    pending = pd.concat([logins[:50].assign(at=pd.NaT, tries=99), logins])
+    expected = model.features(payments, related=related)
+    assert_frame_equal(model.features(payments, related=related | {"logins": pending}), expected)
+    write(tmp_path, payments, {"logins": pending})
+    keys = {"file": tmp_path / "logins.csv", "key": "user", "known_at": "at"}
+    found = trained_features(tmp_path, logins=keys)
+    assert_frame_equal(found, expected[found.columns])
+
+
+@pytest.mark.parametrize("algorithm", ["cwb", "cripper"])
+def test_reasons_are_in_a_reviewers_words(path, algorithm):
+    config = path.with_name(f"{algorithm}.yaml")
+    config.write_text(CONFIG.replace("cwb", algorithm))
+    model, (payments, related) = train(load_config(config), config.with_suffix(".json")), tables(0)
+    found = model.predict(payments, related=related, reasons=True)
+    is_free = model.features(payments, related=related)["users: plan"] == "free"
+    assert found.reason[is_free].str.contains("user's plan is free").mean() > 0.5
+    assert not found.reason.str.contains("users: |logins: ").any()
+
+
+def test_explain_gives_the_money_that_each_table_is_worth(path, command):
+    worth = load_model(path).evidence.group_importances
+    assert worth["users"] > 5 * abs(worth["logins"])  # Only the plan bears on fraud.
+    assert re.search(r"users +4 +[\d,.]+ +±", command(f"explain {path} --out explained").stdout)
 
 
 def test_windows_and_a_key_of_two_columns(tmp_path):

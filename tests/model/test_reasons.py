@@ -35,7 +35,7 @@ def vote_of(lists):
 
 def reasons(lists, km, shop):
     features = Features.of(pd.DataFrame({"km": km, "shop": shop}))
-    return RuleReasons(Rulebook.of(vote_of(lists))).of(features)
+    return RuleReasons(Rulebook.of(vote_of(lists))).of(features, lambda row, name: None)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_the_leading_causes_come_first_with_their_values():
     frame = pd.DataFrame({"km": [90, np.nan, 1], "shop": ["web", "store", "web"]})
     terms = {("km",): [0.5, 2, -1], ("shop",): [1.25, 0.1, 0], ("km", "shop"): [0.25, -1, -1]}
     found = Contributions(0, {names: np.array(it, float) for names, it in terms.items()})
-    assert leading_causes(found, Features.of(frame)) == [
+    assert leading_causes(found, Features.of(frame), lambda row, name: None) == [
         "shop = web (+1.25); km = 90 (+0.5); km = 90 and shop = web (+0.25)",
         "km is missing (+2)",
         NO_CAUSE,

@@ -3,8 +3,11 @@
 import logging
 from dataclasses import replace
 
+import numpy as np
+
 from adacost_bench.datasets.feature_options import RelatedOptions
 from adacost_bench.datasets.formula_columns import FormulaColumns
+from adacost_bench.formatting.text import counted
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.inference import Inference, Kind
 from adacost_bench.tables.schema import Column, DateColumn, Schema, TextColumn
@@ -35,7 +38,7 @@ def read_related(
     kinds = _kinds(table, options, taken=[*key, known_at, time])
     formulas = FormulaColumns((), options.derivations)
     formulas.check_names(table)
-    requests = [*kinds.items(), *([(known_at, Kind.ROW_DATE)] if known_at else [])]
+    requests = [*kinds.items(), *([(known_at, Kind.DATE)] if known_at else [])]
     inference = Inference([table], requests)
     if inference.time_like:
         logger.info(
@@ -48,7 +51,10 @@ def read_related(
     ]
     clock = row_date.clock if row_date else None
     dates = [replace(column, clock=clock) for column in columns if isinstance(column, DateColumn)]
-    date = inference.date(known_at, time, options.time_zone or clock) if known_at else None
+    date = None
+    if known_at:
+        date = inference.date(known_at, time, options.time_zone or clock, optional=True)
+        date = replace(date, optional=True)
     if date and row_date:
         _warn_of_one_sided_offsets(name, date, row_date, options)
     if date and dates and not options.derive:
@@ -77,6 +83,13 @@ def read_related(
         inputs=tuple(inputs.values()),
     ).with_options(options)
     rows = WholeTable([table], schema)
+    if date and (pending := int(np.isnat(rows.dates).sum())):
+        logger.info(
+            "%s: '%s' is blank in %s, which are left out as not known yet.",
+            name,
+            known_at,
+            counted(pending, "row"),
+        )
     return schema.trained_on(rows.X), other_dates, rows
 
 

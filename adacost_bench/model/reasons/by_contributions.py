@@ -4,6 +4,7 @@ from math import isnan
 
 import numpy as np
 
+from adacost_bench.model.reasons.conditions import Describe
 from adacost_bench.scorers.base import Contributions
 from adacost_bench.tables.features import Features
 
@@ -12,7 +13,9 @@ _MAX_CAUSES = 3
 _MIN_SHARE = 0.1  # Of the leading cause. A smaller one would only distract.
 
 
-def leading_causes(contributions: Contributions, features: Features) -> list[str]:
+def leading_causes(
+    contributions: Contributions, features: Features, describe: Describe
+) -> list[str]:
     """Such as "shop = web (+1.20); km = 90 (+0.45)"."""
     if not contributions.terms:
         return [NO_CAUSE] * len(features)
@@ -23,7 +26,9 @@ def leading_causes(contributions: Contributions, features: Features) -> list[str
     place_of = {name: place for place, name in enumerate(features.columns.names)}
 
     def cause(row: int, term: int, size: float) -> str:
-        values = (_value(features, row, place_of[name]) for name in terms[term])
+        values = (
+            describe(row, name) or _value(features, row, place_of[name]) for name in terms[term]
+        )
         return f"{' and '.join(values)} ({size:+.3g})"
 
     prefix = "approximately: " * contributions.approximate
@@ -43,5 +48,5 @@ def _value(features: Features, row: int, column: int) -> str:
         return f"{name} is missing"
     if categories is not None:
         return f"{name} = {categories[int(value)]}" if value >= 0 else f"{name} is a new category"
-    typed = f"{value:z.12g}"  # A history feature has more digits than anyone wants to read.
+    typed = f"{value:z.12g}"  # A derived column has more digits than anyone wants to read.
     return f"{name} = {typed if float(typed) == value else f'{value:z.6g}'}"

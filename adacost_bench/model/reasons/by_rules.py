@@ -9,8 +9,8 @@ from math import inf, isnan, nextafter
 
 import numpy as np
 
-from adacost_bench.base.arrays import Floats
-from adacost_bench.model.reasons.conditions import range_in_words
+from adacost_bench.base.arrays import Floats, Indices
+from adacost_bench.model.reasons.conditions import OTHERWISE, Describe, range_in_words
 from adacost_bench.model.reasons.rulebook import Rulebook
 from adacost_bench.tables.features import UNSEEN, Features
 
@@ -23,7 +23,11 @@ _CELLS = 2_000_000  # Rows times rules at a time.
 class RuleReasons:
     def __init__(self, rulebook: Rulebook) -> None:
         self.book = rulebook
-        self.words = [rule.words(rulebook.columns) for rule in rulebook.distinct]
+        columns = rulebook.columns
+        self.conditions = [
+            [(columns.names[test[0]], range_in_words(columns, *test)) for test in rule.ranges]
+            for rule in rulebook.distinct
+        ]
         self.weights = np.zeros(len(rulebook.distinct))  # Of each rule for passing.
         for voter in rulebook.voters:
             np.add.at(self.weights, voter.places, np.maximum(-voter.votes, 0) * voter.rules.cover)
@@ -34,27 +38,35 @@ class RuleReasons:
         # For each column: the rules for passing that test it, and their least and greatest values.
         self.tests = {c: tuple(map(np.array, zip(*it, strict=True))) for c, it in tests.items()}
 
-    def of(self, flagged: Features) -> list[str]:
-        matrix, size = flagged.encoded(self.book.columns), _CELLS // len(self.words) + 1
-        blocks = (matrix[start : start + size] for start in range(0, len(matrix), size))
-        return [reason for block in blocks for reason in self._of_flagged(block)]
+    def of(self, flagged: Features, describe: Describe) -> list[str]:
+        matrix, size = flagged.encoded(self.book.columns), _CELLS // len(self.conditions) + 1
+        blocks = np.split(np.arange(len(matrix)), range(size, len(matrix), size))
+        return [text for rows in blocks for text in self._of_flagged(matrix[rows], rows, describe)]
 
-    def _of_flagged(self, matrix: Floats) -> np.ndarray:
+    def _of_flagged(self, matrix: Floats, rows: Indices, describe: Describe) -> np.ndarray:
         """The rule with the most votes for a flag, or else what a default's vote was owed to."""
-        votes, by_default = np.zeros((len(matrix), len(self.words))), np.zeros(len(matrix), bool)
+        votes, by_default = (
+            np.zeros((len(matrix), len(self.conditions))),
+            np.zeros(len(matrix), bool),
+        )
         for voter in self.book.voters:
             deciding = voter.rules.first_matches(matrix)
             cast, default = np.maximum(voter.votes[deciding], 0), deciding == len(voter.rules)
             votes[np.arange(len(matrix)), voter.places[deciding]] += cast * ~default
             by_default |= default & (cast > 0)
         ruled = votes.any(axis=1)
-        reasons = np.array(self.words, object)[votes.argmax(axis=1)]
+        leading = zip(votes.argmax(axis=1).tolist(), rows.tolist(), strict=True)
+        reasons = np.array([self._rule(rule, row, describe) for rule, row in leading], object)
         reasons[~ruled] = NO_RULE
         if self.tests and (rest := by_default & ~ruled).any():
-            reasons[rest] = self._obstacles(matrix[rest])
+            reasons[rest] = self._obstacles(matrix[rest], rows[rest], describe)
         return reasons
 
-    def _obstacles(self, matrix: Floats) -> list[str]:
+    def _rule(self, index: int, row: int, describe: Describe) -> str:
+        conditions = (describe(row, name) or words for name, words in self.conditions[index])
+        return " and ".join(dict.fromkeys(conditions)) or OTHERWISE
+
+    def _obstacles(self, matrix: Floats, given: Indices, describe: Describe) -> list[str]:
         """For each row, a few of its values that between them break the most rules for passing."""
         broken = {
             column: ~((matrix[:, [column]] >= low) & (matrix[:, [column]] <= high))
@@ -79,8 +91,11 @@ class RuleReasons:
                 below = np.where(newly & ~over, low, inf).min(axis=1)
                 standing[cells] *= ~newly
                 for row, *limits in zip(rows, above.tolist(), below.tolist(), strict=True):
-                    found[row].append(self._obstacle(column, float(matrix[row, column]), *limits))
-        return [" and ".join(words) or NO_RULE for words in found]
+                    found[row].append(
+                        describe(given[row], self.book.columns.names[column])
+                        or self._obstacle(column, float(matrix[row, column]), *limits)
+                    )
+        return [" and ".join(dict.fromkeys(words)) or NO_RULE for words in found]
 
     def _obstacle(self, column: int, value: float, above: float, below: float) -> str:
         columns = self.book.columns

@@ -1,5 +1,6 @@
 """One rule, with its tests on each column merged, and its conditions in words."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf, nextafter
 from typing import Self
@@ -9,6 +10,9 @@ import numpy as np
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.scorers.rules import AT_LEAST, AT_MOST, RuleList
 from adacost_bench.tables.features import Columns
+
+# From a row and a feature to its value in plain words, if the model worked that feature out.
+Describe = Callable[[int, str], str | None]
 
 OTHERWISE = "no other rule applies"
 

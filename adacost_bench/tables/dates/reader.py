@@ -42,7 +42,7 @@ class DateReader:
         *,
         optional: bool = False,
     ) -> None:
-        self._column, self._table, self._optional = column, table, optional
+        self._column, self._table, self._optional = column, table, optional or column.optional
         self._place, self._time_place = place, time_place
         self._format = table.options.date_format or column.format
         self._rows = self._without_offset = self._at_midnight = 0
