@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, field_validator
 from adacost_bench.algorithms.base import Rounds
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.base.files import shipped
+from adacost_bench.base.task import Task
 from adacost_bench.config import comparison, document
 from adacost_bench.config.algorithm_entries import read_algorithms
 from adacost_bench.config.dataset_entries import COST_EXAMPLE, read_cost, read_datasets
@@ -75,6 +76,7 @@ def load(config: str | Path) -> Experiment:
     weighted = any(
         getattr(e.source, key, None) for e in entries for key in ("weight", "negatives_kept")
     )
+    classes = 3 if all(entry.cost.task is Task.MANY_CLASSES for entry in entries) else 2
     labels = [spec.label for spec in algorithms]
     return Experiment(
         name=scalars.name,
@@ -84,7 +86,7 @@ def load(config: str | Path) -> Experiment:
         split=_split(keys["split"]) if "split" in keys else CrossValidation(),
         rounds=scalars.rounds,
         algorithms=algorithms,
-        comparison=comparison.read_comparison(keys, labels, regression, weighted=weighted),
+        comparison=comparison.read_comparison(keys, labels, regression, classes, weighted),
         places={entry.source.label: entry.node.where for entry in entries},
         own_costs={entry.source.label: entry.cost for entry in entries if entry.cost is not cost},
         budget=_budget(keys["budget"], regression) if "budget" in keys else None,

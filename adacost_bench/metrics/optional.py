@@ -90,7 +90,12 @@ def _errors(predictions: Predictions) -> tuple[float, float]:
 
 
 _BY_NAME = (
-    _mean_over_splits("f1", "F1", "F1 is the harmonic mean of precision and recall.", _f1),
+    _mean_over_splits(
+        "f1",
+        "F1",
+        "F1 is the harmonic mean of precision and recall. Many classes have the mean of theirs.",
+        _f1,
+    ),
     _mean_over_splits(
         "g_mean", "G-mean", "G-mean is the geometric mean of the classes' recalls.", _g_mean
     ),
@@ -218,12 +223,20 @@ def _function_metric(keys: Mapping[str, Any], regression: bool) -> Metric:
 def check_metric(
     metric: Metric, regression: bool = False, classes: int = 2, weighted: bool = False
 ) -> None:
-    """Try a metric on made-up rows, so that one that cannot work is refused before any fit."""
+    """Try a metric on made-up rows, so that one that cannot work is refused before any fit.
+
+    Three `classes` stand for many.
+    """
     takes_scores = metric.keys is not None and metric.keys["of"] == "scores"
     if regression and not takes_scores and metric.name not in (*LOSSES, "expected_cost"):
         raise InputError(
             f"{metric.name} needs flags or probabilities, and squared-error has neither.",
             "Use a function of the scores, such as sklearn.metrics.mean_absolute_error.",
+        )
+    if metric.of_positives and classes > 2:
+        raise InputError(
+            f"{metric.name} is a metric of positives, and these data have many classes.",
+            "Use f1, g_mean, log_loss, brier or a function that takes many classes.",
         )
     if metric.keys is None:
         return

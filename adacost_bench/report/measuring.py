@@ -39,12 +39,13 @@ def compared(
     """
     regression = COST_MODELS[run.cost_model].regression
     known, config = chosen_metrics(run), dict(run.config)
+    classes = 3 if all(info.classes for info in run.datasets.values()) else 2
     new = []
     for entry in [*metrics, *filter(None, [rank_by])]:
         if entry not in LOSSES:
             metric = metric_of(entry, known.values(), regression)
             if known.get(metric.name) is not metric:
-                check_metric(metric, regression)
+                check_metric(metric, regression, classes)
                 new.append(metric)
             known[metric.name] = metric
     if known:

@@ -107,14 +107,39 @@ def test_what_one_more_place_is_worth():
 
 
 def test_the_confusion_table_is_in_money_with_right_answers_on_its_diagonal():
-    (table,) = TABLES["confusion"](Findings(fruit_run()))
+    table, counts = TABLES["confusion"](Findings(fruit_run()))
     assert table.header == ["True class", "b", "c", "a", "All actions"]
     assert table.rows == [
-        ["b", "0 (2)", "", "", "0 (2)"],
-        ["c", "", "0 (1)", "9 (1)", "9 (2)"],
-        ["a", "1 (1)", "", "0 (1)", "1 (2)"],
-        ["All classes", "1 (3)", "0 (1)", "9 (2)", "10 (6)"],
+        ["b", "0", "", "", "0"],
+        ["c", "", "0", "9", "9"],
+        ["a", "1", "", "0", "1"],
+        ["All classes", "1", "0", "9", "10"],
     ]
+    assert counts.rows[-1] == ["All classes", "3", "1", "2", "6"]
+
+
+def test_a_large_confusion_table_comes_after_its_costliest_cells():
+    names = tuple("abcdefghijk")
+    costs = ActionCosts(names, tuple(map(tuple, 1 - np.eye(11))), labels=names)
+    fit = scored(labelled([3, 3, 3, 5, 0]), np.eye(11)[[1, 1, 1, 2, 0]], cost_model=costs)
+    about = replace(FRUIT, classes=names, actions=names)
+    costliest, *_ = TABLES["confusion"](
+        Findings(run_of([("fruit", "x", [fit])], "actions", [about]))
+    )
+    assert costliest.rows == [["d", "b", "3", "3", "75.0"], ["f", "c", "1", "1", "25.0"]]
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        ("rank_by: roc_auc", "roc_auc is a metric of positives"),
+        ("metrics: [sklearn.metrics.f1_score]", "Target is multiclass"),
+    ],
+)
+def test_a_metric_for_two_classes_is_refused_before_any_job(keys, said, command, tmp_path):
+    config = "datasets: [iris]\ncost: {model: random-matrix}\nalgorithms: [adacost-mh]\n"
+    (tmp_path / "c.yaml").write_text(config + keys)
+    assert said in command("run c.yaml", status=2).stderr
 
 
 def test_savings_are_against_the_action_that_is_best_over_all_splits():

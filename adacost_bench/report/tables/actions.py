@@ -1,5 +1,7 @@
 """Rows and money by class and action, and the probabilities at which each action is cheapest."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -53,7 +55,7 @@ def confusion_tables(findings: Findings) -> list[Table]:
             if tally := findings.tally(case, label):
                 if tally.loss.size > _MAX_CELLS_READ_WHOLE:
                     tables.append(_costliest(findings, case, label, tally))
-                tables.append(_confusion(findings, case, label, tally))
+                tables += _confusion(findings, case, label, tally)
     return tables
 
 
@@ -114,33 +116,35 @@ def _ranges(findings: Findings, info: DatasetInfo) -> Table | None:
     )
 
 
-def _confusion(findings: Findings, case: Case, label: str, tally: Tally) -> Table:
+def _confusion(findings: Findings, case: Case, label: str, tally: Tally) -> list[Table]:
+    """One table in money, and the same in rows. A cell that has no rows is blank."""
     info = case.dataset
     order = list(range(len(info.actions)))
     if set(info.actions) == set(info.classes):  # The right answers then lie on the diagonal.
         order = [info.actions.index(name) for name in info.classes]
-    counts, loss = _with_totals(tally.rows[:, order]), _with_totals(tally.loss[:, order])
-    costliest = tally.loss.max()
+    counts = _with_totals(tally.rows[:, order])
+    money = _with_totals(tally.loss[:, order])
+    is_costliest = np.pad(money[:-1, :-1] == tally.loss.max(), (0, 1)) & (money > 0)
 
-    def cell(truth: int, action: int) -> str:
-        if not counts[truth, action]:
-            return ""
-        text = f"{amount(loss[truth, action])} ({_count(counts[truth, action])})"
-        is_total = truth == len(info.classes) or action == len(order)
-        return Bold(text) if loss[truth, action] == costliest > 0 and not is_total else text
+    def table(name: str, values: Floats, shown: Callable[[float], str]) -> Table:
+        def cell(truth: int, action: int) -> str:
+            text = shown(values[truth, action]) if counts[truth, action] else ""
+            return Bold(text) if is_costliest[truth, action] else text
 
-    *rows, totals = (
-        [name, *(cell(truth, action) for action in range(len(order) + 1))]
-        for truth, name in enumerate([*info.classes, "All classes"])
-    )
-    return Table(
-        f"Loss (and rows) by true class and action: {label} on {wording.case_name(case)}",
-        ["True class", *(info.actions[action] for action in order), "All actions"],
-        [rows, [totals]],
-        _notes(findings),
-        bold_means="the cell that cost most",
-        label=f"{findings.run.name}-{info.name}-{label}-confusion",
-    )
+        *rows, totals = (
+            [class_name, *(cell(truth, action) for action in range(len(order) + 1))]
+            for truth, class_name in enumerate([*info.classes, "All classes"])
+        )
+        return Table(
+            f"{name} by true class and action: {label} on {wording.case_name(case)}",
+            ["True class", *(info.actions[action] for action in order), "All actions"],
+            [rows, [totals]],
+            _notes(findings),
+            bold_means="the cell that cost most",
+            label=f"{findings.run.name}-{info.name}-{label}-confusion-{name.lower()}",
+        )
+
+    return [table("Loss", money, amount), table("Rows", counts, _count)]
 
 
 def _costliest(findings: Findings, case: Case, label: str, tally: Tally) -> Table:
@@ -179,7 +183,7 @@ def _with_totals(cells: Floats) -> Floats:
 
 def _count(rows: float) -> str:
     """Weights, repeats and means over settings make fractions of a row."""
-    return amount(rows) if rows < 10 else fixed(rows, 0)
+    return f"{rows:.2g}" if rows < 10 else fixed(rows, 0)
 
 
 def _span(low: float, high: float) -> str:
