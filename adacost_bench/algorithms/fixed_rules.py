@@ -18,6 +18,7 @@ from adacost_bench.datasets.rows import Rows
 from adacost_bench.learners.constant import ConstantFlag
 from adacost_bench.policies.rules import MAX_RULES, FixedRules, Rule, RuleOptions, check_order
 from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.by_class import ByClass, Softmax
 from adacost_bench.scorers.constant import Constant
 
 
@@ -69,4 +70,6 @@ class Rules(Algorithm):
 
 
 def _class_shares(rows: Rows) -> Scorer:
-    return Constant(float(np.average(rows.y, weights=rows.weights)), is_probability=True)
+    totals = np.bincount(rows.y, rows.weights, len(rows.classes) or 2)
+    shares = tuple(Constant(float(share), is_probability=True) for share in totals / totals.sum())
+    return Softmax(ByClass(shares), 1.0, (0.0,) * len(shares)) if rows.classes else shares[1]

@@ -21,6 +21,8 @@ from adacost_bench.scorers.componentwise import BoostingPath, ComponentwiseScore
 class ComponentwiseRegressor(RegressorMixin, ComponentwiseBoosting):
     """An additive model of a number, fitted by component-wise boosting with squared loss.
 
+    A constant or empty column gets no learner, and one with two values a line even under "spline".
+
     Parameters
     ----------
     n_estimators : The number of iterations; with `stopping`, the most that are tried.
@@ -90,6 +92,7 @@ class ComponentwiseClassifier(BinaryClassifier, ComponentwiseBoosting):
 
     The arguments and attributes are those of ComponentwiseRegressor. Gradient steps are short
     under this loss, above all for a rare class: `step="newton"` needs far fewer iterations.
+    If the training rows are of one class, the model predicts that class.
 
     >>> X, y = [[x] for x in range(100)], [int(x >= 70) for x in range(100)]
     >>> ComponentwiseClassifier(step="newton").fit(X, y).predict([[10], [90]]).tolist()

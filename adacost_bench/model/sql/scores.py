@@ -11,6 +11,7 @@ from adacost_bench.model.sql.inputs import ScorerColumns
 from adacost_bench.model.sql.steps import Steps
 from adacost_bench.scorers.additive import AdditiveScorer
 from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.by_class import ByClass, Softmax
 from adacost_bench.scorers.calibrated import Calibrated
 from adacost_bench.scorers.componentwise import ComponentwiseScorer
 from adacost_bench.scorers.constant import Constant
@@ -25,7 +26,23 @@ MAX_LOG_ODDS = 500  # PostgreSQL stops the query where EXP overflows or underflo
 
 
 def scores(scorer: Scorer, formulas: Formulas) -> list[str]:
+    match scorer:
+        case ByClass(members):
+            return [sql for member in members for sql in _unnormalised(member, formulas)]
+        case Softmax(inner, slope, intercepts):
+            pairs = zip(_unnormalised(inner, formulas), intercepts, strict=True)
+            lines = [f"{syntax.number(slope)} * {sql} + {syntax.number(own)}" for sql, own in pairs]
+            return softmax(lines, formulas.steps)
+        case Encoded(encoding, ByClass(members)):
+            return scores(ByClass(tuple(Encoded(encoding, one) for one in members)), formulas)
     return [score(scorer, formulas)]
+
+
+def _unnormalised(scorer: Scorer, formulas: Formulas) -> list[str]:
+    values = scores(scorer, formulas)
+    if not scorer.gives_probabilities:
+        return values
+    return [f"LN({syntax.double(value)} + {syntax.number(MIN_PROBABILITY)})" for value in values]
 
 
 def score(scorer: Scorer, formulas: Formulas) -> str:
@@ -45,6 +62,8 @@ def score(scorer: Scorer, formulas: Formulas) -> str:
         case Isotonic():
             chance = _interpolated(scorer, score(scorer.scorer, formulas), formulas.steps)
             return _log_odds(chance, MIN_PROBABILITY, formulas.steps)
+        case Encoded(_, Constant() as constant):
+            return score(constant, formulas)
         case Encoded(encoding, RuleList() as only):
             return _rule_list(only, ScorerColumns(formulas.feature, encoding.columns))
         case Encoded(_, WeightedVote() as vote) if found := rule_lists(scorer):
@@ -56,8 +75,8 @@ def score(scorer: Scorer, formulas: Formulas) -> str:
             return probability(log_odds, formulas.steps) if scorer.calibrated else log_odds
     raise InputError(
         "This kind of model cannot be exported as SQL.",
-        "Those that can are additive, cwb and models of rules (cripper, adacost and the other "
-        "boosters on a rule learner), alone or inside min-risk. Train one of them.",
+        "Those that can are additive, cwb and models of rules (fixed-rules, cripper, adacost and "
+        "the other boosters on a rule learner), alone or inside min-risk. Train one of them.",
     )
 
 

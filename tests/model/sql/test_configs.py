@@ -17,7 +17,7 @@ DATASET = """
 datasets:
   - file: payments.csv
     target: fraud
-    positive: 1
+    drop: grade
     date: day
     time_of_day: at
     time_zone: Europe/Paris
@@ -47,7 +47,9 @@ def payments(rows=300):
     )
     risk = (times.hour < 4) + 1.0 * (ages < 15) + (table.amount > 20 * table["items"])
     table.loc[::17, "opened"] = None
-    return table.assign(fraud=(risk + random.normal(0, 0.3, rows) > 1.2).astype(int))
+    risk += random.normal(0, 0.3, rows)
+    grade = pd.cut(risk, [-9, 0.6, 1.5, 9], labels=["good", 'so "so"', "bad"]).astype(str)
+    return table.assign(fraud=(risk > 1.2).astype(int), grade=grade)
 
 
 @pytest.fixture(scope="session")
@@ -56,8 +58,8 @@ def trained(tmp_path_factory):
     payments().to_csv(folder / "payments.csv", index=False)
 
     @cache
-    def model_of(*lines):
-        (folder / "c.yaml").write_text("\n".join([DATASET, *lines]))
+    def model_of(*lines, dataset=DATASET):
+        (folder / "c.yaml").write_text("\n".join([dataset, *lines]))
         experiment = config.load(folder / "c.yaml")
         prepared, (entry,) = prepare(experiment, experiment.datasets[0]), experiment.algorithms
         estimator = experiment.estimator(entry, 0)
@@ -124,6 +126,35 @@ def test_any_way_to_decide(engine, trained, lines):
     model = trained(*lines)
     expected = model.predict(payments())
     assert expected.iloc[:, -1].nunique() > 1
+    engine.assert_agrees(model, payments(), expected=expected)
+
+
+GRADES = """
+cost:
+  model: actions
+  actions:
+    good: {good: 0, bad: amount, other: 5}
+    so "so": {so "so": 0, other: 0.2 * amount}
+    bad: {bad: 0, other: 9}
+"""
+FEW_BAD = "budget: {action: bad, flags: 9, per: day}"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("algorithms: [{name: adacost-mh, rounds: 3}]",),
+        ("algorithms: [{name: adacost-mr, rounds: 3}]", FEW_BAD),
+        ("algorithms: [{name: fixed-rules, rules: [{when: night, action: bad}, {action: good}]}]",),
+    ],
+    ids=["votes", "votes-budget", "rules"],
+)
+def test_many_classes(engine, trained, lines):
+    graded = DATASET.replace("target: fraud", "target: grade").replace("drop: grade", "drop: fraud")
+    model = trained(GRADES, *lines, dataset=graded)
+    expected = model.predict(payments())
+    assert expected.shape[1] == 4
+    assert expected.action.nunique() > 1
     engine.assert_agrees(model, payments(), expected=expected)
 
 
