@@ -15,6 +15,18 @@ logger = logging.getLogger(__name__)
 @click.command("evaluate")
 @click.argument("model", type=PATH)
 @click.argument("table", type=PATH)
+@click.option(
+    "--against",
+    type=PATH,
+    metavar="OTHER_MODEL",
+    help="Also say whether MODEL loses less than this one, such as the model in service.",
+)
+@click.option(
+    "--segments",
+    multiple=True,
+    metavar="COLUMN",
+    help="Give the loss and the rates for each of its values. It may be given several times.",
+)
 @HISTORY
 @RELATED
 @click.option(
@@ -25,6 +37,8 @@ logger = logging.getLogger(__name__)
 def evaluate_model(
     model: Path,
     table: Path,
+    against: Path | None,
+    segments: tuple[str, ...],
     history: tuple[Path, ...],
     related: dict[str, Path],
     out: Path | None,
@@ -40,10 +54,14 @@ def evaluate_model(
     from adacost_bench.service.prediction.inputs import OtherFiles
 
     opened = model_file.load(model, trust=trust)
+    rival = None
+    if against:
+        name = str(against) if against.name == model.name else against.name
+        rival = evaluation.Rival(model_file.load(against, trust=trust), name)
     out = out or Path("results", f"evaluation-{table.name.partition('.')[0]}")
     others = OtherFiles(history, related)
-    evaluation.check_folder(out, [model, table, *others.paths])
-    found = evaluation.evaluate(opened, table, others, reading)
+    evaluation.check_folder(out, [model, against or model, table, *others.paths])
+    found = evaluation.evaluate(opened, table, others, reading, against=rival, segments=segments)
     for warning in found.warnings:
         logger.warning("%s", warning)
     click.echo(evaluation.terminal(found, sys.stdout.isatty()))

@@ -1,4 +1,4 @@
-"""The keys that say how algorithms are compared: `metrics`, `rank_by` and `baseline`."""
+"""The keys that say how algorithms are compared: `metrics`, `rank_by`, `baseline`, `segments`."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -10,20 +10,26 @@ from adacost_bench.config.validation import check_labels
 from adacost_bench.metrics.metric import Metric
 from adacost_bench.metrics.optional import LOSSES, check_metric, metric_of
 
-KEYS = ("metrics", "rank_by", "baseline")
+KEYS = ("metrics", "rank_by", "baseline", "segments")
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """None of this is a part of a job, so a change to it reruns nothing."""
+    """Only `segments` is a part of a job, so a change to the rest reruns nothing."""
 
     metrics: tuple[Metric, ...] = ()  # With that of `rank_by`.
     rank_by: str | None = None  # None for the loss.
     baseline: str | None = None  # An algorithm's label.
+    segments: tuple[str, ...] = ()  # The columns whose groups are measured apart.
 
     def config_keys(self) -> dict[str, Any]:
         metrics = [metric.keys or metric.name for metric in self.metrics]
-        return {"metrics": metrics or None, "rank_by": self.rank_by, "baseline": self.baseline}
+        return {
+            "metrics": metrics or None,
+            "rank_by": self.rank_by,
+            "baseline": self.baseline,
+            "segments": list(self.segments) or None,
+        }
 
 
 def read_comparison(
@@ -56,7 +62,15 @@ def read_comparison(
             nodes.append(keys["rank_by"])
     check_labels([metric.name.casefold() for metric in metrics], nodes, "metric")
     baseline = _baseline(keys["baseline"], labels) if "baseline" in keys else None
-    return Comparison(tuple(metrics), rank_by, baseline)
+    segments = _segments(keys["segments"]) if "segments" in keys else ()
+    return Comparison(tuple(metrics), rank_by, baseline, segments)
+
+
+def _segments(node: Node) -> tuple[str, ...]:
+    for entry in node.items():
+        if not entry.is_scalar or entry.value is None:
+            raise entry.error("segments must name columns.", "Write segments: [country, channel].")
+    return tuple(dict.fromkeys(entry.text for entry in node.items()))
 
 
 def _baseline(node: Node, labels: Collection[str]) -> str:

@@ -71,7 +71,11 @@ class Experiment:
         conditions = [rule.when for rule in (*self.overrides, *own) if rule.when]
         if isinstance(source, FileSource):
             return source.load(
-                cost.texts, needs_amount=cost.reads_amount, task=cost.task, conditions=conditions
+                cost.texts,
+                needs_amount=cost.reads_amount,
+                task=cost.task,
+                conditions=conditions,
+                segments=self.comparison.segments,
             )
         if source.own_cost and source.label not in self.own_costs:
             logger.warning(

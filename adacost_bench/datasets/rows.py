@@ -24,6 +24,7 @@ class Rows:
     labelled: BoolArray | None = None  # False where no label has come in, and `y` means nothing.
     label_delay: np.timedelta64 | None = None  # A label is known this long after its row's date.
     classes: tuple[str, ...] = ()  # The target's labels, where there are many classes.
+    segments: pd.DataFrame | None = None  # The columns whose groups a report tells apart.
 
     def __len__(self) -> int:
         return len(self.y)
@@ -39,10 +40,18 @@ class Rows:
             return Task.MANY_CLASSES
         return Task.TWO_CLASSES if self.y.dtype == bool else Task.REGRESSION
 
+    @property
+    def blocks(self) -> Indices | None:
+        """A number for each row's group or else its day. An interval draws such rows together."""
+        if self.groups is None and self.dates is not None:
+            return self.dates.astype("datetime64[D]").astype(np.intp)
+        return self.groups
+
     def take(self, indices: Indices) -> "Rows":
         def of(values: np.ndarray | None) -> np.ndarray | None:
             return None if values is None else np.asarray(values)[indices]
 
+        segments = self.segments
         return Rows(
             X=self.X.take(indices).reset_index(drop=True),
             y=np.asarray(self.y)[indices],
@@ -53,4 +62,5 @@ class Rows:
             labelled=of(self.labelled),
             label_delay=self.label_delay,
             classes=self.classes,
+            segments=None if segments is None else segments.take(indices).reset_index(drop=True),
         )

@@ -1,6 +1,7 @@
 """A model's `Result` on some labelled rows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.costs import CostModel, Costs
 from adacost_bench.datasets.rows import Rows
+from adacost_bench.metrics import segments
 from adacost_bench.metrics.daily import by_day
 from adacost_bench.metrics.decisions import Decisions, ratio_variance
 from adacost_bench.metrics.overrides import override_totals
@@ -27,25 +29,34 @@ def result_of(
     if (policy := model.policy) is None:
         weights = np.ones(len(rows)) if rows.weights is None else np.asarray(rows.weights)
         figures, answers = _squared_errors(model, rows, weights, training_mean)
-        stored = Answers(np.asarray(places), rows.y, weights=rows.weights, **answers)
+        stored = Answers(
+            np.asarray(places), rows.y, weights=rows.weights, blocks=rows.blocks, **answers
+        )
+        squares = np.square(rows.y - stored.scores)
+        figures["segments"] = _segments(rows, lambda: {segments.LOSS: (squares, 1.0)})
         return Result(None, test_rows=len(places), answers=stored, **figures, **facts)
     by_round = (
         Decisions(policy, scored, policy.actions(scored), rows.y)
         for scored in model.score_by_round(rows)
     )
-    return result_of_decisions(model.cost_model, by_round, places, **facts)
+    return result_of_decisions(model.cost_model, by_round, places, rows, **facts)
 
 
 def result_of_decisions(
-    cost_model: CostModel, by_round: Iterable[Decisions], places: Indices, **facts: Any
+    cost_model: CostModel,
+    by_round: Iterable[Decisions],
+    places: Indices,
+    rows: Rows | None = None,
+    **facts: Any,
 ) -> Result:
+    """`rows` add their segments and their blocks."""
     rounds: dict[str, Any] = {"loss": [], "excess": [], "flagged": [], "errors": []}
     for last in by_round:
         rounds["loss"].append(float(last.losses.sum()))
         rounds["excess"].append(float(last.mistake_costs.sum()))
         rounds["flagged"].append(float(last.weights @ (last.actions != 0)))
         rounds["errors"].append(float(last.weights @ last.mistaken))
-    scored = last.scored
+    scored, answers = last.scored, _answers(last, places, cost_model.names_actions)
     return Result(
         setting=cost_model.setting,
         test_rows=len(places),
@@ -53,10 +64,18 @@ def result_of_decisions(
         loss_flag_none=float(last.flag_none.sum()),
         loss_flag_all=float(last.flag_all.sum()),
         totals=_totals(last) | _one_more_place(last) | override_totals(last),
-        answers=_answers(last, places, cost_model.names_actions),
+        segments=_segments(rows, lambda: segments.decision_measures(cost_model, last)),
+        answers=replace(answers, blocks=None if rows is None else rows.blocks),
         **rounds,
         **facts,
     )
+
+
+def _segments(rows: Rows | None, measures: Callable[[], segments.Measures]) -> dict[str, list[Any]]:
+    if rows is None or rows.segments is None:
+        return {}
+    sums = segments.block_sums(rows.segments, measures(), rows.weights, rows.blocks)
+    return {str(name): values.tolist() for name, values in segments.group_sums(sums).items()}
 
 
 def _answers(decisions: Decisions, places: Indices, names_actions: bool) -> Answers:

@@ -8,12 +8,11 @@ from adacost_bench.base.arrays import Indices
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.task import Task, score_columns
 from adacost_bench.costs import CostModel
-from adacost_bench.formatting.text import counted
 from adacost_bench.model.batches import BatchReader, feature_columns
-from adacost_bench.model.feed_check import flag_rate_warning
+from adacost_bench.model.deciding import DecisionStream
 from adacost_bench.model.fitted import FittedModel
 from adacost_bench.model.inputs import OtherTables
-from adacost_bench.policies import Policy, ScoredRows
+from adacost_bench.policies import ScoredRows
 from adacost_bench.tables.chunk import ChunkSource
 from adacost_bench.tables.features import Features
 from adacost_bench.tables.stream import Batch
@@ -24,8 +23,8 @@ AnswerColumns = dict[str, np.ndarray]
 _TYPES = {"flag": np.int64, "action": object, "reason": object}
 
 
-class AnswerStream:
-    """Iterate once, and then ask for the counts and the findings."""
+class AnswerStream(DecisionStream):
+    """The decisions as the columns that `predict` adds."""
 
     def __init__(
         self,
@@ -39,69 +38,20 @@ class AnswerStream:
     ) -> None:
         self._shown = model.recipe.names if features else ()
         self.names = [*answer_names(model.cost_model, reasons, saving), *self._shown]
-        self.rows = self._worth_a_flag = self._refunds = 0
-        self.action_counts = np.zeros(len(model.cost_model.actions), np.int64)
-        self.reader = BatchReader(model.inputs, model.schema_for_answers, table, others)
-        self._model = model
+        super().__init__(model, BatchReader(model.inputs, model.schema_for_answers, table, others))
 
     def __iter__(self) -> Iterator[tuple[Batch, AnswerColumns]]:
-        for batch, columns in self._answered():
+        for batch, scored, choices in self.decided():
+            if scored is None:
+                columns = {"prediction": choices}
+            else:
+                columns = answer_columns(self._model, self.names, batch.features, scored, choices)
             yield batch, columns | feature_columns(batch.features, self._shown)
-
-    def _answered(self) -> Iterator[tuple[Batch, AnswerColumns]]:
-        policy = self._model.policy
-        if policy is None:
-            for batch in self.reader:
-                self.rows += len(batch)
-                yield batch, {"prediction": self._model.scorer.scores(batch.features)}
-        elif policy.budgets:
-            yield from self._within_budget(policy)
-        else:
-            for batch in self.reader:
-                yield batch, self._columns(batch, *self._decided(batch, policy))
-
-    @property
-    def flagged(self) -> int:
-        return int(self.action_counts[1:].sum())
 
     @property
     def empty(self) -> AnswerColumns:
         """The columns for a table without rows."""
         return {name: np.empty(0, _TYPES.get(name, np.float64)) for name in self.names}
-
-    def findings(self) -> tuple[list[str], list[str]]:
-        """Warnings that the answers may be wrong, and notes on what is ordinary."""
-        warnings, notes = self.reader.findings()
-        if flag_rate := flag_rate_warning(self._model.profile, self._worth_a_flag, self.rows):
-            warnings.append(flag_rate)
-        if self._refunds:
-            rows = counted(self._refunds, "row")
-            notes.append(f"The amount is negative in {rows}. A refund is never flagged.")
-        if self._worth_a_flag > self.flagged:
-            rows = counted(self._worth_a_flag, "row")
-            notes.append(f"Without the budget, the model would flag {rows}.")
-        return warnings, notes
-
-    def _within_budget(self, budget: Policy) -> Iterator[tuple[Batch, AnswerColumns]]:
-        """A period's rows may lie anywhere in the table, so it is read twice."""
-        parts = [self._decided(batch, budget.without_budget)[0] for batch in self.reader]
-        if parts:
-            ends = np.cumsum([len(part) for part in parts])
-            each = np.split(budget.actions(ScoredRows.joined(parts, budget.columns)), ends[:-1])
-            for batch, scored, actions in zip(self.reader, parts, each, strict=True):
-                yield batch, self._columns(batch, scored, actions)
-
-    def _decided(self, batch: Batch, policy: Policy) -> tuple[ScoredRows, Indices]:
-        scored = self._model.score_features(batch.features, self.reader.costs(batch), batch)
-        actions = policy.actions(scored)
-        self.rows += len(batch)
-        self._worth_a_flag += int(np.count_nonzero(actions))
-        self._refunds += self._model.cost_model.refunds(batch.cost_columns)
-        return scored, actions
-
-    def _columns(self, batch: Batch, scored: ScoredRows, actions: Indices) -> AnswerColumns:
-        self.action_counts += np.bincount(actions, minlength=len(self.action_counts))
-        return answer_columns(self._model, self.names, batch.features, scored, actions)
 
 
 def answer_names(costs: CostModel, reasons: bool = False, saving: bool = False) -> list[str]:

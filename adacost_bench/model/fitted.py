@@ -89,15 +89,15 @@ class FittedModel:
     def score_features(
         self, features: Features, costs: CostTable, rows: Rows | Batch
     ) -> ScoredRows:
-        return self._scored(self.scorer.scores(features), features, costs, rows)
+        return self.with_scores(self.scorer.scores(features), features, costs, rows)
 
     def score_by_round(self, rows: Rows) -> Iterator[ScoredRows]:
         """As `score` would give them after each round. A learner without rounds has one."""
         features, costs = Features.of(rows.X), self.cost_model.costs(rows.cost_columns)
         for scores in self.scorer.staged_scores(features):
-            yield self._scored(scores, features, costs, rows)
+            yield self.with_scores(scores, features, costs, rows)
 
-    def _scored(
+    def with_scores(
         self, scores: Floats, features: Features, costs: CostTable, rows: Rows | Batch
     ) -> ScoredRows:
         return ScoredRows(

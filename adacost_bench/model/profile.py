@@ -51,6 +51,11 @@ class ColumnProfile:
 
     def shares_of(self, values: pd.Series | Floats, weights: Floats | None = None) -> Floats:
         """The share of some rows in each bin."""
+        counts = self.counts_of(values, weights)
+        shares: Floats = counts / counts.sum()
+        return shares
+
+    def counts_of(self, values: pd.Series | Floats, weights: Floats | None = None) -> np.ndarray:
         if self.categories is None:
             rest = len(self.edges)
             bins = np.searchsorted(self.edges, values)
@@ -59,13 +64,11 @@ class ColumnProfile:
             bins = pd.Index(self.categories, dtype=object).get_indexer(pd.Index(values))
             bins[bins < 0] = rest
         bins[np.asarray(pd.isna(values))] = rest + 1
-        totals = np.bincount(bins, weights, minlength=rest + 2)
-        shares: Floats = totals / totals.sum()
-        return shares
+        return np.bincount(bins, weights, minlength=rest + 2)
 
-    def psi(self, values: pd.Series | Floats, weights: Floats | None = None) -> float:
-        """The population stability index of some rows against the training rows."""
-        now = np.maximum(self.shares_of(values, weights), _EMPTY_BIN)
+    def psi(self, counts: np.ndarray) -> float:
+        """The population stability index of some rows, from `counts_of` them."""
+        now = np.maximum(counts / counts.sum(), _EMPTY_BIN)
         then = np.maximum(self.shares, _EMPTY_BIN)
         return float(((now - then) * np.log(now / then)).sum())
 

@@ -57,6 +57,16 @@ class ScoredRows:
         """What the best of the other actions is expected to save against the first."""
         return self.savings[:, 1:].max(axis=1)
 
+    def take(self, indices: Indices, columns: Sequence[str] = ()) -> "ScoredRows":
+        """Some of the rows, with only these of their columns."""
+        arrays = self.own_flags, self.dates, self.weights
+        own_flags, dates, weights = (None if each is None else each[indices] for each in arrays)
+        return ScoredRows(
+            *(self.scores[indices], self.are_probabilities, self.costs[indices]),
+            *(own_flags, dates, weights),
+            {name: pd.Series(self.columns[name]).take(indices) for name in columns},
+        )
+
     @classmethod
     def joined(cls, parts: Sequence["ScoredRows"], columns: Sequence[str] = ()) -> "ScoredRows":
         """Several batches as one, with only these of their columns."""

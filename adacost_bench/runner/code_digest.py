@@ -25,7 +25,7 @@ _NOT_LEARNERS = ("sklearn.base", "sklearn.utils", "sklearn.exceptions")
 _CARRIERS = ("datasets", "model", "runner")
 _NOT_RUN_BY_A_JOB = (
     *("tables", "history", "features", "splits"),
-    *("model.answers", "model.reading", "model.profile", "model.reasons", "model.live"),
+    *("model.answers", "model.deciding", "model.profile", "model.reasons", "model.live"),
 )
 
 _parsing = threading.Lock()  # In Python 3.11, `ast.parse` can fail if another thread is in it.

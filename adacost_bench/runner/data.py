@@ -19,6 +19,7 @@ from adacost_bench.datasets.rows import Rows
 from adacost_bench.features import Recipe
 from adacost_bench.features.training import with_derived, with_features
 from adacost_bench.runner import fingerprint
+from adacost_bench.runner.segments import with_segments
 from adacost_bench.tables.schema import Schema
 
 logger = logging.getLogger(__name__)
@@ -48,9 +49,10 @@ def prepare(experiment: Experiment, source: Source) -> Prepared:
         _check_algorithms(experiment, cost_models[0])
         caveats = list(_cost_caveats(dataset.name, known, cost_models))
         dataset = replace(dataset, caveat=" ".join([dataset.caveat, *caveats]).strip())
-    if isinstance(source, BuiltinSet):
-        return Prepared(dataset, Recipe(), cost_models)
-    return Prepared(*with_features(dataset, source), cost_models)
+    recipe = Recipe()
+    if not isinstance(source, BuiltinSet):
+        dataset, recipe = with_features(dataset, source)
+    return Prepared(with_segments(dataset, experiment.comparison.segments), recipe, cost_models)
 
 
 def seed_of(experiment: Experiment, source: Source, y: np.ndarray, split: str = "") -> int:

@@ -20,6 +20,7 @@ class Answers:
     # With many classes, the class that the action names. None if it names none, and for regression.
     flags: np.ndarray | None = None
     weights: Floats | None = None  # Only figures read them, so they are stored to three digits.
+    blocks: Indices | None = None  # As `Rows.blocks`.
     are_probabilities: bool = False
     # An entry for each row that was decided wrongly: its cost factor times its weight.
     mistake_costs: Floats | None = None

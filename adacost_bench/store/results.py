@@ -36,6 +36,7 @@ class Result:
     choice: str = ""  # What an algorithm that chooses for itself chose.
     # Format 1 has none of what follows.
     totals: dict[str, float] = field(default_factory=dict)  # Sums that the metrics are made of.
+    segments: dict[str, list[Any]] = field(default_factory=dict)  # `group_sums`, by column.
     answers: Answers | None = field(default=None, compare=False)  # Left out by `Folder.results`.
 
 
@@ -91,6 +92,8 @@ class Run:
     policies: dict[str, str] = field(default_factory=dict)  # How each label decides, in words.
     # For each cell and split, what reads its answers from the folder. Format 1 has none.
     readers: dict[Cell, dict[str, Callable[[], Answers]]] = field(default_factory=dict)
+    # For each cell, each split's `Result.segments`. Empty without `segments` in the config.
+    segments: dict[Cell, list[dict[str, list[Any]]]] = field(default_factory=dict)
 
     def answers(self, cell: Cell) -> Iterator[tuple[str, Answers]]:
         """Each split's name and answers, read one at a time."""

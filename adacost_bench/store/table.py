@@ -17,6 +17,7 @@ from adacost_bench.store.manifest import Entry, Manifest
 from adacost_bench.store.results import Cell, Result, Run
 
 _BY_ROUND = ("loss", "excess", "flagged", "errors", "training_cost", "bound")
+_NOT_COLUMNS = ("totals", "segments", "answers")
 _TYPES = {"train_rows": int, "test_rows": int, "skipped_rounds": int, "choice": "str"}
 
 
@@ -33,6 +34,7 @@ def open_run(path: str | Path) -> Run:
     folder = Folder(Path(path))
     manifest = folder.manifest()
     scored, missing = [], list(manifest.unavailable)
+    segments = {}
     readers: dict[Cell, dict[str, Callable[[], Answers]]] = defaultdict(dict)
     for (dataset, setting, algorithm), cell in _cells(folder, manifest).items():
         if cell.lacking:
@@ -40,6 +42,8 @@ def open_run(path: str | Path) -> Run:
             missing.append(f"{name}: {_why(cell, manifest)}")
             continue
         scored.extend(cell.done)
+        if sums := [result.segments for _, result in cell.done if result.segments]:
+            segments[dataset, setting, algorithm] = sums
         for entry, result in cell.done:
             if result.totals:  # They came with the answers, in format 2.
                 read = partial(folder.job(entry.key).answers, setting)
@@ -56,6 +60,7 @@ def open_run(path: str | Path) -> Run:
         manifest.cost_blind,
         manifest.policies,
         dict(readers),
+        segments,
     )
 
 
@@ -94,7 +99,7 @@ def long_table(scored: list[tuple[Entry, Result]]) -> pd.DataFrame:
     }
     columns["round"] = np.arange(rounds.sum()) - np.repeat(rounds.cumsum() - rounds, rounds) + 1
     columns["final"] = columns["round"] == np.repeat(rounds, rounds)
-    for name in (each.name for each in fields(Result) if each.name not in ("totals", "answers")):
+    for name in (each.name for each in fields(Result) if each.name not in _NOT_COLUMNS):
         values = [getattr(result, name) for _, result in scored]
         if name in _BY_ROUND:
             lists = (

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -87,6 +87,7 @@ class ClassColumn:
 
 FeatureColumn = NumberColumn | TextColumn
 Column = NumberColumn | TextColumn | DateColumn
+AnyColumn = TypeVar("AnyColumn", bound=Column)
 OptionValue = str | int | bool | tuple[str, ...]
 
 
@@ -107,6 +108,9 @@ class Schema:
     negatives_kept: float | None = None
     label_delay_seconds: float | None = None
     inputs: tuple[Column, ...] = ()  # Read to work features out, and no features themselves.
+    # Only `evaluate` reads these, and a later table may lack them.
+    segments: tuple[TextColumn, ...] = ()
+    group: str | None = None
 
     @classmethod
     def of(cls, X: pd.DataFrame, cost_columns: pd.DataFrame) -> Self:
@@ -136,7 +140,8 @@ class Schema:
         """With the categories of these training rows."""
         features = tuple(column.trained_on(X[column.name]) for column in self.features)
         costs, inputs = (tuple(map(_without_ids, group)) for group in (self.costs, self.inputs))
-        return replace(self, features=features, costs=costs, inputs=inputs)
+        segments = tuple(map(_without_ids, self.segments))
+        return replace(self, features=features, costs=costs, inputs=inputs, segments=segments)
 
     @property
     def columns(self) -> Columns:
@@ -152,7 +157,7 @@ class Schema:
         return None if seconds is None else np.timedelta64(round(seconds * 1e6), "us")
 
 
-def _without_ids(column: Column) -> Column:
+def _without_ids(column: AnyColumn) -> AnyColumn:
     """A model file holds no list of customers."""
     if isinstance(column, TextColumn) and len(column.categories) > MANY_CATEGORIES:
         return replace(column, categories=(), variants=())

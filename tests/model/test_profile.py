@@ -44,7 +44,9 @@ def test_psi_is_as_worked_out_by_hand():
     profile = ColumnProfile.of("x", values, np.array([1, 3, 4, 2.0]))
     assert (profile.edges, profile.shares) == ((1, 2), (0.4, 0.4, 0, 0.2))
     later = np.array([1, 2, 2, 2, np.nan])
-    assert profile.psi(later) == pytest.approx(-0.2 * np.log(0.5) + 0.2 * np.log(1.5))
+    assert profile.psi(profile.counts_of(later)) == pytest.approx(
+        -0.2 * np.log(0.5) + 0.2 * np.log(1.5)
+    )
 
 
 def test_rare_categories_are_not_named():

@@ -119,14 +119,16 @@ def test_splits_in_time_keep_their_order_beyond_the_ninth():
     assert table["test"].item() == "Diebold-Mariano test"
 
 
-def test_one_test_set_is_compared_row_by_row():
+def test_one_test_set_is_compared_day_by_day():
     run = scored_run(splits=1, split_kind="holdout")
     (row,) = Findings(run).differences().itertuples()
     blunt, sharp = (answers.excess for cell in run.readers for _, answers in run.answers(cell))
     percent = 100 / run.table["reference_excess"].iloc[0]
     assert row.difference == pytest.approx((blunt - sharp).sum() * percent)
-    error = (blunt - sharp).std() * math.sqrt(400) * percent
-    assert row.high - row.low == pytest.approx(2 * 1.96 * error, rel=0.1)
+    by_day = pd.Series(blunt - sharp).groupby(payments(400, 0, days=4)[0].dates.astype("M8[D]"))
+    residuals = by_day.sum() - by_day.size() * (blunt - sharp).mean()
+    margin = stats.t.ppf(0.975, 3) * residuals.std() * math.sqrt(4) * percent
+    assert row.high - row.low == pytest.approx(2 * margin)
 
 
 def test_the_interval_of_savings_on_one_test_set_agrees_with_a_bootstrap():

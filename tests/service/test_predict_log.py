@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from adacost_bench import cli, load_model
 from adacost_bench.base.errors import DataWarning
 from adacost_bench.model.inputs import OtherTables
-from adacost_bench.model.reading import read_rows
+from adacost_bench.service.evaluation.later_table import LaterTable
 from adacost_bench.tables import ReadOptions, cells, stream
 from adacost_bench.tables.frames import FrameTable
 
@@ -105,13 +105,12 @@ def test_rows_for_evaluation_score_as_predict_does(path):
     model, table = load_model(path), log(1)
     later = table[table.time.dt.day > 10].copy()
     later.iloc[:3, 3] = ["", "pending", "TRUE"]
-    rows, warnings = read_rows(
-        model, FrameTable(later, ReadOptions()), OtherTables([FrameTable(table, ReadOptions())])
-    )
-    assert rows.labelled.tolist() == [False, False] + [True] * (len(later) - 2)
-    assert rows.y[2:].tolist() == [True, *(later.fraud[3:] == "yes")]
-    assert (rows.dates == later.time).all()
-    assert ["such as 'pending', in 1 row" in warning for warning in warnings] == [True]
+    history = OtherTables([FrameTable(table, ReadOptions())])
+    (rows,) = read = LaterTable(model, FrameTable(later, ReadOptions()), history)
+    assert rows.labelled.tolist() == list(range(2, len(later)))
+    assert rows.y.tolist() == [True, *(later.fraud[3:] == "yes")]
+    assert (rows.batch.dates == later.time).all()
+    assert "such as 'pending', in 1 row" in read.warnings()[0]
     with pytest.warns(DataWarning, match="pending"):
         expected = model.predict(later, history=table)
-    assert model.policy.flags(model.score(rows)).tolist() == expected.flag.tolist()
+    assert rows.choices.tolist() == expected.flag.tolist()

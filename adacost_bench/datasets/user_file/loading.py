@@ -48,6 +48,7 @@ class Needs:
     conditions: Sequence[Formula] = ()  # Of rules and overrides.
     formula_columns: Mapping[str, Kind] = field(default_factory=dict)  # More for `Schema.costs`.
     inputs: Mapping[str, Kind] = field(default_factory=dict)  # For `Schema.inputs`.
+    segments: Sequence[str] = ()  # Those that the file lacks may be worked out later.
 
 
 def load_dataset(keys: FileKeys, needs: Needs) -> Dataset:
@@ -103,7 +104,14 @@ def _infer_schema(
         costs.setdefault(asked, request(asked, kind))
     inputs = {asked: request(asked, kind) for asked, kind in needs.inputs.items()}
     inputs |= {asked: (name, Kind.NUMBER) for asked, name in roles.measures.items()}
-    inference = Inference(tables, [*kinds.items(), *costs.values(), *inputs.values()])
+    segments = {
+        asked: (table.names[table.find(asked, "segments")], Kind.TEXT)
+        for asked in needs.segments
+        if asked not in keys.derive
+        and (table.matches(asked) or not (keys.related or keys.calendar))
+    }
+    asked_for = (*costs.values(), *inputs.values(), *segments.values())
+    inference = Inference(tables, [*kinds.items(), *asked_for])
     names = _features(keys, roles, inference, {name for name, _ in (costs | inputs).values()})
     features = [
         inference.column(name, kinds[name], keep_case=name in roles.keep_case) for name in names
@@ -124,6 +132,11 @@ def _infer_schema(
         features=tuple(column for column in features if not isinstance(column, DateColumn)),
         costs=tuple(column(asked, *wanted) for asked, wanted in costs.items()),
         inputs=tuple(column(asked, *wanted) for asked, wanted in inputs.items()),
+        segments=tuple(
+            replace(inference.text(name, keep_case=name in roles.keep_case), name=asked)
+            for asked, (name, _) in segments.items()
+        ),
+        group=roles.group,
         amount=roles.amount,
         date=date,
         entities=tuple(TextColumn(asked, keep_case=True) for asked in roles.entities),
@@ -163,8 +176,10 @@ class _Loader:
         self.keys, self.roles, self.schema = keys, roles, schema
         groups = (TextColumn(roles.group, keep_case=True),) if roles.group else ()
         weights = (schema.weight,) if schema.weight else ()  # Training has its own rule for them.
+        # A segment that is read for another reason too keeps that reading.
+        inputs = {column.name: column for column in schema.segments + schema.inputs + weights}
         wanted = replace(
-            schema, entities=schema.entities + groups, inputs=schema.inputs + weights, weight=None
+            schema, entities=schema.entities + groups, inputs=tuple(inputs.values()), weight=None
         )
         self.table = WholeTable(tables, wanted)
 
@@ -198,11 +213,13 @@ class _Loader:
             label_delay=keys.label_delay.delta if keys.label_delay else None,
             is_test=np.arange(len(table)) >= table.starts[1] if keys.test_file else None,
             entities=pd.DataFrame(entities) if entities else None,
-            inputs=table.inputs[[column.name for column in schema.inputs]]
-            if schema.inputs
-            else None,
+            inputs=self._columns(schema.inputs),
+            segments=self._columns(schema.segments),
             schema=schema,
         )
+
+    def _columns(self, columns: Sequence[Column]) -> pd.DataFrame | None:
+        return self.table.inputs[[column.name for column in columns]] if columns else None
 
     def _warn_of_stray_dates(self, name: str) -> None:
         if len(strays := stray_dates(self.table.dates)):

@@ -30,6 +30,7 @@ class FileSource(FileKeys):
         task: Task | None = None,
         formula_columns: Mapping[str, Kind] | None = None,
         inputs: Mapping[str, Kind] | None = None,
+        segments: Sequence[str] = (),
     ) -> Dataset:
         """Read the file, and log what was read. A cost column is a name or a formula.
 
@@ -39,7 +40,13 @@ class FileSource(FileKeys):
         """
         task = task or (Task.REGRESSION if regression else Task.TWO_CLASSES)
         needs = Needs(
-            cost_columns, task, needs_amount, conditions, formula_columns or {}, inputs or {}
+            cost_columns,
+            task,
+            needs_amount,
+            conditions,
+            formula_columns or {},
+            inputs or {},
+            segments,
         )
         return load_dataset(self, needs)
 

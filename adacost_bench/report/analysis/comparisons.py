@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from adacost_bench.base.arrays import Floats
+from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.report import statistics
 from adacost_bench.report.analysis.cases import Case, ratio_by_split
 from adacost_bench.report.statistics import LEVEL, PairedTest
@@ -116,7 +116,9 @@ def pct_loss_interval(run: Run, case: Case, label: str) -> PairedTest:
     excess, reference = case.fits_of(label)[["excess", "reference_excess"]].to_numpy().T
     test = _over_splits(case, 100 * ratio_by_split(excess, reference))
     if case.comparison == "single" and label in (by_row := _by_row(run, case)):
-        test = replace(statistics.paired_bootstrap(by_row[label]), mean=test.mean)
+        test = replace(
+            statistics.paired_bootstrap(by_row[label], _blocks(run, case)), mean=test.mean
+        )
     return test.within(0 if excess.min() >= 0 else np.nan, _widest_gap(case))
 
 
@@ -125,14 +127,14 @@ def _differences(run: Run, case: Case, pairs: list[Pair]) -> list[Difference]:
     if not case.rank_by:
         by_row = _by_row(run, case) if case.comparison == "single" else {}
         widest = float(np.mean([_widest_gap(part) for part in case.parts]))
-    differences = []
+    differences, blocks = [], _blocks(run, case) if by_row else None
     for first, second in pairs:
         if first in values and second in values:
             gaps = values[first] - values[second]
             gaps[np.abs(gaps) < _ROUNDING] = 0
             test = _over_splits(case, gaps)
             if {first, second} <= by_row.keys() and not math.isnan(test.mean):
-                rows = statistics.paired_bootstrap(by_row[first] - by_row[second])
+                rows = statistics.paired_bootstrap(by_row[first] - by_row[second], blocks)
                 test = replace(rows, mean=test.mean)  # Stored rows have fewer digits.
             test = test.within(-widest, widest)
             splits = statistics.win_tie_loss(case.sign * gaps)
@@ -160,6 +162,12 @@ def _by_row(run: Run, case: Case) -> dict[str, Floats]:
         for label in case.by_split
         if case.cell(label) in run.readers
     }
+
+
+def _blocks(run: Run, case: Case) -> Indices | None:
+    """The groups or days of the only test set's rows."""
+    stored = (run.answers(case.parts[0].cell(label)) for label in case.by_split)
+    return next((answers.blocks for splits in stored for _, answers in splits), None)
 
 
 def _widest_gap(case: Case) -> float:

@@ -14,6 +14,7 @@ from adacost_bench.report.tables import (
     metrics,
     overrides,
     scores,
+    segments,
     significance,
 )
 
@@ -28,6 +29,7 @@ TABLES: dict[str, Callable[[Findings], Table | list[Table] | None]] = {
     "statistics": significance.statistics_tables,
     "actions": actions.actions_tables,
     "confusion": actions.confusion_tables,
+    "segments": segments.segments_tables,
     "budgets": capacity.budgets_table,
     "overrides": overrides.overrides_table,
 }
@@ -39,6 +41,7 @@ FRAMES: dict[str, Callable[[Findings], pd.DataFrame | None]] = {
     "splits": lambda findings: findings.splits,
     "statistics": lambda findings: findings.differences() if findings.pairs else None,
     "wins": lambda findings: findings.wins() if findings.pairs else None,
+    "segments": segments.segments_frame,
     "ranks": Findings.ranks,
     "actions": actions.actions_frame,
     "overrides": overrides.overrides_frame,

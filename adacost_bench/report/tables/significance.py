@@ -15,8 +15,9 @@ _METHODS = {
     " splits that share training rows.",
     "serial": "Intervals and p come from Diebold and Mariano's test with a correction for small"
     " samples, which allows for neighbouring periods being alike.",
-    "single": "Intervals and p come from a paired bootstrap over the test rows. It covers the"
-    " choice of test rows, but not that of training rows.",
+    "single": "Intervals and p come from a paired bootstrap over the test rows, in whole groups"
+    " or days where they have them. It covers the choice of test rows, but not that of"
+    " training rows.",
 }
 _NO_ROWS = "There is one split and its rows were not stored, so there is no interval and no test."
 _NOT_BY_ROW = "With one split, only a gap in the loss has an interval and a test."

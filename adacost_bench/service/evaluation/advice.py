@@ -2,6 +2,7 @@
 
 from math import hypot, sqrt
 
+from adacost_bench.base.task import Task
 from adacost_bench.formatting.text import listed
 from adacost_bench.model.records import Outcomes
 from adacost_bench.service.evaluation.measure import Evaluation
@@ -29,7 +30,7 @@ def advice(found: Evaluation) -> str:
         return f"No sign of a need to train again: nothing that matters has moved, but {lacking}."
     assert now is not None
     expected = found.model.evidence.expectation
-    if fault := _fall(now, expected) or _miscalibration(now):
+    if fault := _fall(now, expected) or _miscalibration(found, now):
         also = f", and {moved} far from training" if moved else ""
         return f"Train again: {fault}{also}.{check}"
     saves = f"it saves {now.savings:.1%}"
@@ -44,9 +45,12 @@ def _why_money_cannot_decide(found: Evaluation) -> str:
         return "this advice does not judge squared errors"
     if (now := found.outcomes) is None:
         return "there are no labels to measure the loss by"
-    if now.positives < MIN_POSITIVES:
+    if found.model.task is Task.MANY_CLASSES:
+        if found.by_class["rows"].sum() - found.by_class["rows"].max() < MIN_POSITIVES:
+            return f"fewer than {MIN_POSITIVES} labels lie outside the commonest class"
+    elif now.positives < MIN_POSITIVES:
         return f"fewer than {MIN_POSITIVES} labelled positives are too few to judge the loss"
-    if found.unlabelled and now.positives == now.rows:
+    elif found.unlabelled and now.positives == now.rows:
         return "the loss cannot be judged from positives alone"
     return "these rows' costs leave nothing to save" if now.savings is None else ""
 
@@ -64,12 +68,14 @@ def _fall(now: Outcomes, expected: Outcomes | None) -> str:
     return ""
 
 
-def _miscalibration(now: Outcomes) -> str:
-    if not (predicted := now.predicted_positives):
-        return ""
-    is_far = not 1 / MISCALIBRATION < now.positives / predicted < MISCALIBRATION
-    if is_far and abs(now.positives - predicted) > 3 * sqrt(max(predicted, now.positives)):
-        return f"its scores predict {predicted:,.0f} positives, and there were {now.positives:,.0f}"
+def _miscalibration(found: Evaluation, now: Outcomes) -> str:
+    counts = {"positives": (now.positives, now.predicted_positives)}
+    for label, sums in found.by_class.dropna().iterrows():
+        counts[f"rows of '{label}'"] = sums["rows"], sums["predicted"]
+    for kind, (came, predicted) in counts.items():
+        is_far = predicted and not 1 / MISCALIBRATION < came / predicted < MISCALIBRATION
+        if predicted and is_far and abs(came - predicted) > 3 * sqrt(max(predicted, came)):
+            return f"its scores predict {predicted:,.0f} {kind}, and there were {came:,.0f}"
     return ""
 
 

@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from adacost_bench.base.destination import check_destination, writing
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.files import write_text
+from adacost_bench.base.task import Task
 from adacost_bench.formatting import style
 from adacost_bench.formatting.spreadsheet import write_csv
 from adacost_bench.formatting.style import GREY, look
@@ -22,18 +23,38 @@ from adacost_bench.report.figures import curves
 from adacost_bench.report.figures.panels import Drawing
 from adacost_bench.report.figures.sheet import Sheet
 from adacost_bench.report.findings import Findings
-from adacost_bench.report.summary import summarise
+from adacost_bench.report.summary import CELL, summarise
 from adacost_bench.service.evaluation import tables
 from adacost_bench.service.evaluation.advice import advice
 from adacost_bench.service.evaluation.measure import Evaluation
 
-SUMMARY, DRIFT, PAGE = "summary.csv", "drift.csv", "report.html"
+DRIFT, PAGE = "drift.csv", "report.html"  # Every evaluation has these two.
+
+
+def _summary(found: Evaluation) -> pd.DataFrame | None:
+    if found.run is None:
+        return None
+    summary = summarise(found.run)
+    if found.blind_spot:  # Only the columns that say which model and table it is are filled in.
+        return summary[CELL].reindex(columns=summary.columns)
+    if found.comparison and found.comparison.other_loss > 0:
+        summary["savings_baseline"] = 1 - summary["loss"] / found.comparison.other_loss
+    return summary
+
+
+_FRAMES: dict[str, Callable[[Evaluation], pd.DataFrame | None]] = {
+    DRIFT: lambda found: found.drift,
+    "summary.csv": _summary,
+    "segments.csv": lambda found: found.segments,
+    "comparison.csv": lambda found: found.comparison.frame() if found.comparison else None,
+    "differences.csv": lambda found: found.comparison.differences if found.comparison else None,
+}
 
 
 def check_folder(folder: Path, inputs: Iterable[Path]) -> None:
     """An earlier evaluation may be replaced, and nothing else."""
-    paths, inputs = [folder / name for name in (SUMMARY, DRIFT, PAGE)], list(inputs)
-    if any(map(Path.exists, paths)) and not all(map(Path.exists, paths[1:])):
+    paths, inputs = [folder / name for name in (*_FRAMES, PAGE)], list(inputs)
+    if any(map(Path.exists, paths)) and not ((folder / DRIFT).exists() and paths[-1].exists()):
         problem = "It has files of these names that `evaluate` did not write, such as a run's."
         raise InputError(problem, "Give --out another folder.", str(folder))
     for path in paths:
@@ -44,21 +65,13 @@ def write(found: Evaluation, folder: Path) -> Path:
     """Returns the page's path."""
     html = _page(found)
     with writing(folder):
-        write_csv(folder / DRIFT, found.drift)
         write_text(folder / PAGE, html)
-        if found.run is None:
-            (folder / SUMMARY).unlink(missing_ok=True)
-        else:
-            write_csv(folder / SUMMARY, _summary(found))
+        for name, frame_of in _FRAMES.items():
+            if (frame := frame_of(found)) is None:
+                (folder / name).unlink(missing_ok=True)
+            else:
+                write_csv(folder / name, frame)
     return folder / PAGE
-
-
-def _summary(found: Evaluation) -> pd.DataFrame:
-    assert found.run is not None
-    summary = summarise(found.run)
-    if found.blind_spot:  # Only the columns that say which model and table it is are filled in.
-        return summary[["dataset", "setting", "algorithm"]].reindex(columns=summary.columns)
-    return summary
 
 
 def _page(found: Evaluation) -> str:
@@ -72,10 +85,20 @@ def _page(found: Evaluation) -> str:
         page.warning_box("Warnings about this table", found.warnings),
         page.paragraph(" ".join(tables.facts(found))),
         page.table(tables.outcomes_table(found)),
-        page.table(tables.labels_table(found)),
+        page.table(tables.actions_table(found)),
+        page.table(tables.classes_table(found)),
     ]
+    against = []
+    if comparison := found.comparison:
+        against = [
+            page.paragraph(comparison.in_words(), "headline"),
+            *(page.paragraph(note, "warning") for note in comparison.notes),
+            page.table(tables.changes_table(found)),
+        ]
     sections = [
-        page.Section("answer", "The answer", answer),
+        page.Section("against", "Is this model better?", against),
+        page.Section("answer", "This model" if against else "The answer", answer),
+        page.Section("segments", "Segments", [page.table(tables.segments_table(found))]),
         page.Section("figures", "Figures", pictures),
         page.Section("time", "Over time", [page.table(tables.over_time_table(found))]),
         page.Section("drift", "Drift", [page.table(tables.drift_table(found))]),
@@ -95,12 +118,13 @@ _SHARES: dict[str, Callable[[Outcomes], tuple[float | None, float | None]]] = {
         outcomes.predicted_positives,
     ),
 }
+_OF_FLAGS = ("Rows flagged (%)", "Precision (%)", "Recall (%)")
 
 
 def _drawings(found: Evaluation) -> Iterator[Drawing]:
     if found.over_time and len(found.over_time) > 1:
         yield _over_time(found)
-    if found.run is not None and found.outcomes is not None:
+    if found.run and found.outcomes and found.model.task is Task.TWO_CLASSES:
         yield from filter(None, [curves.calibration(Findings(found.run))])
 
 
@@ -111,6 +135,10 @@ def _over_time(found: Evaluation) -> Drawing:
         name: [_percent(share, outcomes) for outcomes in periods] for name, share in _SHARES.items()
     }
     shares = {name: values for name, values in shares.items() if not np.isnan(values).all()}
+    if found.model.cost_model.default is None:  # Then nothing is a flag.
+        shares = {name: values for name, values in shares.items() if name not in _OF_FLAGS}
+    if found.model.task is Task.MANY_CLASSES:
+        shares.pop("Rows that are positive (%)")
     expected = found.model.evidence.expectation
     legend = [Line2D([], [], label="This table", **look(0))]
     if expected:

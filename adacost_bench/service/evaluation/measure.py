@@ -1,35 +1,29 @@
 """A model's answers for a later table, measured against its labels and against training."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from adacost_bench.base.arrays import Indices
-from adacost_bench.datasets.rows import Rows
-from adacost_bench.metrics.decisions import Decisions
-from adacost_bench.metrics.outcomes import added_up, is_budgeted, outcomes_by_row
-from adacost_bench.metrics.result import result_of
-from adacost_bench.model.feed_check import flag_rate_warning
+from adacost_bench.base.errors import InputError, suggest
+from adacost_bench.base.task import Task
+from adacost_bench.metrics.outcomes import added_up, is_budgeted
+from adacost_bench.metrics.segments import group_sums, segment_table
 from adacost_bench.model.model import Model
-from adacost_bench.model.reading import read_rows
 from adacost_bench.model.records import Outcomes
-from adacost_bench.policies import Budget, Policy, ScoredRows
-from adacost_bench.service.evaluation.blind_spots import (
-    blind_spot,
-    erased_positives,
-    labels_by_action,
-)
-from adacost_bench.service.evaluation.drift import drift_of
+from adacost_bench.service.evaluation.blind_spots import blind_spot, erased_positives
+from adacost_bench.service.evaluation.comparison import Comparer, Comparison, Rival, check_rival
+from adacost_bench.service.evaluation.drift import Drift
+from adacost_bench.service.evaluation.later_table import LaterTable
+from adacost_bench.service.evaluation.tally import Tally
 from adacost_bench.service.prediction.inputs import OtherFiles, open_tables
 from adacost_bench.store import Entry
 from adacost_bench.store.results import DatasetInfo, Run
 from adacost_bench.store.table import long_table
-from adacost_bench.tables.features import Features
-from adacost_bench.tables.options import keys_as_options
 
 _POSITIVES_A_PERIOD, _PERIOD_COUNTS = 20, (14, 35)
 _PERIODS = {"day": "D", "week": "W", "month": "M", "year": "Y"}
@@ -43,33 +37,22 @@ class Evaluation:
     unlabelled: int
     warnings: list[str]  # About the table, as `predict` gives them.
     drift: pd.DataFrame
-    flagged: int | None = None  # Of all rows. None for regression.
-    run: Run | None = None  # The labelled rows as a run of one split. None if there are none.
+    run: Run | None  # The labelled rows as a run. None if there are none.
+    by_action: pd.DataFrame  # As `labels_by_action` gives it. Empty for regression.
+    by_class: pd.DataFrame  # Empty unless there are many classes.
+    comparison: Comparison | None = None
+    blind_spot: str = ""  # Why these labels cannot measure the loss. Then nothing below is set.
     outcomes: Outcomes | None = None  # Of the labelled rows, for a classifier.
     period: str = ""  # Such as "week". Empty without dates.
     over_time: Mapping[pd.Timestamp, Outcomes] | None = None
-    labels: pd.DataFrame | None = None  # As `labels_by_action` gives them.
-    blind_spot: str = ""  # Why these labels cannot measure the loss. Then there are no `outcomes`.
-
-
-@dataclass(frozen=True, eq=False)
-class _Decided(Policy):
-    """The flags as `predict` gives them: rows without a label have had their share of a budget."""
-
-    policy: Policy
-    decided: Indices
-
-    def actions(self, rows: ScoredRows) -> Indices:
-        return self.decided
+    segments: pd.DataFrame | None = None
 
     @property
-    def budgets(self) -> tuple[Budget, ...]:
-        return self.policy.budgets
-
-    @property
-    def without_budget(self) -> Policy:
-        unlimited = self.policy.without_budget
-        return self if unlimited is self.policy else unlimited
+    def flagged(self) -> int | None:
+        """Of all rows. None where no action is the default."""
+        if self.model.regression or self.model.cost_model.default is None:
+            return None
+        return int(self.by_action["rows"].iloc[1:].sum())
 
 
 def evaluate(
@@ -77,88 +60,141 @@ def evaluate(
     table: Path,
     others: OtherFiles | None = None,
     reading: Mapping[str, Any] | None = None,
+    *,
+    against: Rival | None = None,
+    segments: Sequence[str] = (),
 ) -> Evaluation:
-    with keys_as_options():
-        rows, warnings = read_rows(
-            model, *open_tables(model, table, others or OtherFiles(), reading or {})
+    """`segments` come beside those that the model was trained with."""
+    others, reading, comparer = others or OtherFiles(), reading or {}, None
+    if against:
+        check_rival(model, against)
+        others, theirs = _shared_out(others, model, against.model)
+    later = _later_table(model, table, others, reading, segments)
+    if against:
+        rivals_table = LaterTable(
+            against.model, *open_tables(against.model, table, theirs, reading)
         )
-    assert rows.labelled is not None
-    places = np.flatnonzero(rows.labelled)
-    known, facts = rows.take(places), (model, table.name, len(rows), len(rows) - len(places))
-    warnings += _reasons_to_doubt(model, known, len(rows))
-    if (policy := model.policy) is None:
-        drift = drift_of(model, rows, model.scorer.scores(Features.of(rows.X)))
-        return Evaluation(*facts, warnings, drift, run=_as_run(model, known, places, table))
-    scored = model.score(rows)
-    decisions = Decisions(policy, scored, policy.actions(scored), rows.y)
-    flags, wanted = decisions.actions != 0, int(policy.without_budget.flags(scored).sum())
-    if rows.weights is None:
-        warnings += filter(None, [flag_rate_warning(model.profile, wanted, len(rows))])
-    found = Evaluation(*facts, warnings, drift_of(model, rows, scored.scores), int(flags.sum()))
-    if not len(places):
-        return found
-    by_row, budgeted = outcomes_by_row(decisions).take(places), is_budgeted(model)
-    run = _as_run(
-        replace(model, policy=_Decided(policy, decisions.actions[places])), known, places, table
+        comparer = Comparer(later, against, rivals_table)
+    tally, drift = Tally(model, later.segments), Drift(model)
+    for rows in later:
+        tally.add(rows)
+        drift.add(rows)
+        if comparer:
+            comparer.add(rows)
+    tally.close()
+    found = Evaluation(
+        model=model,
+        table=table.name,
+        rows=tally.rows,
+        unlabelled=tally.rows - tally.labelled,
+        warnings=later.warnings(),
+        drift=drift.table(),
+        run=_as_run(tally, table),
+        by_action=tally.by_action.total,
+        by_class=tally.by_class.total,
     )
-    labels = labels_by_action(rows, scored, flags)
-    found = replace(found, run=run, labels=labels, blind_spot=blind_spot(model, labels))
-    if found.blind_spot:
+    if tally.labelled:
+        found = _with_labels(found, tally)
+    if comparer:
+        theirs_alone = (text for text in rivals_table.warnings() if text not in found.warnings)
+        found.warnings.extend([f"For {comparer.rival.name}: {text}" for text in theirs_alone])
+        found = replace(found, comparison=comparer.comparison(found.by_action))
+    return found
+
+
+def _later_table(
+    model: Model,
+    table: Path,
+    others: OtherFiles,
+    reading: Mapping[str, Any],
+    segments: Sequence[str],
+) -> LaterTable:
+    source, tables = open_tables(model, table, others, reading)
+    known = (*source.names, *model.recipe.names)
+    for name in segments:
+        if name not in known and not source.matches(name):
+            raise InputError(f"There is no column '{name}' for --segments.", suggest(name, known))
+    names = dict.fromkeys([*(column.name for column in model.schema.segments), *segments])
+    return LaterTable(model, source, tables, list(names))
+
+
+def _shared_out(others: OtherFiles, model: Model, rival: Model) -> tuple[OtherFiles, OtherFiles]:
+    """Each model gets the files that it reads. The first gets the rest too, and refuses them."""
+    ours, theirs = ({table.name for table in each.recipe.related} for each in (model, rival))
+    related = others.related.items()
+    return (
+        OtherFiles(
+            others.history if model.history or not rival.history else (),
+            {name: path for name, path in related if name in ours or name not in theirs},
+        ),
+        OtherFiles(
+            others.history if rival.history else (),
+            {name: path for name, path in related if name in theirs},
+        ),
+    )
+
+
+def _with_labels(found: Evaluation, tally: Tally) -> Evaluation:
+    model, labels = found.model, found.by_action
+    if not model.regression and (reason := blind_spot(model, labels)):
+        return replace(found, blind_spot=reason)
+    if not tally.by_segment.total.empty:
+        found = replace(found, segments=segment_table(group_sums(tally.by_segment.total)))
+    if model.regression:
         return found
-    warnings += filter(None, [erased_positives(model, labels)])
-    found = replace(found, outcomes=added_up(by_row, budgeted))
-    if known.dates is None:
+    if model.task is Task.TWO_CLASSES:
+        found.warnings.extend(filter(None, [erased_positives(model, labels)]))
+        if labels["positives"].sum() == tally.labelled < tally.rows:
+            found.warnings.append(
+                "Every labelled row is positive, so no false alarm is counted. If a blank label"
+                " means a negative, fill it in."
+            )
+    budgeted, by_day = is_budgeted(model), tally.by_day.total
+    found = replace(found, outcomes=(outcomes := added_up(tally.by_pool.total, budgeted)))
+    if by_day.empty:
         return found
-    period, starts = _periods(pd.DatetimeIndex(known.dates), int(known.y.sum()))
-    over_time = {start: added_up(part, budgeted) for start, part in by_row.groupby(starts)}
+    period, starts = _periods(pd.DatetimeIndex(by_day.index), int(outcomes.positives))
+    over_time = {start: added_up(part, budgeted) for start, part in by_day.groupby(starts)}
     return replace(found, period=period, over_time=over_time)
 
 
-def _reasons_to_doubt(model: Model, known: Rows, all_rows: int) -> Iterator[str]:
-    """Where the labelled rows are no fair test of the model."""
-    if not model.regression and 0 < known.y.sum() == len(known) < all_rows:
-        yield (
-            "Every labelled row is positive, so no false alarm is counted. If a blank label means"
-            " a negative, fill it in."
-        )
-    if model.origin and model.origin.period and known.dates is not None:
-        # The last day's rows may have come after training.
-        first, last = np.array(model.origin.period, "datetime64[D]")
-        if seen := int(((known.dates >= first) & (known.dates < last)).sum()):
-            yield (
-                f"The training period, {first} to {last}, covers at least {seen:,} of the labelled"
-                " rows. Loss on the training rows is too optimistic, so give only later rows."
-            )
-
-
-def _periods(dates: pd.DatetimeIndex, positives: int) -> tuple[str, pd.DatetimeIndex]:
-    """A period that is long enough to be more than noise, and the start of each row's."""
+def _periods(days: pd.DatetimeIndex, positives: int) -> tuple[str, pd.DatetimeIndex]:
+    """A period that is long enough to be more than noise, and the start of each day's."""
     max_periods = np.clip(positives // _POSITIVES_A_PERIOD, *_PERIOD_COUNTS)
-    few = (
-        name for name, code in _PERIODS.items() if dates.to_period(code).nunique() <= max_periods
-    )
+    few = (name for name, code in _PERIODS.items() if days.to_period(code).nunique() <= max_periods)
     period = next(few, "year")
-    return period, dates.to_period(_PERIODS[period]).to_timestamp()
+    return period, days.to_period(_PERIODS[period]).to_timestamp()
 
 
-def _as_run(model: Model, rows: Rows, places: np.ndarray, table: Path) -> Run | None:
-    if not len(rows):
+def _as_run(tally: Tally, table: Path) -> Run | None:
+    """Each of the tally's parts is a split."""
+    if not tally.results:
         return None
-    assert model.origin is not None
-    name, label, costs = table.name.partition(".")[0], model.origin.algorithm, model.cost_model
-    mean = float(np.average(rows.y, weights=rows.weights))
-    result = result_of(model, rows, places, mean, train_rows=model.origin.rows, cpu_seconds=0.0)
-    positives = None if model.policy is None else int(rows.y.sum())
+    model, origin, costs = tally.model, tally.model.origin, tally.model.cost_model
+    assert origin is not None
+    name, label = table.name.partition(".")[0], origin.algorithm
+    positives = tally.by_action.total.get("positives")
     info = DatasetInfo(
-        *(name, len(rows), positives, rows.X.shape[1], "a later table"),
-        synthetic=model.origin.synthetic,
+        name=name,
+        rows=tally.labelled,
+        positives=None if positives is None else int(positives.sum()),
+        features=len(model.schema.features),
+        split="a later table",
+        synthetic=origin.synthetic,
         cost_model=costs.name,
         split_kind="test-file",
     )
-    answers = result.answers
-    assert answers is not None
+    entries = [
+        Entry("", name, label, f"part {number + 1}", [costs.setting])
+        for number in range(len(tally.results))
+    ]
+    latest = zip(reversed(entries), reversed(tally.latest_answers), strict=False)
     return Run(
         *(name, costs.name, {name: info}, {label: label}),
-        table=long_table([(Entry("", name, label, "all", [costs.setting]), result)]),
-        readers={(name, costs.setting, label): {"all": lambda: answers}},
+        table=long_table(list(zip(entries, tally.results, strict=True))),
+        readers={
+            (name, costs.setting, label): {
+                entry.split: partial(replace, answers) for entry, answers in latest
+            }
+        },
     )
