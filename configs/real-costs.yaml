@@ -21,7 +21,7 @@ algorithms:
   - auto
   # The other standard methods, as in rivals.
   - gradient-boosting
-  - {name: adacost, label: adacost-calibrated, calibrate: sigmoid}
+  - {name: adaboost, label: adaboost-calibrated, alpha: estimate, calibrate: sigmoid}
   - {name: adaboost, label: adaboost-threshold, alpha: estimate, decide: tuned-threshold}
   - {name: metacost, learner: ripper}
   - {name: costing, learner: ripper}

@@ -13,7 +13,7 @@ algorithms:
   - adacost
   - gradient-boosting
   - {name: adacost, label: adacost-published, alpha: search, negative_alpha: reverse}
-  - {name: adacost, label: adacost-calibrated, calibrate: sigmoid}
+  - {name: adaboost, label: adaboost-calibrated, alpha: estimate, calibrate: sigmoid}
   - {name: adaboost, label: adaboost-estimate, alpha: estimate}
   - {name: adaboost, label: adaboost-threshold, alpha: estimate, decide: tuned-threshold}
   - cripper

@@ -11,10 +11,10 @@ from adacost_bench.report.findings import Findings
 from adacost_bench.report.table import Row, Table
 
 _MEANINGS = (
-    "adacost is the repaired AdaCost, and adacost-calibrated turns its vote into a probability and"
-    " takes the least-cost decision. adaboost-estimate is AdaBoost under the same rules as adacost,"
-    " and adaboost-threshold has its threshold tuned by money. cripper is one RIPPER fit with the"
-    " costs as weights, and bagging an equal vote of 50 of them. metacost (50 bags) and costing"
+    "adacost is the repaired AdaCost, and adaboost-estimate is AdaBoost under the same rules."
+    " adaboost-calibrated turns that one's vote into a probability and takes the least-cost"
+    " decision, and adaboost-threshold tunes its threshold by money. cripper is one RIPPER fit with"
+    " the costs as weights, and bagging an equal vote of 50 of them. metacost (50 bags) and costing"
     " (10) are around RIPPER too.",
     "gradient-boosting stops early, and min-risk is scikit-learn's histogram boosting, calibrated"
     " but not stopped early. They, auto and additive take the least-cost decision.",

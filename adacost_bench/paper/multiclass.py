@@ -1,97 +1,97 @@
-"""The paper's §2.5, which it never measures: each booster against itself without costs."""
+"""multiclass.md: the paper's §2.5, which adds costs to two boosters and measures neither."""
 
-import logging
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from adacost_bench.costs.random_matrix import MAX_RIGHT_COST, MAX_WRONG_COST
+from adacost_bench.paper import losses
+from adacost_bench.paper.contests import SIGNIFICANCE, Contest
+from adacost_bench.report.analysis.comparisons import LEGEND, Wins
+from adacost_bench.report.findings import Findings
+from adacost_bench.report.table import Table, to_markdown
 
-import numpy as np
-import pandas as pd
-from sklearn.datasets import load_digits, load_wine
-from sklearn.model_selection import RepeatedStratifiedKFold
+# Each booster with the costs, and the same without them.
+BLIND = {"adacost-mh": "adaboost-mh", "adacost-mr": "adaboost-mr"}
+CALIBRATED = "adaboost-mh-calibrated"
+DESIGNS = "Domingos's matrices", "Right answers are free"
 
-from adacost_bench.base.arrays import Floats
-from adacost_bench.base.files import write_text
-from adacost_bench.formatting.text import fixed
-from adacost_bench.learners.multiclass import AdaCostMHClassifier, AdaCostMRClassifier
-from adacost_bench.report.statistics import corrected_t_test, win_tie_loss
-from adacost_bench.report.table import Row, Table, to_markdown
+_INTRODUCTION = """\
+# Many classes
 
-logger = logging.getLogger(__name__)
+{verdict}
 
-FOLDS, ROUNDS, SEED = 5, 30, 0
-DATASETS = {"digits": (load_digits, 1), "wine": (load_wine, 5)}  # With the repeats of the folds.
-BOOSTERS = {"MH": AdaCostMHClassifier, "MR": AdaCostMRClassifier}
+`make reproduce` writes this page. The paper's §2.5 adds costs to AdaBoost.MH and AdaBoost.MR, and \
+measures neither. We run both with our repair, around RIPPER, for {rounds} rounds. {calibrated} is \
+AdaBoost.MH without costs, calibrated, and followed by the answer of least expected cost. \
+min-risk-logistic does the same with logistic regression.
 
-_HEADER = (
-    *("Data set", "Booster", "Cost, blind", "Cost, aware", "Difference", "SD", "95% interval"),
-    *("Win/tie/loss", "%error, blind", "%error, aware", "Rounds skipped"),
-)
+The costs are {draws} random matrices for each data set, after Domingos (1999). Answering i when \
+the truth is j costs an amount drawn uniformly from 0 to {wrong} P(i) / P(j), where P is a class's \
+share of the whole set. A right answer's cost is drawn uniformly from 0 to {right}, so it is often \
+not the cheapest. The second experiment has the same wrong answers' costs, and right answers are \
+free. Matrix k comes from numpy's `RandomState(k)`.
 
-
-def write(folder: Path) -> None:
-    """Write multiclass.csv, with a row for each split, and its summary multiclass.md."""
-    folder.mkdir(parents=True, exist_ok=True)
-    splits = pd.DataFrame([record for name in DATASETS for record in measure(name)])
-    text = splits.to_csv(index=False, float_format="%.6g", lineterminator="\n")
-    write_text(folder / "multiclass.csv", text)
-    write_text(folder / "multiclass.md", to_markdown(summary(splits), level=1))
-    logger.info("Wrote the boosters for many classes to %s", folder)
+The three data sets are small, and their classes are about equally common. Rare classes may give \
+another result.
+"""
 
 
-def cost_matrix(classes: int) -> Floats:
-    """[true, predicted]: the distance between the two numbers, doubled if the answer is too low."""
-    true, predicted = np.indices((classes, classes))
-    return np.abs(true - predicted) * np.where(predicted < true, 2.0, 1.0)
+def write_up(domingos: Findings, free: Findings) -> str:
+    config, runs = domingos.run.config, dict(zip(DESIGNS, (domingos, free), strict=True))
+    introduction = _INTRODUCTION.format(
+        verdict=verdict(domingos, free),
+        rounds=config["rounds"],
+        calibrated=CALIBRATED,
+        draws=config["cost"]["draws"],
+        wrong=MAX_WRONG_COST,
+        right=MAX_RIGHT_COST,
+    )
+    tables = [_contests(runs), *(_losses(name, findings) for name, findings in runs.items())]
+    return "\n".join([introduction, *map(to_markdown, tables)])
 
 
-def measure(dataset: str) -> Iterator[dict[str, Any]]:
-    """For each booster and split, the cost and the errors on 100 test rows."""
-    load, repeats = DATASETS[dataset]
-    X, y = load(return_X_y=True)
-    matrix = cost_matrix(y.max() + 1)
-    folds = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=SEED)
-    for name, kind in BOOSTERS.items():
-        for split, (train, test) in enumerate(folds.split(X, y)):
-            record = {"dataset": dataset, "booster": name, "split": split}
-            for arm, cost in {"blind": None, "aware": matrix}.items():
-                model = kind(n_estimators=ROUNDS, random_state=SEED + split)
-                predicted = model.fit(X[train], y[train], cost=cost).predict(X[test])
-                record[f"cost_{arm}"] = 100 * matrix[y[test], predicted].mean()
-                record[f"error_{arm}"] = 100 * (predicted != y[test]).mean()
-                record[f"skipped_{arm}"] = int((model.alphas_ == 0).sum())
-            yield record
+def verdict(domingos: Findings, free: Findings) -> str:
+    """Its verbs follow the counts, which are over both boosters."""
+
+    def against(findings: Findings, rivals: dict[str, str]) -> Wins:
+        contests = [Contest.between(findings, *pair).cases for pair in rivals.items()]
+        return Wins.count(
+            outcome
+            for cases in contests
+            for outcome in zip(cases["lead"], cases["significant"], strict=True)
+        )
+
+    def sentence(findings: Findings) -> str:
+        blind = against(findings, BLIND)
+        calibrated = against(findings, dict.fromkeys(BLIND, CALIBRATED))
+        return (
+            f"the costs {'' if blind.won > blind.lost else 'do not '}help ({blind.won} wins and"
+            f" {blind.lost} losses), and the two boosters"
+            f" {'' if calibrated.won > calibrated.lost else 'do not '}beat calibrated probabilities"
+            f" ({calibrated.won} wins and {calibrated.lost} losses)."
+        )
+
+    return (
+        f"Under Domingos's matrices, {sentence(domingos)} Where right answers are free,"
+        f" {sentence(free)}"
+    )
 
 
-def summary(splits: pd.DataFrame) -> Table:
+def _contests(runs: dict[str, Findings]) -> Table:
     groups = [
-        [_row(part) for _, part in dataset.groupby("booster", sort=False)]
-        for _, dataset in splits.groupby("dataset", sort=False)
+        [
+            [
+                label,
+                rival,
+                *(Contest.between(run, label, rival).wins.brief for run in runs.values()),
+            ]
+            for rival in (blind, CALIBRATED, "min-risk-logistic")
+        ]
+        for label, blind in BLIND.items()
     ]
-    repeats = ", ".join(f"{count} on {name}" for name, (_, count) in DATASETS.items())
-    notes = [
-        "Cost is per 100 test rows. A mistake costs the distance between the true and the "
-        "predicted class number, doubled if the prediction is too low. The matrix is invented, "
-        "and was fixed before any result was seen.",
-        "Aware is AdaCostMHClassifier or AdaCostMRClassifier fitted with that matrix. Blind is the "
-        "same without costs: AdaBoost.MH or AdaBoost.MR. Both have the default settings (RIPPER, "
-        f"alpha estimate, negative_alpha skip), {ROUNDS} rounds and the same seeds.",
-        f"The data are scikit-learn's bundled sets, in stratified {FOLDS}-fold cross-validation. "
-        f"Repeats: {repeats}.",
-        "Difference is aware less blind, so below 0 the costs helped. SD is its standard deviation "
-        "over the splits, and the interval is Nadeau and Bengio's corrected one. A win is a split "
-        "where aware cost less. Rounds skipped is aware's mean.",
-    ]
-    return Table("Many classes, with and without costs", _HEADER, groups, notes, left=(0, 1))
+    notes = [f"A case is one data set under one matrix. {LEGEND} {SIGNIFICANCE}"]
+    return Table("Cases won", ["With costs", "Against", *runs], groups, notes, left=(0, 1))
 
 
-def _row(splits: pd.DataFrame) -> Row:
-    differences = splits["cost_aware"] - splits["cost_blind"]
-    test, mean = corrected_t_test(differences, 1 / (FOLDS - 1)), splits.mean(numeric_only=True)
-    return [
-        *splits[["dataset", "booster"]].iloc[0],
-        *map(fixed, [mean["cost_blind"], mean["cost_aware"], test.mean, differences.std()]),
-        f"{fixed(test.low)} to {fixed(test.high)}",
-        "/".join(map(str, win_tie_loss(differences))),
-        *map(fixed, mean[["error_blind", "error_aware", "skipped_aware"]]),
-    ]
+def _losses(design: str, findings: Findings) -> Table:
+    means = losses.by_dataset(losses.by_cell(findings.run))
+    rows = [[label, *losses.marked(means, label)] for label in means]
+    title = f"{design}: %loss, as a mean over the matrices"
+    return Table(title, ["Algorithm", *means.index], [rows], bold_means="the least loss")

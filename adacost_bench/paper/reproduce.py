@@ -31,12 +31,15 @@ from adacost_bench.store.results import Run
 logger = logging.getLogger(__name__)
 
 SEEDS = [f"audit-seeds/{seed}" for seed in range(5)]
-CHECKS = [f"checks/check-{name}" for name in ("uci", "dis", "boolean", "fraud", "real-costs")]
-SUMMARY_ONLY = [*SEEDS, *CHECKS, "audit-reach"]  # The others get their full report.
+CHECKS = [
+    f"checks/check-{name}" for name in ("uci", "dis", "boolean", "fraud", "auto", "real-costs")
+]
+MANY_CLASSES = ["multiclass", "multiclass-free"]
+SUMMARY_ONLY = [*SEEDS, *CHECKS, *MANY_CLASSES, "audit-reach"]  # The others get their full report.
 # The folders under results/, in the order of running. The paper's own experiments come first.
 PARTS = [
     *("table2", "fraud", "audit", "audit-tuned", "audit-reach", *SEEDS, *CHECKS),
-    *("life-expectancy", "audit-fraud", "rivals", "real-costs"),
+    *("life-expectancy", "audit-fraud", "rivals", "real-costs", *MANY_CLASSES),
 ]
 
 
@@ -54,7 +57,6 @@ def reproduce(out: Path, jobs: int | None, progress: Progress) -> list[str]:
         )
         results.add(part, outcome.run)
     results.write_pages()
-    multiclass.write(out / "multiclass")
     try:
         lecture.write(out / "lecture")
     except DataUnavailable:
@@ -101,6 +103,7 @@ class _Results:
             (self._table_1, ["table2", "fraud"]),
             (self._methods, ["rivals", "real-costs"]),
             (self._real_costs, ["real-costs"]),
+            (self._multiclass, MANY_CLASSES),
             (self._audit, [*audits, *SEEDS]),
             (self._claims, ["table2", "fraud", "audit-fraud", "real-costs", *SEEDS]),
             (self._findings, ["table2", "fraud", "real-costs", "rivals", *audits]),
@@ -125,6 +128,9 @@ class _Results:
 
     def _real_costs(self, real: Findings) -> None:
         write_text(self.out / "real-costs.md", real_costs.write_up(real, _shipped(real.run.name)))
+
+    def _multiclass(self, domingos: Findings, free: Findings) -> None:
+        write_text(self.out / "multiclass.md", multiclass.write_up(domingos, free))
 
     def _audit(
         self, main: Findings, tuned: Findings, fraud: Findings, reach: Findings, *seeds: Findings

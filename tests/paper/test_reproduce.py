@@ -20,14 +20,16 @@ SMALL = {
     "real-costs": "datasets: [{name: crx, label: bank}, {name: crx, label: gmsc}]\n"
     "cost: {model: credit, line: 1 + A3}\nsplit: {kind: holdout, repeats: 2}",
     "table2": f"datasets: [breast-cancer, wpbc]\n{RATIO}",
+    "multiclass": "datasets: iris\ncost: {model: random-matrix, draws: 2}\nsplit: {folds: 2}",
     "rivals": f"datasets: wpbc\n{RATIO}",
 }
 SMALL["audit-fraud"] = SMALL["fraud"]
+SMALL["multiclass-free"] = SMALL["multiclass"]
 WITH_ROUNDS = [entry.label for entry in shipped("table2").algorithms]
 PAGES = [
     *("table1.md", "table2.md", "table2.tex", "claims.md", "audit.md", "methods.md"),
     *("real-costs.md", "findings.md", "figure2.png", "figure3.png", "figure4.pdf"),
-    *("figure2-published.png", "verdict.png", "rivals/summary.csv"),
+    *("figure2-published.png", "verdict.png", "multiclass.md", "rivals/summary.csv"),
 ]
 
 
@@ -37,7 +39,8 @@ def reproduce(monkeypatch, tmp_path):
         """The config's own labels on little data, with one quick learner for all the slow ones."""
         path = tmp_path / f"{name}.yaml"
         keys = SMALL.get(name, f"datasets: breast-cancer\n{RATIO}")
-        path.write_text(f"{keys}\nrounds: 10\nalgorithms: [cripper]")
+        learner = "adaboost-mh" if name in paper.MANY_CLASSES else "cripper"
+        path.write_text(f"{keys}\nrounds: 10\nalgorithms: [{learner}]")
         experiment = load(path)
         quick = experiment.algorithms[0].algorithm
         algorithms = [
@@ -52,8 +55,7 @@ def reproduce(monkeypatch, tmp_path):
     monkeypatch.setattr(paper, "SUMMARY_ONLY", paper.PARTS)
     monkeypatch.setattr(paper, "PARTS", [part for part in paper.PARTS if part not in left_out])
     monkeypatch.setattr(paper, "SEEDS", paper.SEEDS[:2])
-    for part in paper.lecture, paper.multiclass:  # They have tests of their own.
-        monkeypatch.setattr(part, "write", lambda folder: None)
+    monkeypatch.setattr(paper.lecture, "write", lambda folder: None)  # It has tests of its own.
     return lambda progress=lambda done, total: None: paper.reproduce(tmp_path, 1, progress)
 
 
@@ -66,7 +68,7 @@ def test_it_writes_every_page_and_an_incomplete_run_replaces_none(reproduce, tmp
         before["table1.md"].decode().split()
     )
 
-    def unavailable(*_):
+    def unavailable(*_, **__):
         raise DataUnavailable("wpbc is not at hand.")
 
     monkeypatch.setattr(BUILTIN["wpbc"], "load", unavailable)

@@ -7,7 +7,7 @@ import pytest
 from report.made_up_runs import result, run_of
 
 from adacost_bench.config import load
-from adacost_bench.paper import audit, findings_page, methods
+from adacost_bench.paper import audit, findings_page, methods, multiclass
 from adacost_bench.paper.contests import READINGS, Contest
 from adacost_bench.report.findings import Findings
 
@@ -70,6 +70,20 @@ def test_one_table_ranks_the_methods_over_the_sets_of_both_runs():
         ["costing", "3.0"],
     ]
     assert printed[-3:] == ["5.4", "", ""]  # The paper's figure for crx at R = 2.
+
+
+def test_the_verdict_on_many_classes_counts_both_boosters_under_each_design():
+    def design(with_costs):
+        losses = {"adacost-mh": with_costs, "adacost-mr": 12, "adaboost-mh-calibrated": 5}
+        losses |= {"adaboost-mh": 20, "adaboost-mr": 12}
+        return findings_of({"a": losses, "b": losses})
+
+    assert multiclass.verdict(design(4), design(30)) == (
+        "Under Domingos's matrices, the costs help (2 wins and 0 losses), and the two boosters do"
+        " not beat calibrated probabilities (2 wins and 2 losses). Where right answers are free,"
+        " the costs do not help (0 wins and 2 losses), and the two boosters do not beat calibrated"
+        " probabilities (0 wins and 4 losses)."
+    )
 
 
 def test_thresholds_in_hindsight():

@@ -9,10 +9,8 @@ from hypothesis import strategies as st
 from learners.boosting.helpers import STUMP, Scripted, mixed, noisy, row_numbers
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
-from sklearn.datasets import load_wine
 
 from adacost_bench import AdaCostMHClassifier, AdaCostMRClassifier, InputError
-from adacost_bench.paper import multiclass
 
 MH, MR = AdaCostMHClassifier, AdaCostMRClassifier
 both = pytest.mark.parametrize("kind", [MH, MR])
@@ -222,18 +220,3 @@ def test_a_tie_goes_to_the_class_of_greatest_total_cost(kind):
 def test_bad_input_names_its_cause(kind, y, cost, message):
     with pytest.raises(InputError, match=message):
         kind().fit(X, y, cost)
-
-
-def test_the_experiment_writes_what_it_measured(tmp_path, monkeypatch):
-    monkeypatch.setattr(multiclass, "DATASETS", {"wine": (load_wine, 1)})
-    monkeypatch.setattr(multiclass, "ROUNDS", 2)
-    assert multiclass.cost_matrix(3).tolist() == [[0, 1, 2], [2, 0, 1], [4, 2, 0]]
-    multiclass.write(tmp_path / "new")
-    splits = pd.read_csv(tmp_path / "new" / "multiclass.csv")
-    assert splits["booster"].tolist() == ["MH"] * 5 + ["MR"] * 5
-    assert splits["cost_aware"].between(splits["error_aware"], 4.001 * splits["error_aware"]).all()
-    lines = (tmp_path / "new" / "multiclass.md").read_text(encoding="utf-8").splitlines()
-    cells = next(line for line in lines if "| MR" in line).split("|")
-    blind, aware = splits["cost_blind"][5:], splits["cost_aware"][5:]
-    expected = blind.mean(), aware.mean(), (aware - blind).mean(), (aware - blind).std()
-    assert_allclose([float(cell) for cell in cells[3:7]], expected, atol=0.051)

@@ -1,0 +1,15 @@
+# As multiclass, but a right answer costs nothing, so it is always the cheapest.
+name: multiclass-free
+seed: 0
+datasets: [iris, wine, digits]
+cost: {model: random-matrix, draws: 5, right_answers: free}
+split: {kind: cv, folds: 5}
+rounds: 30
+algorithms:
+  - adacost-mh
+  - adaboost-mh
+  - adacost-mr
+  - adaboost-mr
+  # Probabilities, and then the answer of least expected cost.
+  - {name: adaboost-mh, label: adaboost-mh-calibrated, calibrate: sigmoid}
+  - {name: min-risk, label: min-risk-logistic, learner: logistic}
