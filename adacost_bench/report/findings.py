@@ -59,6 +59,10 @@ class Findings:
         labels = [label for label, name in self.algorithms.items() if name not in TRIVIAL]
         return labels or list(self.algorithms)
 
+    def scores_rows(self, label: str) -> bool:
+        """Fixed rules, like flag-none and flag-all, give every row the same score."""
+        return self.algorithms[label] not in (*TRIVIAL, "fixed-rules")
+
     @cached_property
     def boosters(self) -> dict[str, str]:
         """The algorithms that have rounds."""
@@ -110,7 +114,7 @@ class Findings:
         found: dict[Case, dict[str, Curves]] = {}
         for case in self._single_settings:
             if not COST_MODELS[case.dataset.cost_model].regression:
-                for label in case.scores.index.intersection(self.models):
+                for label in filter(self.scores_rows, case.scores.index):
                     if curves := curves_of(self.run, case.cell(label)):
                         found.setdefault(case, {})[label] = curves
         return found

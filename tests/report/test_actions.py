@@ -106,6 +106,14 @@ def test_what_one_more_place_is_worth():
     assert "against always choosing 'pass', which loses 300." in told(run)
 
 
+def test_fixed_rules_have_no_curves_and_expect_nothing():
+    policy = Budget(ExpectedCost(), "table", 1, action="review")
+    config = {"budget": {"action": "review", "flags": 1, "per": "table"}}
+    findings = Findings(cards_run(policy=policy, config=config, names={"today": "fixed-rules"}))
+    assert [list(by_label) for by_label in findings.curves.values()] == [["model"]]
+    assert [row[-1] for row in TABLES["budgets"](findings).rows] == ["9", "n/a"]
+
+
 def test_the_confusion_table_is_in_money_with_right_answers_on_its_diagonal():
     table, counts = TABLES["confusion"](Findings(fruit_run()))
     assert table.header == ["True class", "b", "c", "a", "All actions"]

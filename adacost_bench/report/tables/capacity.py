@@ -132,7 +132,7 @@ def budgets_table(findings: Findings) -> Table | None:
                 label,
                 _limit(worth.budget),
                 amount(worth.saved),
-                amount(worth.expected) if _gives_probabilities(case, label) else ABSENT,
+                amount(worth.expected) if _gives_probabilities(findings, case, label) else ABSENT,
             ]
             for label in case.standings.index
             if label in findings.models
@@ -167,14 +167,14 @@ def place_sentences(findings: Findings, case: Case, label: str) -> list[str]:
         outcome = f"{'lost' if worth.saved < 0 else 'saved'} {amount(abs(worth.saved))}{each}"
         if not (worth.saved or worth.expected):
             outcome = "saved nothing"
-        elif _gives_probabilities(case, label):
+        elif _gives_probabilities(findings, case, label):
             outcome += f" (expected saving: {amount(worth.expected)})"
         sentences.append(f"One more {action}{each} would have {outcome}.")
     return sentences
 
 
-def _gives_probabilities(case: Case, label: str) -> bool:
-    return not math.isnan(case.scores.at[label, "brier"])
+def _gives_probabilities(findings: Findings, case: Case, label: str) -> bool:
+    return findings.scores_rows(label) and not math.isnan(case.scores.at[label, "brier"])
 
 
 def _limit(budget: dict[str, Any]) -> str:
