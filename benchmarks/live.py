@@ -55,7 +55,7 @@ def trained(folder: Path, log: pd.DataFrame) -> Model:
 def lightgbm(model: Model, log: pd.DataFrame) -> Contestant:
     """With its default settings, on the model's own features."""
     later = log[-30_000:]
-    X = model.features(later, log)
+    X = model.features(later, log).rename(columns=lambda name: name.replace(":", ""))
     peer = LGBMClassifier(n_jobs=1, verbose=-1).fit(X, later["is_fraud"])
     return peer.predict, [X[row : row + 1] for row in range(TURN)] * (DECISIONS // TURN)
 
