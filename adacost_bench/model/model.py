@@ -24,7 +24,24 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(FittedModel):
-    """A trained model, as `load_model` gives it. Its calls take pandas or polars frames."""
+    r"""A trained model, as `load_model` gives it. Its calls take pandas or polars frames.
+
+    >>> from pathlib import Path
+    >>> from adacost_bench import cli, load_model
+    >>> config = '''
+    ... datasets: [{file: payments.csv, target: fraud, amount: amount}]
+    ... cost: {model: fraud, overhead: 10}
+    ... algorithms: [{name: fixed-rules, rules: [{when: km > 100, action: flag}]}]
+    ... '''
+    >>> _ = Path("payments.yaml").write_text(config)
+    >>> _ = Path("payments.csv").write_text("amount,km,fraud\n90,700,1\n25,3,0\n40,8,0\n")
+    >>> cli.main(["train", "payments.yaml", "--out", "model.json"], standalone_mode=False)
+    >>> model = load_model("model.json")
+    >>> model.predict(pd.DataFrame({"amount": [80, 30], "km": [450, 2]})).flag.tolist()
+    [1, 0]
+    >>> model.live().decide({"amount": 80, "km": 450})["flag"]
+    1
+    """
 
     def __repr__(self) -> str:
         """Short, since the fields hold every tree and curve."""

@@ -1,24 +1,29 @@
 """Deciding rows one by one, against `predict` on the same rows."""
 
+import json
 import pickle
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from math import nan
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from adacost_bench import DataWarning, InputError
+from adacost_bench import DataWarning, InputError, load_model
 from adacost_bench.config import load
+from adacost_bench.datasets.example_log import example_tables
 from adacost_bench.scorers.base import Contributions, Scorer
 from adacost_bench.service.training import fit
 
 pytestmark = pytest.mark.filterwarnings("ignore::adacost_bench.DataWarning")
 
 START, HOUR, DAY = pd.Timestamp("2024-03-22"), pd.Timedelta(hours=1), pd.Timedelta(days=1)
+DOCS = Path(__file__).parents[2] / "docs"
 DATASET = """
 datasets:
   - file: log.csv
@@ -303,3 +308,30 @@ def test_a_model_of_numbers_with_no_past(tmp_path):
     model = trained(tmp_path, config + "cost: {model: squared-error}\nalgorithms: [cwb]")
     log, _ = tables(11, 10)
     assert_frame_equal(decided(model.live(), log), model.predict(log), check_exact=True)
+
+
+def test_the_manuals_web_service(command):
+    """On the manual's own config, with a shorter log and a quicker algorithm."""
+
+    def block(page, language):
+        text = (DOCS / page).read_text("utf-8")
+        return re.search(rf"```{language}\n(.*?)```", text, re.DOTALL)[1]
+
+    log, logins = (table[table.time < "2025-03-20"][::5] for table in example_tables())
+    log[:-1].to_csv("example-log.csv", index=False)
+    logins.to_csv("example-logins.csv", index=False)
+    Path("log.yaml").write_text(block("transaction-logs.md", "yaml").replace("auto", "cwb"))
+    command("train log.yaml --out model.json")
+    service = {"__name__": "app"}
+    exec(block("live.md", "python"), service)
+    client, row = service["app"].test_client(), log[-1:].drop(columns="is_fraud")
+    payment = json.loads(row.to_json(orient="records", date_format="iso"))[0]
+    login = {"time": str(log.time.iloc[-2]), "card": payment["card"]}
+    login |= {"device": "new", "failed_attempts": 9}
+    assert client.post("/logins", json=login).status_code == 200
+    related = {"logins": pd.concat([logins.astype({"time": str}), pd.DataFrame([login])])}
+    expected = load_model("model.json").predict(row, log[:-1], related=related, reasons=True)
+    assert client.post("/payments", json=payment).json == expected.iloc[0].to_dict()
+    assert client.post("/labels", json=payment | {"is_fraud": 1}).status_code == 200
+    refused = client.post("/payments", json=payment | {"amount": "lots"})
+    assert (refused.status_code, "not a number" in refused.json["error"]) == (400, True)
