@@ -31,6 +31,7 @@ def fit_arguments(fit: Callable[..., Any], training: Training) -> dict[str, Any]
         "groups": rows.groups,
         "label_delay": rows.label_delay,
         "progress": training.progress,
+        "classes": np.arange(len(rows.classes)) if rows.classes else None,  # A fold may lack some.
     }
     taken = signature(fit).parameters
     return {

@@ -26,10 +26,6 @@ class BoosterMH(Algorithm):
     def shares_fit(self) -> bool:
         return not self.with_costs
 
-    @property
-    def cost_blind(self) -> bool:
-        return not self.with_costs
-
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
         options = self.options
         return self.learner(

@@ -72,4 +72,4 @@ def _bars(
 def _figures_listed(text: Path) -> set[str]:
     before = text.read_text("utf-8", errors="replace") if text.exists() else ""
     names = before.rpartition(_LISTED)[2].split() if _LISTED in before else []
-    return {name for name in names if re.fullmatch(r"[a-z]+(-[a-z]+)*(-\d+)?", name)}
+    return {name for name in names if re.fullmatch(r"[a-z]+(-[a-z]+|-\d+)*", name)}

@@ -56,12 +56,12 @@ def _rises(
     assert model.policy is not None
     policy = model.policy.without_budget  # A sample does not fill a period's budget.
     sampled, stands_for = _sample(rows.y, size, random)
-    shuffles = min(size // len(sampled), _MAX_SHUFFLES)
+    shuffles = int(np.clip(size // len(sampled), 1, _MAX_SHUFFLES))
     repeated = rows.take(np.tile(sampled, shuffles))
 
     def losses(X: pd.DataFrame) -> Floats:
         scored = model.score(replace(repeated, X=X))
-        return scored.costs.losses(repeated.y, policy.flags(scored)).reshape(shuffles, -1).mean(0)
+        return scored.costs.losses(repeated.y, policy.actions(scored)).reshape(shuffles, -1).mean(0)
 
     before, rises = losses(repeated.X), {}
     for name, columns in groups.items():
@@ -83,12 +83,14 @@ def _weights(rows: Rows) -> Floats:
 
 
 def _sample(y: np.ndarray, size: int, random: np.random.Generator) -> tuple[Indices, Floats]:
-    """Rows, up to half of them of the rarer class, and how many each stands for."""
-    rare, common = sorted((np.flatnonzero(y), np.flatnonzero(~y)), key=len)
-    of_rare = min(len(rare), size // 2)
-    parts = [(rare, of_rare), (common, min(len(common), size - of_rare))]
-    rows = [random.permutation(group)[:count] for group, count in parts]
-    weights = [np.full(count, len(group) / max(count, 1)) for group, count in parts]
+    """Rows, as evenly from the classes as their sizes allow, and how many each stands for."""
+    classes = sorted((np.flatnonzero(y == label) for label in np.unique(y)[::-1]), key=len)
+    rows, weights = [], []
+    for done, members in enumerate(classes):
+        count = min(len(members), max(size // (len(classes) - done), 1))
+        rows.append(random.permutation(members)[:count])
+        weights.append(np.full(count, len(members) / count))
+        size -= count
     return np.concatenate(rows), np.concatenate(weights)
 
 
@@ -99,5 +101,6 @@ def _promising(model: Model, rows: Rows) -> list[str]:
     features = Features.of(rows.X.iloc[:_ROWS_A_COLUMN])
     matrix = pd.DataFrame(features.matrix, columns=rows.X.columns)
     centred = (matrix - matrix.mean()).fillna(0)
-    strength = (centred.T @ model.scorer.scores(features)).abs() / centred.std().replace(0, 1)
+    scores = model.scorer.scores(features).reshape(len(features), -1)
+    strength = (centred.T @ scores).abs().max(axis=1) / centred.std().replace(0, 1)
     return list(strength.nlargest(MAX_COLUMNS).index)

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from adacost_bench.costs import CostModel
 from adacost_bench.explain.effects import effects_of
 from adacost_bench.explain.importance import MAX_COLUMNS
 from adacost_bench.formatting.text import amount, counted, listed, one_line
@@ -14,6 +15,7 @@ from adacost_bench.report.table import TERMINAL_WIDTH, Table, to_terminal, wrapp
 from adacost_bench.scorers.constant import Constant
 
 MAX_FEATURES = 20
+_RULES_A_CLASS = 3
 
 
 def describe(model: Model) -> str:
@@ -21,7 +23,9 @@ def describe(model: Model) -> str:
     sections = [
         "\n".join(map(wrapped, _opening(model))),
         *_trials(model),
+        *_classes(model),
         *_rules(model),
+        *_rules_by_class(model),
         *_effects(model),
         *_groups(model),
         *_features(model),
@@ -32,7 +36,7 @@ def describe(model: Model) -> str:
 def ranked_features(model: Model) -> list[tuple[str, float]]:
     """The features whose shuffling costs something, the costliest first."""
     rises = model.evidence.importances.items()
-    return sorted(((name, rise) for name, rise in rises if rise > 0), key=lambda it: -it[1])
+    return sorted(((name, rise) for name, rise in rises if rise > 0), key=lambda pair: -pair[1])
 
 
 def _opening(model: Model) -> Iterator[str]:
@@ -42,15 +46,18 @@ def _opening(model: Model) -> Iterator[str]:
     period = f", from {origin.period[0]} to {origin.period[1]}" if origin.period else ""
     rows = counted(origin.rows, "row")
     yield f"{origin.algorithm}, trained on {rows} of {origin.dataset}{synthetic}{period}."
-    if origin.positives is None:
+    if labels := model.cost_model.class_labels:
+        yield f"{origin.target} has {len(labels)} classes: {listed(list(map(one_line, labels)))}."
+    elif origin.positives is None:
         yield f"It predicts {origin.target}."
     else:
         share = f"{origin.positives:,} of them ({origin.positives / origin.rows:.1%})"
         yield f"A row is positive if {origin.target}, as {share} were."
+    if model.policy is not None:
         yield model.cost_model.describe()
         yield _decision(model)
     if model.evidence.expectation:
-        yield _expected(model.evidence.expectation)
+        yield _expected(model.evidence.expectation, model.cost_model)
     if origin.caveat:
         yield origin.caveat
 
@@ -60,18 +67,38 @@ def _decision(model: Model) -> str:
     if isinstance(model.scorer, Constant) and not model.scorer.gives_probabilities:
         what = "every row where a flag can pay" if model.scorer.score > 0 else "nothing"
         return f"It flags {what}, so no feature matters."
+    if model.cost_model.class_labels:
+        score = "a probability" if model.scorer.gives_probabilities else "a vote, not a probability"
+        decision = model.policy.describe()
+        if model.policy.names_a_class and not model.policy.budgets:
+            decision = "It takes the action of the class that it predicts."
+        return f"Each class's score is {score}. {decision}"
     score = "estimates the chance of a positive"
     if not model.scorer.gives_probabilities:
         score = "is a vote, not a probability"
     return f"Its score {score}. {model.policy.describe()}"
 
 
-def _expected(held_out: Outcomes) -> str:
+def _expected(held_out: Outcomes, costs: CostModel) -> str:
+    acted, instead = f" flagged {held_out.flags / held_out.rows:.1%} and", "flagging none"
+    if costs.names_actions:
+        acted, instead = "", f"choosing {one_line(costs.actions[0])} for every row"
     return (
-        f"On {held_out.rows:,.0f} rows that were held out from a fit like this one, it flagged"
-        f" {held_out.flags / held_out.rows:.1%} and lost {amount(held_out.loss)},"
-        f" where flagging none loses {amount(held_out.loss_flag_none)}."
+        f"On {held_out.rows:,.0f} rows that were held out from a fit like this one, it{acted} lost"
+        f" {amount(held_out.loss)}, where {instead} loses {amount(held_out.loss_flag_none)}."
     )
+
+
+def _classes(model: Model) -> Iterator[str]:
+    causes = model.evidence.class_causes
+    if not any(causes.values()):
+        return
+    lines = ["What speaks for each class", ""]
+    for label, means in causes.items():
+        terms = ", ".join(f"{name} ({mean:+.3g})" for name, mean in means.items())
+        lines.append(wrapped(one_line(f"{label}: {terms or 'no feature'}")))
+    note = "In brackets is what a feature adds to the class's score, on its training rows' average."
+    yield "\n".join([*lines, "", wrapped(note)])
 
 
 def _trials(model: Model) -> Iterator[str]:
@@ -111,7 +138,28 @@ def _rules(model: Model) -> Iterator[str]:
             if own := [rule for rule in rules if rule.flags == side]:
                 yield _listing(f"The rules that cast the most votes {name} a flag", own, True)
         covers = "that meet a rule's conditions"
-    yield wrapped(
+    yield _on_cover(covers)
+
+
+def _rules_by_class(model: Model) -> Iterator[str]:
+    if not any(rule.label for rule in model.evidence.rules):
+        return
+    for index, label in enumerate(model.cost_model.class_labels):
+        rulebook, name = Rulebook.of(model.scorer.of_class(index)), one_line(label)
+        rules = [rule for rule in model.evidence.rules if rule.label == label]
+        if rulebook and len(rulebook.voters) == 1:
+            yield _listing(
+                f"Rules for {name}, in order: the first that applies votes", rules, False
+            )
+        elif rules:
+            rules = [rule for rule in rules if rule.flags] or rules
+            title = f"The rules that cast the most votes on {name}"
+            yield _listing(title, rules[:_RULES_A_CLASS], voting=True)
+    yield _on_cover("that a rule applies to")
+
+
+def _on_cover(covers: str) -> str:
+    return wrapped(
         f"Cover counts the training rows {covers}. Confidence is the share of them that it is "
         "right about: expect less on new rows. Where a miss costs more than a flag, a rule can pay "
         "with a confidence below 50%. A missing value meets no condition."
@@ -122,6 +170,8 @@ def _listing(title: str, rules: Sequence[RuleEvidence], voting: bool) -> str:
     lines = [title, ""]
     for number, rule in enumerate(rules, 1):
         verdict = "flag" if rule.flags else "pass"
+        if rule.label:
+            verdict = rule.label if rule.flags else f"not {rule.label}"
         said = f"{verdict} if {rule.conditions}"
         said = f"otherwise {verdict}" if rule.conditions == OTHERWISE else said
         right = rule.positives if rule.flags else rule.rows - rule.positives

@@ -1,6 +1,8 @@
 """Splits of the training rows, on which a learner calibrates, stops early or chooses."""
 
 import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,14 +11,23 @@ from numpy.typing import ArrayLike
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import check_consistent_length
 
-from adacost_bench.base.arrays import Indices
+from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.base.durations import Duration
 from adacost_bench.base.errors import InputError
+from adacost_bench.scorers.base import Scorer
 
 Folds = list[tuple[Indices, Indices]]  # Rows to fit on, and rows held out.
 
 # A fold in time order gives up rows only while it keeps this share of its rarer class.
 _ENOUGH_LEFT = 1 / 3
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A learner that has been tried on the folds."""
+
+    held_out_scores: Floats  # One fold after another.
+    fit_on_all_rows: Callable[[], Scorer]
 
 
 def inner_folds(

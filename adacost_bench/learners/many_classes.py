@@ -12,8 +12,10 @@ from sklearn.utils import Tags
 
 from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.base.errors import InputError
-from adacost_bench.base.portable import dot, log, snapped, softmax
+from adacost_bench.base.portable import dot, log, logit, snapped, softmax
 from adacost_bench.costs import Costs, CostTable
+from adacost_bench.learners.calibration import Sigmoid
+from adacost_bench.learners.inner_folds import Folds, Trial, held_out_rows, rarer_count
 from adacost_bench.learners.targets import DecidesByCosts, class_indices
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.scorers.by_class import ByClass, Softmax
@@ -81,6 +83,33 @@ def against_the_rest(fit: Callable[[BoolArray], Scorer], y: Indices, count: int)
     )
 
 
+def class_trial(
+    try_class: Callable[[], Trial], positive: BoolArray, weights: Floats, folds: Folds
+) -> Trial:
+    """One class against the rest, in log-odds, as `try_class` tries it on the `folds_with` it.
+
+    In the other folds, and for a class of one row, its base rate stands in.
+    """
+    constant = Constant(float(logit(base_rate(positive, weights).score)))
+    scores = np.full(len(held_out_rows(folds)), constant.score)
+    usable = [rarer_count(positive[fit]) > 0 for fit, _ in folds]
+    if not any(usable) or rarer_count(positive) < 2:
+        return Trial(scores, lambda: constant)
+    found = try_class()
+    scores[np.repeat(usable, [len(held_out) for _, held_out in folds])] = found.held_out_scores
+    return Trial(scores, found.fit_on_all_rows)
+
+
+def folds_with(positive: BoolArray, folds: Folds) -> Folds:
+    return [(fit, held_out) for fit, held_out in folds if rarer_count(positive[fit])]
+
+
+def base_rates(y: Indices, count: int, weights: Floats | None = None) -> Softmax:
+    """The same probabilities for every row."""
+    rates = tuple(base_rate(y == index, weights) for index in range(count))
+    return Softmax(ByClass(rates), 1.0, (0.0,) * count)
+
+
 def base_rate(positive: BoolArray, weights: Floats | None = None) -> Constant:
     """Half a row is added to each side: that training never met a class does not rule it out."""
     share, rows = np.average(positive, weights=weights), len(positive)
@@ -128,6 +157,9 @@ class Temperature:
 
     def probabilities(self, scores: Floats) -> Floats:
         return softmax(self.slope * scores + self.intercepts)
+
+    def warn_if_flat(self) -> None:
+        Sigmoid(self.slope).warn_if_flat()
 
     def scorer(self, uncalibrated: Scorer) -> Softmax:
         return Softmax(uncalibrated, self.slope, self.intercepts)

@@ -88,8 +88,7 @@ def answer_columns(
 
         assert model.policy is not None
         rules = model.policy.without_budget.reasons(scored, actions)
-        by_score = np.array(reasons(model, features, acted & (rules == "")), object)
-        columns["reason"] = np.where(rules == "", by_score, rules)
+        columns["reason"] = np.where(rules == "", reasons(model, features, scored, actions), rules)
     if "expected_saving" in names:  # Of the row's action or, if it has the first, of the next best.
         own = scored.savings[np.arange(len(actions)), actions]
         columns["expected_saving"] = np.where(acted, own, scored.expected_savings) + 0.0  # No -0.0.

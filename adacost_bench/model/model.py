@@ -15,6 +15,7 @@ from adacost_bench.model.batches import BatchReader
 from adacost_bench.model.fitted import FittedModel
 from adacost_bench.model.inputs import OtherTables, advice_for_frames
 from adacost_bench.model.live import LiveModel
+from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.features import Features
 from adacost_bench.tables.frames import FrameTable
 from adacost_bench.tables.schema import Schema
@@ -74,16 +75,21 @@ class Model(FittedModel):
     def contributions(
         self, frame: Any, history: Any = None, *, related: Mapping[str, Any] | None = None
     ) -> pd.DataFrame:
-        """`baseline` and a column for each term. A row sums to the log-odds, vote or prediction."""
+        """`baseline` and a column for each term. A row sums to the log-odds, vote or prediction.
+
+        Of many classes, `result[label]` has those columns for one class against the rest.
+        """
         table, others = self._tables(frame, history, related)
-        columns: dict[str, Any] = {"baseline": np.empty(0)}
-        if features := self._features(table, others):
-            parts = self.scorer.contributions(features)
-            columns["baseline"] = np.full(len(features), parts.baseline)
-            for names, values in parts.terms.items():
-                name = " × ".join(names)
-                columns[f"{name} (feature)" if name == "baseline" else name] = values
-        return pd.DataFrame(columns, table.index)
+        features = self._features(table, others)
+
+        def terms_of(scorer: Scorer) -> pd.DataFrame:
+            columns = scorer.contributions(features).named() if features else {"baseline": []}
+            return pd.DataFrame(columns, table.index, dtype=np.float64)
+
+        if labels := self.cost_model.class_labels:
+            scorers = map(self.scorer.of_class, range(len(labels)))
+            return pd.concat(map(terms_of, scorers), axis=1, keys=labels)
+        return terms_of(self.scorer)
 
     def features(
         self, frame: Any, history: Any = None, *, related: Mapping[str, Any] | None = None

@@ -13,7 +13,7 @@ class Origin(_Record):
     algorithm: str  # Its label in the config.
     dataset: str
     rows: PositiveInt
-    positives: NonNegativeInt | None  # None for regression.
+    positives: NonNegativeInt | None  # None for regression and for many classes.
     target: str  # In the user's words, such as "is_fraud = yes"; for regression, the column.
     period: tuple[str, str] | None = None  # The first and the last day.
     synthetic: bool = False
@@ -30,6 +30,7 @@ class RuleEvidence(_Record):
     positives: NonNegativeInt
     rounds: PositiveInt = 1  # How many rounds of an ensemble found it, with these limits or others.
     share: float = 1.0  # Of the votes that an ensemble's rules cast for its side.
+    label: str = ""  # Of many classes, the one that it is about. Its rows are then the positives.
 
 
 class Outcomes(_Record):
@@ -58,6 +59,7 @@ class Evidence(_Record):
     group_importances: dict[str, float] = {}
     group_errors: dict[str, float] = {}
     sampled_rows: NonNegativeInt = 0  # How many rows the importances were measured on.
+    class_causes: dict[str, dict[str, float]] = {}  # For each of many classes, its leading terms.
     choice: str = ""  # As in `FitFacts`, and so are the next two.
     trials: dict[str, float] = {}
     shares: dict[str, float] = {}

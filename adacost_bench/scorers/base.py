@@ -42,6 +42,14 @@ class Contributions:
                 terms[names] = terms.get(names, 0.0) + weight * values
         return cls(float(offset), terms, approximate)
 
+    def named(self) -> dict[str, Floats | float]:
+        """The baseline and the terms, as the columns of a table."""
+        columns: dict[str, Floats | float] = {"baseline": self.baseline}
+        for names, values in self.terms.items():
+            name = " × ".join(names)
+            columns[f"{name} (feature)" if name == "baseline" else name] = values
+        return columns
+
     def totals(self) -> Floats:
         return np.asarray(self.baseline + sum(self.terms.values()))
 

@@ -10,6 +10,7 @@ from adacost_bench.algorithms.training import Training
 from adacost_bench.base.arrays import Indices
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.rows import Rows
+from adacost_bench.explain.classes import class_causes
 from adacost_bench.explain.importance import importances
 from adacost_bench.explain.rules import rule_evidence
 from adacost_bench.learners.facts import FitFacts
@@ -33,6 +34,7 @@ def with_evidence(
     evidence = importances(trials, real_rows, model.recipe.groups) if trials else Evidence()
     more = {
         "rules": rule_evidence(model.scorer, rows),
+        "class_causes": class_causes(model.scorer, rows),
         "choice": facts.choice,
         "trials": dict(facts.trials),
         "shares": dict(facts.shares),

@@ -4,8 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import softmax
+from sklearn.base import clone
 
-from adacost_bench import AdaCostMHClassifier, AdaCostMRClassifier
+from adacost_bench import (
+    AdaCostMHClassifier,
+    AdaCostMRClassifier,
+    AdditiveClassifier,
+    AutoClassifier,
+    Costs,
+    InputError,
+)
 from adacost_bench.algorithms.learners import make_learner
 from adacost_bench.algorithms.multiclass import label_factors
 from adacost_bench.costs import CostTable
@@ -85,3 +93,60 @@ def test_a_boosters_costs_follow_the_actions_names_and_not_their_order():
         X=pd.DataFrame({"x": [0, 0, 0]}), y=np.arange(3), cost_columns={}, classes=costs.classes
     )
     assert label_factors(costs, rows).tolist() == [[8, 3, 8], [6, 6, 4], [5, 7, 7]]
+
+
+LEARNERS = [AutoClassifier(effort="quick"), AdditiveClassifier(pairs=0, cv=3)]
+each_learner = pytest.mark.parametrize("learner", LEARNERS, ids=["auto", "additive"])
+
+
+@each_learner
+def test_the_probabilities_are_those_of_the_rows_that_the_weights_stand_for(learner):
+    (X, y, _), (later, _, truth) = table(3000), table(2000, seed=1)
+    kept = (y > 0) | (np.arange(3000) % 3 == 0)
+    model = clone(learner).fit(X[kept], y[kept], sample_weight=np.where(y[kept] > 0, 1, 3))
+    found = model.predict_proba(later)
+    assert found.sum(axis=1) == pytest.approx(1)
+    assert found.mean(axis=0) == pytest.approx(truth.mean(axis=0), abs=0.02)
+    assert np.abs(found - truth).mean() < 0.04
+    for low, high in (0, 0.02), (0.02, 0.2), (0.2, 0.6), (0.6, 1):
+        band = (low <= found) & (found < high)
+        assert found[band].mean() == pytest.approx(truth[band].mean(), rel=0.05, abs=0.01)
+
+
+@each_learner
+@pytest.mark.parametrize("shape", ["random", "dates", "groups"])
+def test_classes_of_two_rows_of_one_and_of_none_stop_nothing(learner, shape):
+    X, y, _ = table(120)
+    y = np.r_[6, y[1:-2] % 3, 4, 4]  # The two rows of class 4 come last, and share a group.
+    about = {"dates": {"dates": np.arange(120)}, "groups": {"groups": np.arange(120) // 4}}
+    model = clone(learner).fit(X, y, classes=range(7), **about.get(shape, {}))
+    found = model.predict_proba(X)
+    assert found.sum(axis=1) == pytest.approx(1)
+    assert (found > 0).all()
+    assert found.mean(axis=0)[3:].max() < 0.06
+    assert model.score(X, y) > 0.55
+
+
+@each_learner
+@pytest.mark.filterwarnings("ignore:The calibration is")
+@pytest.mark.parametrize("y", [[1] * 6, [1, 1, 1, 1, 0, 2]])
+def test_with_nothing_to_hold_out_every_row_gets_the_classes_shares(learner, y):
+    found = (
+        clone(learner).fit(np.arange(6).reshape(-1, 1), y, classes=range(3)).predict_proba([[0]])
+    )
+    assert found[0] == pytest.approx(np.bincount(y, minlength=3) / 6, abs=0.16)
+
+
+def test_costs_are_a_matrix_or_a_frame_that_is_matched_by_its_labels():
+    X, y, _ = table(300)
+    labels = np.array(list("dcba"))[y]
+    model = AdditiveClassifier(pairs=0, cv=2).fit(X, labels)
+    chances, matrix = model.predict_proba(X), np.random.default_rng(0).uniform(size=(4, 4))
+    assert (model.predict(X, matrix) == model.classes_[(chances @ matrix).argmin(axis=1)]).all()
+    actions = pd.DataFrame({"stop": 1, "go": {"d": 0, "a": 9, "c": 0, "b": 0}})
+    assert (model.predict(X, actions) == np.where(9 * chances[:, 0] >= 1, "stop", "go")).all()
+    with pytest.raises(InputError, match=r"no row for the labels \['a'\]"):
+        model.predict(X, actions.drop("a"))
+    for wrong in matrix[:3], Costs(fn=2, fp=1):
+        with pytest.raises(InputError, match="do not fit the 4 classes"):
+            model.predict(X, wrong)

@@ -1,8 +1,10 @@
 """The additive model as an estimator."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,26 +12,37 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from adacost_bench.base.arrays import BoolArray, Floats
+from adacost_bench.base.arrays import BoolArray, Floats, Indices
+from adacost_bench.base.errors import InputError
 from adacost_bench.learners.additive.effects import calibrated
-from adacost_bench.learners.additive.folds import MAX_PAIRS, fit_folds
+from adacost_bench.learners.additive.folds import MAX_PAIRS, trial_of
 from adacost_bench.learners.arguments import check_folds, check_numbers
-from adacost_bench.learners.calibration import calibration
+from adacost_bench.learners.calibration import Sigmoid, calibration
 from adacost_bench.learners.estimator import check_index
-from adacost_bench.learners.inner_folds import Folds, held_out_rows, inner_folds, rarer_count
+from adacost_bench.learners.inner_folds import Folds, Trial, held_out_rows, inner_folds, rarer_count
+from adacost_bench.learners.many_classes import (
+    ProbabilityClassifier,
+    Temperature,
+    class_trial,
+    folds_with,
+)
 from adacost_bench.learners.rules import next_seed
 from adacost_bench.learners.steps.binning import MAX_BINS
 from adacost_bench.learners.steps.monotone import Monotone, check_monotone, directions
-from adacost_bench.learners.targets import DecidesByCosts, row_weights
+from adacost_bench.learners.targets import row_weights
 from adacost_bench.learners.weights import scale_free
 from adacost_bench.scorers.additive import AdditiveScorer
+from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.by_class import ByClass, Softmax
+from adacost_bench.scorers.constant import Constant
 from adacost_bench.tables.features import Columns, Features
 
 
-class AdditiveClassifier(DecidesByCosts):
+class AdditiveClassifier(ProbabilityClassifier):
     """A curve for each feature and a few pairs, deciding each row by the `Costs` of `predict`.
 
     Fitting ignores costs, so one fit serves any of them. The probabilities are calibrated.
+    Of more than two classes each has its own curves, and the probabilities are their softmax.
 
     Parameters
     ----------
@@ -43,7 +56,7 @@ class AdditiveClassifier(DecidesByCosts):
 
     Attributes
     ----------
-    scorer_ : The tables, in log-odds of `classes_[1]`.
+    scorer_ : The tables, in log-odds of `classes_[1]`. For many classes, see its `of_class`.
     pairs_ : The names in each pair, the most important first.
     feature_importances_ : Each feature's share of the effects' mean sizes. A pair's is halved.
 
@@ -76,43 +89,50 @@ class AdditiveClassifier(DecidesByCosts):
         dates: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         label_delay: Any = None,
+        *,
+        classes: ArrayLike | None = None,
     ) -> Self:
         """The folds follow `dates` and keep `groups` whole.
 
         `sample_weight` is how many real rows each row stands for. Only its proportions matter.
+        `classes` lists all labels, where y may lack some.
         """
         self.check_arguments()
         frame = self._frame(X, fitting=True)
-        is_class_1 = self._learn_classes(y, len(frame))
+        indices = self._learn_indices(y, len(frame), classes)
         check_index(X, sample_weight=sample_weight, dates=dates, groups=groups)
-        weights = scale_free(row_weights(sample_weight, len(frame)), is_class_1)
+        weights = scale_free(row_weights(sample_weight, len(frame)), indices)
         features = Features(*Columns.learn_and_encode(frame))
-        folds = self._folds(is_class_1, weights, dates, groups, label_delay)
-        every_row = np.arange(len(frame))
-        scorers, log_odds = fit_folds(
-            features,
-            is_class_1,
-            weights,
-            [*folds, (every_row, every_row[:0])],
-            pairs=self.pairs,
-            max_bins=self.max_bins,
-            directions=self._directions(features.columns),
+        folds = self._folds(indices, weights, dates, groups, label_delay)
+        signs = self._directions(features.columns)
+        try_class = partial(
+            trial_of, features, weights, pairs=self.pairs, max_bins=self.max_bins, directions=signs
         )
-        sigmoid = calibration(log_odds, held_out_rows(folds), is_class_1, weights)
-        self.scorer_ = calibrated(scorers[-1], sigmoid)
-        self.pairs_ = list(map(self.scorer_.names, self.scorer_.pairs))
-        self.feature_importances_ = self.scorer_.importances()
+        if self.by_class_:
+            cards = self._scorecards(try_class, indices, weights, folds, features.columns)
+            self.scorer_: Scorer = Softmax(ByClass(tuple(cards)), 1.0, (0.0,) * len(cards))
+        else:
+            trial = try_class(indices == 1, folds)
+            sigmoid = calibration(
+                trial.held_out_scores, held_out_rows(folds), indices == 1, weights
+            )
+            cards = [calibrated(cast(AdditiveScorer, trial.fit_on_all_rows()), sigmoid)]
+            self.scorer_ = cards[0]
+        self.columns_ = features.columns
+        self.pairs_ = list(dict.fromkeys(card.names(pair) for card in cards for pair in card.pairs))
+        importances = np.sum([card.importances() for card in cards], axis=0)
+        self.feature_importances_ = importances / max(sum(bool(card.effects) for card in cards), 1)
         return self
 
     def predict_proba(self, X: Any) -> Floats:
         frame = self._frame(X)
-        columns = self.scorer_.columns
-        return self._probabilities(self.scorer_.scores(Features(columns, columns.encode(frame))))
+        features = Features(self.columns_, self.columns_.encode(frame))
+        return self._probabilities(self.scorer_.scores(features))
 
-    def scorer(self) -> AdditiveScorer:
+    def scorer(self) -> Scorer:
         check_is_fitted(self)
-        if self.classes_.tolist() == [True]:  # An only class is fitted as the first.
-            return replace(self.scorer_, intercept=-self.scorer_.intercept)
+        if isinstance(self.scorer_, AdditiveScorer) and self.classes_.tolist() == [True]:
+            return replace(self.scorer_, intercept=-self.scorer_.intercept)  # It came first.
         return self.scorer_
 
     def check_arguments(self) -> None:
@@ -125,17 +145,48 @@ class AdditiveClassifier(DecidesByCosts):
         check_folds(self.cv)
         check_monotone(self.monotone)
 
+    def _scorecards(
+        self,
+        try_class: Callable[[BoolArray, Folds], Trial],
+        y: Indices,
+        weights: Floats,
+        folds: Folds,
+        columns: Columns,
+    ) -> list[AdditiveScorer]:
+        """One for each class, with the calibration in its points."""
+        positives = (y == index for index in range(len(self.classes_)))
+        trials = [
+            class_trial(partial(try_class, own, folds_with(own, folds)), own, weights, folds)
+            for own in positives
+        ]
+        log_odds, held_out = [trial.held_out_scores for trial in trials], held_out_rows(folds)
+        temperature = Temperature.fit(np.column_stack(log_odds), y[held_out], weights[held_out])
+        temperature.warn_if_flat()
+        cards = []
+        for trial, intercept in zip(trials, temperature.intercepts, strict=True):
+            card = trial.fit_on_all_rows()
+            if not isinstance(card, AdditiveScorer):  # Too few rows for more than a base rate.
+                card = AdditiveScorer(columns, cast(Constant, card).score, ())
+            card = calibrated(card, Sigmoid(temperature.slope, intercept))
+            cards.append(replace(card, calibrated=False))
+        return cards
+
     def _directions(self, columns: Columns) -> list[int]:
+        if self.by_class_ and any(directions(self.monotone, columns)):
+            raise InputError(
+                "monotone is about the chance of a positive, and this target has many classes.",
+                "Leave monotone out, or make one class the positive one.",
+            )
         first_is_positive = len(self.classes_) == 2 and self.pos_label == self.classes_.tolist()[0]
         return [-sign if first_is_positive else sign for sign in directions(self.monotone, columns)]
 
     def _folds(
-        self, is_class_1: BoolArray, weights: Floats, dates: Any, groups: Any, label_delay: Any
+        self, y: Indices, weights: Floats, dates: Any, groups: Any, label_delay: Any
     ) -> Folds:
         if isinstance(self.cv, Integral):
             seed = next_seed(check_random_state(self.random_state))
-            folds = inner_folds(is_class_1, int(self.cv), seed, dates, groups, label_delay)
+            folds = inner_folds(y, int(self.cv), seed, dates, groups, label_delay)
         else:
-            folds = list(check_cv(self.cv).split(is_class_1, is_class_1, groups))
+            folds = list(check_cv(self.cv).split(y, y, groups))
         weighed = [tuple(np.asarray(rows)[weights[rows] > 0] for rows in fold) for fold in folds]
-        return [(fit, held_out) for fit, held_out in weighed if rarer_count(is_class_1[fit])]
+        return [(fit, held_out) for fit, held_out in weighed if rarer_count(y[fit])]

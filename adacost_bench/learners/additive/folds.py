@@ -9,12 +9,11 @@ from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.portable import dot, log, softplus
 from adacost_bench.learners.additive.booster import AdditiveBooster, Components
 from adacost_bench.learners.additive.effects import centred_scorer, spread
-from adacost_bench.learners.inner_folds import Folds, held_out_rows
+from adacost_bench.learners.inner_folds import Folds, Trial, held_out_rows
 from adacost_bench.learners.steps.binning import MAX_BINS, binned_columns
 from adacost_bench.learners.steps.learners import column_learner
 from adacost_bench.learners.steps.pairs import PairSearch
 from adacost_bench.learners.weights import class_means, mean_one_by_class
-from adacost_bench.scorers.additive import AdditiveScorer
 from adacost_bench.tables.features import Features
 
 MAX_PAIRS = 30
@@ -26,20 +25,22 @@ _PATIENCE = 3  # Sweeps that end above the least held-out loss.
 _STANDARD_ERRORS = 1.5  # By which more pairs must lower the held-out loss.
 
 
-def fit_folds(
+def trial_of(
     features: Features,
-    is_class_1: BoolArray,
     weights: Floats,
+    is_class_1: BoolArray,
     folds: Folds,
     *,
     pairs: int = MAX_PAIRS,
     max_bins: int = MAX_BINS,
     directions: Sequence[int] | None = None,
-) -> tuple[list[AdditiveScorer], Floats]:
-    """A scorer of log-odds for each fold, and the held-out rows' log-odds, fold after fold.
+) -> Trial:
+    """In log-odds. The fit on all rows goes in step with the folds, and stops when they do.
 
-    Only the weights' proportions matter. A fold may hold nothing out, and then follows the others.
+    Only the weights' proportions matter.
     """
+    every_row = np.arange(len(weights))
+    folds = [*folds, (every_row, every_row[:0])]
     directions = directions or [0] * len(features.columns.names)
     fit_weights = mean_one_by_class(weights, is_class_1)
     binned = binned_columns(features, fit_weights, max_bins)
@@ -52,11 +53,9 @@ def fit_folds(
     boosting.add_pairs(search, pairs)
     # From the odds among these rows to the odds among the rows that they stand for.
     shift = float(np.diff(log(class_means(weights, is_class_1, 2))).item())
-    scorers = []
-    for booster in boosting.boosters:
-        scorer = centred_scorer(booster, weights * (booster.weights > 0), features.columns, search)
-        scorers.append(replace(scorer, intercept=scorer.intercept + shift))
-    return scorers, boosting.held_out_log_odds() + shift
+    centred = centred_scorer(boosting.boosters[-1], weights, features.columns, search)
+    scorer = replace(centred, intercept=centred.intercept + shift)
+    return Trial(boosting.held_out_log_odds() + shift, lambda: scorer)
 
 
 class FoldBoosting:

@@ -32,9 +32,12 @@ class Blend:
         kept = {name: share for name, share in zip(log_odds, shares.tolist(), strict=True) if share}
         return cls(kept, Sigmoid.fit((matrix * shares).sum(axis=1), positive, weights))
 
+    def log_odds(self, of_members: Mapping[str, Floats]) -> Floats:
+        parts = [share * of_members[name] for name, share in self.shares.items()]
+        return self.sigmoid.log_odds(np.sum(parts, axis=0))
+
     def probability(self, log_odds: Mapping[str, Floats]) -> Floats:
-        parts = [share * log_odds[name] for name, share in self.shares.items()]
-        return self.sigmoid.probability(np.sum(parts, axis=0))
+        return expit(self.log_odds(log_odds))
 
 
 def best_shares(log_odds: Floats, positive: BoolArray, weights: Floats) -> Floats:

@@ -4,30 +4,34 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_consistent_length, check_random_state
 
 from adacost_bench.base.arrays import Floats
-from adacost_bench.costs import Costs
+from adacost_bench.costs import Costs, CostTable
 from adacost_bench.learners.arguments import check_choices
 from adacost_bench.learners.auto.efforts import EFFORTS
+from adacost_bench.learners.auto.many_classes import ManyClassSearch
 from adacost_bench.learners.auto.members import members
 from adacost_bench.learners.auto.sample import TrainingSample
 from adacost_bench.learners.auto.search import CandidateSearch
 from adacost_bench.learners.estimator import check_index
 from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.many_classes import ProbabilityClassifier, cost_table
 from adacost_bench.learners.rules import next_seed
-from adacost_bench.learners.targets import DecidesByCosts, positives, row_weights
+from adacost_bench.learners.targets import positives, row_weights
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.features import Features
 
 Progress = Callable[[str], None]
 
 
-class AutoClassifier(DecidesByCosts):
+class AutoClassifier(ProbabilityClassifier):
     """Blends several calibrated learners, unless one of them clearly loses less money alone.
 
-    All are tried on inner splits of the training rows.
+    All are tried on inner splits of the training rows. Of more than two classes, each is learned
+    against the rest, and the blend is always chosen.
 
     Parameters
     ----------
@@ -40,7 +44,7 @@ class AutoClassifier(DecidesByCosts):
     Attributes
     ----------
     choice_ : What was chosen, in words.
-    chosen_ : The chosen model, as a scorer of the probability of a positive.
+    chosen_ : The chosen model, as a scorer of the probability of a positive, or of each class.
     trials_ : The loss of each candidate on the inner splits.
     shares_ : Each member's share of the chosen model.
 
@@ -70,58 +74,68 @@ class AutoClassifier(DecidesByCosts):
         self,
         X: Any,
         y: ArrayLike,
-        costs: Costs | None = None,
+        costs: Any = None,
         dates: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         label_delay: Any = None,
         progress: Progress | None = None,
+        *,
+        classes: ArrayLike | None = None,
     ) -> Self:
-        """Without `costs`, errors are counted.
+        """`costs` may have any form that `predict` takes. Without them, errors are counted.
 
         `sample_weight` is how many real rows each row stands for. `dates`, `groups` and
         `label_delay` shape the inner splits. `progress` is called with a few words at each step.
+        `classes` lists all labels, where y may lack some.
         """
-        next(self.fit_each(X, y, [costs], dates, sample_weight, groups, label_delay, progress))
+        about_rows = dates, sample_weight, groups, label_delay
+        next(self.fit_each(X, y, [costs], *about_rows, progress, classes=classes))
         return self
 
     def fit_each(
         self,
         X: Any,
         y: ArrayLike,
-        settings: Iterable[Costs | None],
+        settings: Iterable[Any],
         dates: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         label_delay: Any = None,
         progress: Progress | None = None,
+        *,
+        classes: ArrayLike | None = None,
     ) -> Iterator[Self]:
         """As `fit` for each of several costs, sharing the work that does not depend on them."""
         check_choices(self, effort=EFFORTS)
-        effort, settings, frame = EFFORTS[self.effort], list(settings), self._frame(X, fitting=True)
-        is_class_1 = self._learn_classes(y, len(frame))
+        effort, frame = EFFORTS[self.effort], self._frame(X, fitting=True)
+        target: np.ndarray = self._learn_indices(y, len(frame), classes)
         check_consistent_length(frame, dates, groups)
-        # Only costs tell the classes apart: counted errors are the same either way round.
-        counts_errors = is_class_1.any() and not any(settings)
-        is_positive = positives(
-            self.classes_, self.classes_[1] if counts_errors else self.pos_label
-        )
-        self.positive_ = int(not is_positive[0])
-        positive = is_class_1 == self.positive_
-        for given in filter(None, settings):
-            check_index(X, costs=given)
-            given.factors(positive)  # Refuses costs of the wrong length before any work is done.
         check_index(X, sample_weight=sample_weight, dates=dates, groups=groups)
+        settings = list(settings)
+        if self.by_class_:
+            effort = effort.for_many_classes()
+        else:
+            self.positive_ = self._index_of_positive(settings)
+            target = target == self.positive_
+        tables = [self._cost_table(costs) for costs in settings]
+        for table in tables:
+            check_index(X, costs=table)
+            table.factors(target)  # Refuses costs of the wrong length before any work is done.
         weights = row_weights(sample_weight, len(frame))
         seed = next_seed(check_random_state(self.random_state))
         sample = TrainingSample.draw(
-            frame, positive, weights, effort, seed, dates, groups, label_delay
+            frame, target, weights, effort, seed, dates, groups, label_delay
         )
-        tried = members(sample, effort, self.n_estimators)
-        search = CandidateSearch(sample, tried, progress or (lambda step: None))
+        tried, tell = members(sample, effort, self.n_estimators), progress or (lambda step: None)
+        search = (
+            ManyClassSearch(sample, tried, tell, len(self.classes_))
+            if self.by_class_
+            else CandidateSearch(sample, tried, tell)
+        )
         self.columns_ = sample.features.columns
-        for costs in settings:
-            self.chosen_, facts = search.choose(costs or Costs(fn=1, fp=1))
+        for table in tables:
+            self.chosen_, facts = search.choose(table)
             self.choice_, self.trials_, self.shares_ = facts.choice, facts.trials, facts.shares
             yield copy(self)
 
@@ -133,5 +147,19 @@ class AutoClassifier(DecidesByCosts):
 
     def predict_proba(self, X: Any) -> Floats:
         frame = self._frame(X)
-        positive = self.chosen_.scores(Features(self.columns_, self.columns_.encode(frame)))
-        return self._probabilities(positive if self.positive_ else 1 - positive)
+        scores = self.chosen_.scores(Features(self.columns_, self.columns_.encode(frame)))
+        return self._probabilities(scores if self.by_class_ or self.positive_ else 1 - scores)
+
+    def _index_of_positive(self, settings: list[Any]) -> int:
+        """Only `Costs` tell the classes apart. Any other form is in the order of the classes."""
+        if len(self.classes_) == 2 and not any(isinstance(costs, Costs) for costs in settings):
+            return 1
+        return int(not positives(self.classes_, self.pos_label)[0])
+
+    def _cost_table(self, costs: Any) -> CostTable:
+        if self.by_class_:
+            errors = 1 - np.eye(len(self.classes_))
+            return cost_table(errors if costs is None else costs, self.classes_)[0]
+        if costs is None or (len(self.classes_) == 1 and not isinstance(costs, CostTable)):
+            return Costs(fn=1, fp=1)
+        return costs if isinstance(costs, CostTable) else cost_table(costs, self.classes_)[0]

@@ -30,11 +30,11 @@ class RuleReasons:
         ]
         self.weights = np.zeros(len(rulebook.distinct))  # Of each rule for passing.
         for voter in rulebook.voters:
-            np.add.at(self.weights, voter.places, np.maximum(-voter.votes, 0) * voter.rules.cover)
+            np.add.at(self.weights, voter.indices, np.maximum(-voter.votes, 0) * voter.rules.cover)
         tests = defaultdict(list)
-        for place, rule in enumerate(rulebook.distinct):
+        for index, rule in enumerate(rulebook.distinct):
             for column, low, high in () if rule.flags else rule.ranges:
-                tests[column].append((place, low, high))
+                tests[column].append((index, low, high))
         # For each column: the rules for passing that test it, and their least and greatest values.
         self.tests = {c: tuple(map(np.array, zip(*it, strict=True))) for c, it in tests.items()}
 
@@ -52,7 +52,7 @@ class RuleReasons:
         for voter in self.book.voters:
             deciding = voter.rules.first_matches(matrix)
             cast, default = np.maximum(voter.votes[deciding], 0), deciding == len(voter.rules)
-            votes[np.arange(len(matrix)), voter.places[deciding]] += cast * ~default
+            votes[np.arange(len(matrix)), voter.indices[deciding]] += cast * ~default
             by_default |= default & (cast > 0)
         ruled = votes.any(axis=1)
         leading = zip(votes.argmax(axis=1).tolist(), rows.tolist(), strict=True)
@@ -79,9 +79,9 @@ class RuleReasons:
                 [(standing[:, it[0]] * broken[c]).sum(1) for c, it in self.tests.items()]
             )
             best = np.where(gains.any(axis=0), gains.argmax(axis=0), -1)
-            for index, (column, (places, low, high)) in enumerate(self.tests.items()):
+            for index, (column, (indices, low, high)) in enumerate(self.tests.items()):
                 rows = np.flatnonzero(best == index)
-                values, cells = matrix[rows, column, None], np.ix_(rows, places)
+                values, cells = matrix[rows, column, None], np.ix_(rows, indices)
                 newly = broken[column][rows] & (standing[cells] > 0)
                 # A value is called too high or too low, whichever breaks more, and never both.
                 over = (values > high) & (self.book.columns.categories[column] is None)

@@ -19,7 +19,7 @@ class Voter:
 
     rules: RuleList
     votes: Floats  # With the list's weight in them.
-    places: Ints  # Among the rulebook's distinct rules.
+    indices: Ints  # Among the rulebook's distinct rules.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +36,11 @@ class Rulebook:
         if (found := rule_lists(scorer)) is None:
             return None
         columns, lists = found
-        places: dict[Rule, int] = {}
+        indices: dict[Rule, int] = {}
         voters = []
         for rules, weight in lists:
             votes = weight * rules.vote
-            own = (Rule.of(rules, at, bool(vote > 0)) for at, vote in enumerate(votes))
-            numbers = [places.setdefault(rule, len(places)) for rule in own]
+            own = (Rule.of(rules, index, bool(vote > 0)) for index, vote in enumerate(votes))
+            numbers = [indices.setdefault(rule, len(indices)) for rule in own]
             voters.append(Voter(rules, votes, np.array(numbers)))
-        return cls(columns, tuple(voters), tuple(places))
+        return cls(columns, tuple(voters), tuple(indices))

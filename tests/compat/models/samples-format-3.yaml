@@ -19,3 +19,8 @@ derive:
 fixed-rules:
   algorithm: {name: fixed-rules, rules: [{when: km >= 60 and shop == 'web'}]}
   top: {overrides: [{name: small, when: amount < 15, action: pass}]}
+classes-additive:
+  algorithm: {name: additive, pairs: 0, cv: 2}
+  target: shop
+  cost: {model: random-matrix, draws: 1}
+classes-votes: {algorithm: adacost-mr, target: shop, cost: {model: random-matrix, draws: 1}}

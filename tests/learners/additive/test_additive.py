@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit, logit
+from sklearn.metrics import log_loss
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from adacost_bench.base.errors import DataWarning, InputError
 from adacost_bench.costs import Costs
-from adacost_bench.learners.additive import AdditiveClassifier, fit_folds
+from adacost_bench.learners.additive import AdditiveClassifier, trial_of
 from adacost_bench.learners.additive.booster import derivatives, multiply
 from adacost_bench.tables.features import Features
 
@@ -86,12 +87,15 @@ def test_a_model_with_no_signal_warns():
         curves_only().fit(np.ones((30, 1)), np.arange(30) % 3 == 0)
 
 
-def test_the_scorers_of_folds_give_the_held_out_log_odds():
+def test_a_fold_scores_its_held_out_rows_without_their_labels():
     X, y = draw(crossed, 1000)
     fit, held_out = np.arange(700), np.arange(700, 1000)
-    (scorer,), log_odds = fit_folds(Features.of(X), y, np.ones(1000), [(fit, held_out)], pairs=1)
+    trial = trial_of(Features.of(X), np.ones(1000), y, [(fit, held_out)], pairs=1)
+    scorer = trial.fit_on_all_rows()
+    seen = scorer.scores(Features.of(X[700:]))
     assert scorer.pairs
-    assert_allclose(scorer.scores(Features.of(X[700:])), log_odds, atol=1e-9)
+    assert np.corrcoef(seen, trial.held_out_scores)[0, 1] > 0.9
+    assert log_loss(y[700:], expit(seen)) < log_loss(y[700:], expit(trial.held_out_scores))
 
 
 @pytest.mark.parametrize(("word", "sign"), [("increasing", 1), (-1, -1)])
