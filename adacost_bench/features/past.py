@@ -49,7 +49,8 @@ class Past:
         """For these rows of the table. Asking in the table's order is quickest."""
         rows = range(len(self._table))[start:stop]
         if rows.start < self._batch_rows.start or rows.stop > self._batch_rows.stop:
-            size = max(len(rows), _MIN_BATCH_ROWS, len(self._table) // _MAX_BATCHES)
+            held = max(map(len, (self._table, *self._events.values())))
+            size = max(len(rows), _MIN_BATCH_ROWS, held // _MAX_BATCHES)
             batch = range(len(self._table))[rows.start : rows.start + size]
             wanted = self._table.take(slice(batch.start, batch.stop))
             self._batch, self._batch_rows = self._recipe.features(wanted, self._events), batch

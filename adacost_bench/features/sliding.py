@@ -114,6 +114,12 @@ class SlidingFeatures:
     ) -> _Held:
         dataset, lines = self.log.read(piece, features=is_wanted)
         dataset = with_derived(dataset, self.log.source, warn=False)
+        if is_wanted and dataset.segments is not None:  # Those that the file lacks are derived.
+            columns = dict(dataset.X.items()) | dict(dataset.segments.items())
+            names = (column.name for column in self.log.schema.segments)
+            dataset = replace(
+                dataset, segments=pd.DataFrame({name: columns[name] for name in names})
+            )
         assert dataset.dates is not None
         assert dataset.labelled is not None
         inside = (dataset.dates >= piece.start) & (dataset.dates < piece.end)

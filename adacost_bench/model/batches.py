@@ -9,9 +9,9 @@ import pandas as pd
 from adacost_bench.base.errors import InputError
 from adacost_bench.costs import CostTable
 from adacost_bench.costs.base import RowCostError
-from adacost_bench.features import Log, Past
 from adacost_bench.model.feed_check import ColumnCheck, MatchCheck
-from adacost_bench.model.inputs import Inputs, OtherLogs, OtherTables, log_stream
+from adacost_bench.model.inputs import Inputs, OtherLogs, OtherTables
+from adacost_bench.model.pasts import Pasts
 from adacost_bench.tables.chunk import ChunkSource
 from adacost_bench.tables.features import Features
 from adacost_bench.tables.schema import Schema
@@ -24,30 +24,22 @@ class BatchReader:
     def __init__(
         self, inputs: Inputs, schema: Schema, table: ChunkSource, others: OtherTables
     ) -> None:
-        self._inputs, recipe = inputs, inputs.recipe
-        self._others = OtherLogs(inputs, others)
+        self._inputs = inputs
+        OtherLogs(inputs, others)  # It refuses tables that are lacking, or of no use.
         self.stream = TableStream(table, schema, inputs.unused_features)
-        self._streams = [self.stream]
-        self._past: Past | None = None
-        if recipe.columns.names:
-            # A row's past may lie anywhere in the table, so its log is read first.
-            self._streams.append(stream := log_stream(table, inputs.log_schema))
-            if parts := list(map(recipe.log_of, stream)):
-                log = Log.joined(parts)
-                self._past = Past(recipe, log, self._others.history, self._others.related)
+        self._pasts = Pasts(inputs, table, others) if inputs.recipe.columns.names else None
 
     def __iter__(self) -> Iterator[Batch]:
-        inputs, start = self._inputs, 0
+        inputs = self._inputs
         self._check = ColumnCheck(inputs.schema, inputs.profile)
         self._matches = MatchCheck(inputs.recipe.related)
         for batch in self.stream:
             self._check.add(batch.features)
             batch = inputs.recipe.derive.added_to(batch)
-            if self._past is not None:
-                added = self._past.features(start, start + len(batch))
+            if self._pasts is not None:
+                added = self._pasts.features(batch.lines)
                 batch = replace(batch, features=inputs.recipe.after(batch.features, added))
                 self._matches.add(batch.features)
-            start += len(batch)
             yield batch
 
     def costs(self, batch: Batch) -> CostTable:
@@ -61,12 +53,12 @@ class BatchReader:
 
     def findings(self) -> tuple[list[str], list[str]]:
         """After the last batch: warnings that answers may be wrong, and notes on the ordinary."""
-        warnings = [*self._others.warnings(), *self._matches.warnings()]
+        warnings, assumed = list(self._matches.warnings()), self.stream.warnings()
         notes: list[str] = []
-        if self._past is not None:
-            warnings += self._past.warnings()
-            notes += self._past.notes
-        assumed = (doubt for stream in self._streams for doubt in stream.warnings())
+        for its_warnings, its_notes, its_assumed in self._pasts.findings() if self._pasts else ():
+            warnings += its_warnings
+            notes += its_notes
+            assumed += its_assumed
         broken = (*dict.fromkeys(assumed), *self._check.broken_columns())
         for name, clause, expected in (
             *self._check.unseen_categories(),
@@ -77,7 +69,7 @@ class BatchReader:
                 (notes if expected else warnings).append(f"Column '{name}' {clause}")
             elif name in self.stream.places:
                 notes.append(f"Column '{name}', which the model does not use, {clause}")
-        return list(dict.fromkeys(warnings)), notes
+        return list(dict.fromkeys(warnings)), list(dict.fromkeys(notes))
 
 
 def feature_columns(features: Features, names: Sequence[str]) -> dict[str, np.ndarray]:

@@ -10,7 +10,9 @@ from adacost_bench.base.errors import Hint, InputError, suggest
 from adacost_bench.costs import CostModel
 from adacost_bench.features import Log, Recipe, Related
 from adacost_bench.model.profile import Profile
+from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.chunk import ChunkSource
+from adacost_bench.tables.formats.parquet import MAX_CLOCK_GAP
 from adacost_bench.tables.frames import FrameTable
 from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.schema import Column, NumberColumn, Schema
@@ -84,9 +86,12 @@ class OtherTables:
 
 
 class OtherLogs:
-    """The other tables as logs, chunk by chunk. Each can be gone through once."""
+    """The other tables as logs, chunk by chunk. Each can be gone through once.
 
-    def __init__(self, inputs: Inputs, others: OtherTables) -> None:
+    The history may lack rows that are out of the reach of those in `around`.
+    """
+
+    def __init__(self, inputs: Inputs, others: OtherTables, around: Log | None = None) -> None:
         recipe = inputs.recipe
         if others.history and recipe.history is None:
             raise InputError(
@@ -98,7 +103,8 @@ class OtherLogs:
                 f"This model needs its related tables, and lacks {quoted(absent)}.",
                 f"Give --related {absent[0]}=FILE or, in Python, related={{'{absent[0]}': frame}}.",
             )
-        earlier = [log_stream(table, inputs.history_schema) for table in others.history]
+        tables = (in_reach(inputs, table, around) if around else table for table in others.history)
+        earlier = [log_stream(table, inputs.history_schema) for table in tables]
         self.history = [map(recipe.log_of, stream) for stream in earlier]
         self.related: dict[str, Iterator[Log]] = {}
         self._streams = [("The history's", stream) for stream in earlier]
@@ -123,6 +129,14 @@ def advice_for_frames() -> Iterator[None]:
             raise
         fix = "Correct it, or convert the column, as with pandas.to_numeric or to_datetime."
         raise InputError(error.problem, fix, error.where) from error
+
+
+def in_reach(inputs: Inputs, table: ChunkSource, rows: Log) -> ChunkSource:
+    """Of a Parquet history only the dates that these rows look back on, however old it is."""
+    if not isinstance(table, TableFile) or inputs.schema.date is None:
+        return table
+    start, end = rows.dates.min() - inputs.recipe.reach(), rows.dates.max()
+    return table.between(inputs.schema.date, start - MAX_CLOCK_GAP, end + MAX_CLOCK_GAP)
 
 
 def log_stream(table: ChunkSource, schema: Schema) -> TableStream:

@@ -74,6 +74,7 @@ class StoredRows:
 
     def training(self) -> tuple[Dataset, Indices]:
         dataset = self.train.dataset(list(self._batches(self.train)), self.like)
+        pa.default_memory_pool().release_unused()
         return dataset, np.arange(len(dataset))
 
     @contextmanager

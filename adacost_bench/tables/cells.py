@@ -138,13 +138,15 @@ class TableFile(ChunkSource):
 
     def between(self, date: DateColumn, start: np.datetime64, end: np.datetime64) -> Self:
         """At least the rows of this period. Only Parquet leaves any out."""
-        if not self.row_groups or len(found := self.matches(date.name)) != 1:
+        reader, found = self.reader, self.matches(date.name)
+        if not isinstance(reader, ParquetReader) or len(found) != 1 or self.options.totals_row:
             return self
         if self.options.time_of_day or date.timed_share == 0:  # The column's own times don't count.
             start, end = start.astype("datetime64[D]"), end + np.timedelta64(1, "D")
         is_iso = (self.options.date_format or date.format or "").startswith("%Y-%m-%d")
+        period = Period(found[0], start, end, is_iso)
         groups = self._scan.groups if self._scan else self.row_groups
-        return self.only(groups, Period(found[0], start, end, is_iso))
+        return self.only([group for group in groups if reader.may_overlap(group, period)], period)
 
     def only(
         self, groups: Sequence[RowGroup], period: Period | None = None, share: float = 1

@@ -10,6 +10,9 @@ from adacost_bench.base import memory
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.user_file import large_log, size
 from adacost_bench.features import sliding
+from adacost_bench.model import pasts
+from adacost_bench.model.batches import BatchReader
+from adacost_bench.model.inputs import OtherTables
 from adacost_bench.runner import cluster, large, split_rows
 from adacost_bench.runner.plan import make_plan
 from adacost_bench.service.training import fit
@@ -81,7 +84,11 @@ def shuffled_and_zoned(log):
 
 
 CASES = {
-    "budget": (lambda log: log, {}, {"budget": {"flags": 9, "per": "week"}}),
+    "budget": (
+        lambda log: log,
+        {"derive": {"big": "amount > 30"}},
+        {"budget": {"flags": 9, "per": "week"}, "segments": ["big", "shop"]},
+    ),
     "unsorted": (shuffled_and_zoned, {}, {"split": SPLIT | {"train": "10d"}}),
     "derived and related": (
         lambda log: log.assign(time=log["time"].astype(str)),
@@ -122,6 +129,32 @@ def test_train_gives_the_model_of_the_whole_log(log, experiment):
         return model.predict(log[-100:], history=log[:-100])
 
     pd.testing.assert_frame_equal(answers(IN_PIECES), answers({}), check_exact=True)
+
+
+@pytest.mark.parametrize("changed", [lambda log: log, shuffled_and_zoned])
+def test_a_later_table_in_sections_gets_the_features_of_the_whole(
+    log, experiment, tmp_path, monkeypatch, changed
+):
+    log = changed(pd.concat([log[:500], log[499:]], ignore_index=True))  # A repeat, in two parts.
+    given = experiment(log)
+    model = fit(given, given.algorithms[0], given.datasets[0])
+    sizes, real = [], pasts.Past
+    monkeypatch.setattr(
+        pasts,
+        "Past",
+        lambda recipe, rows, *more: sizes.append(len(rows)) or real(recipe, rows, *more),
+    )
+
+    def features():
+        table = given.datasets[0].open_tables()[0]
+        reader = BatchReader(model.inputs, model.schema_for_answers, table, OtherTables())
+        return np.vstack([batch.features.matrix for batch in reader])
+
+    whole = features()
+    monkeypatch.setattr(pasts, "MIN_SECTION_ROWS", 500)
+    np.testing.assert_array_equal(features(), whole)
+    is_sorted = log["time"].is_monotonic_increasing
+    assert sizes[1:] == ([500] * 6 + [1] if is_sorted else [ROWS + 1])
 
 
 def test_negatives_are_thinned_after_they_have_counted_in_the_features(log, experiment):
@@ -207,7 +240,7 @@ def test_a_log_is_large_by_its_size_alone(log, experiment, monkeypatch):
 @pytest.mark.parametrize(
     ("keys", "available", "message"),
     [
-        ({}, 1e6, r"3,000 rows would take about 1 MB.*set `max_training_rows: 500000`"),
+        ({}, 1e6, r"3,000 rows would take about 1 MB.*set `max_training_rows: 300000`"),
         (IN_PIECES, 1.2e6, r"A job on log, from 2024-11-02, would take about.*lower"),
     ],
 )

@@ -7,7 +7,8 @@ by the minute, and the splits are made from that tally.
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -86,7 +87,10 @@ class LargeLog:
     def read(self, piece: Piece, *, features: bool = True) -> tuple[Dataset, np.ndarray]:
         """Its rows, with some of their neighbours, and the line of each."""
         schema = self.schema if features else replace(self.schema, features=())
-        rows = WholeTable([self._between(piece.start, piece.end)], schema)
+        segments = [column for column in schema.segments if self.table.matches(column.name)]
+        inputs = {column.name: column for column in (*segments, *schema.inputs)}
+        table = self._between(piece.start, piece.end)
+        rows = WholeTable([table], replace(schema, inputs=tuple(inputs.values())))
         y, labelled = self._classes(rows.target), ~np.isnan(rows.target)
         weights = rows.weights
         if kept := self.source.negatives_kept:
@@ -101,7 +105,8 @@ class LargeLog:
             weights=weights,
             labelled=labelled,
             entities=rows.entities if schema.entities else None,
-            inputs=rows.inputs if schema.inputs else None,
+            inputs=rows.inputs[[column.name for column in schema.inputs]],
+            segments=rows.inputs[[column.name for column in segments]] if schema.segments else None,
         )
         return dataset, rows.all_lines()
 
@@ -149,11 +154,13 @@ class LargeLog:
         )
 
     def _tallies(self) -> Iterator[pd.DataFrame]:
-        for group in self.table.row_groups:
-            for dates, target in self._labels_in(group):
-                span = self._spans.get(group, Piece(dates[0], dates[0], 0))
-                start, end = min(span.start, dates.min()), max(span.end, dates.max() + MOMENT)
-                self._spans[group] = Piece(start, end, span.rows + len(dates))
+        by_stretch = groupby(
+            self.table.row_groups, lambda group: group.lines.start // MIN_PIECE_ROWS
+        )
+        for groups in (list(stretch) for _, stretch in by_stretch):
+            for dates, target, lines in self._labels_in(groups):
+                self._check_labelled(target, lines)
+                self._widen_spans(groups, dates, lines)
                 labels = target * (self.sample.task is not Task.REGRESSION)
                 rows = {
                     "minute": dates.astype("datetime64[m]").view(np.int64),
@@ -161,21 +168,30 @@ class LargeLog:
                 }
                 yield _added_up(pd.DataFrame(rows | {"first": dates, "last": dates, "rows": 1}))
 
-    def _labels_in(self, group: RowGroup) -> list[tuple[np.ndarray, Floats]]:
-        stream = TableStream(self.table.only([group]), self._labels_only, times_matter=True)
+    def _labels_in(self, groups: list[RowGroup]) -> list[tuple[Any, Floats, np.ndarray]]:
+        stream = TableStream(self.table.only(groups), self._labels_only, times_matter=True)
         found = [(batch.dates, batch.target, batch.lines) for batch in stream]
         if stream.unknown_labels:
             self._add_labels(list(stream.unknown_labels))
-            return self._labels_in(group)
-        for _, target, lines in found:
-            if self.sample.label_delay is None and (blank := np.isnan(target)).any():
-                raise InputError(
-                    "The target is missing.",
-                    "If a blank means a negative, fill it in. If labels come in late, set"
-                    " `label_delay`.",
-                    self.table.at(lines[blank.argmax()], self._target_name),
-                )
-        return [(dates, target) for dates, target, _ in found]
+            return self._labels_in(groups)
+        return found
+
+    def _widen_spans(self, groups: list[RowGroup], dates: np.ndarray, lines: np.ndarray) -> None:
+        for group in groups:
+            first, end = np.searchsorted(lines, [group.lines.start, group.lines.stop])
+            if len(own := dates[first:end]):
+                span = self._spans.get(group, Piece(own[0], own[0], len(group.lines)))
+                start, end = min(span.start, own.min()), max(span.end, own.max() + MOMENT)
+                self._spans[group] = replace(span, start=start, end=end)
+
+    def _check_labelled(self, target: Floats, lines: np.ndarray) -> None:
+        if self.sample.label_delay is None and (blank := np.isnan(target)).any():
+            raise InputError(
+                "The target is missing.",
+                "If a blank means a negative, fill it in. If labels come in late, set"
+                " `label_delay`.",
+                self.table.at(lines[blank.argmax()], self._target_name),
+            )
 
     def _add_labels(self, labels: list[str]) -> None:
         """Those that are too rare to be in the sample."""

@@ -100,8 +100,7 @@ class ParquetReader(ArrowReader):
         """The columns that are not needed are blank. So a row may be, and it is left out."""
         names = list(dict.fromkeys(self._names[index] for index in sorted(needed)))
         size = max(CHUNK_CELLS // len(names), 1000)
-        groups = (group for group in scan.groups if self._may_overlap(group, scan.period))
-        for part, its_groups in groupby(groups, key=lambda group: group.part):
+        for part, its_groups in groupby(scan.groups, key=lambda group: group.part):
             with self._opened(part) as file:
                 schema = file.schema_arrow
                 for group in its_groups:
@@ -113,10 +112,8 @@ class ParquetReader(ArrowReader):
                         if len((chunk := chunk.where(_wanted(chunk, scan))).lines):
                             yield chunk
 
-    def _may_overlap(self, group: RowGroup, period: Period | None) -> bool:
+    def may_overlap(self, group: RowGroup, period: Period) -> bool:
         """Going by the least and the greatest date, if the part's footer or its folder has them."""
-        if period is None:
-            return True
         name, footer = self._names[period.column], group.footer
         bounds = [self._partition(group.part).get(name)] * 2
         columns = map(footer.row_group(group.number).column, range(footer.num_columns))
