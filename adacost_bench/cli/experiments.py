@@ -142,7 +142,7 @@ def list_names() -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
+def progress_bar(unit: str = "jobs") -> Iterator[Callable[[int, int], None]]:
     """A progress callback for `runner.run`. The bar shows once there is work."""
     from tqdm import tqdm
 
@@ -150,12 +150,15 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 
     def show(done: int, total: int) -> None:
         if not bars:
-            layout = "{l_bar}{bar}| {n_fmt}/{total_fmt} jobs, {elapsed} gone, {remaining} left"
+            layout = (
+                "{l_bar}{bar}| {n_fmt}/{total_fmt} " + unit + ", {elapsed} gone, {remaining} left"
+            )
             pause = 0.2 if sys.stderr.isatty() else 15  # A log keeps every line.
             # No smoothing: the runner mixes the jobs so that the mean pace is the best guide.
             bars.append(
                 tqdm(total=total, smoothing=0, miniters=1, mininterval=pause, bar_format=layout)
             )
+        bars[0].total = total
         bars[0].update(done - bars[0].n)
         if done == total:
             bars.pop().close()

@@ -70,6 +70,7 @@ class Experiment:
         own = (rule for entry in self.algorithms for rule in entry.algorithm.rules)
         conditions = [rule.when for rule in (*self.overrides, *own) if rule.when]
         if isinstance(source, FileSource):
+            source = source if self.split.shuffles else source.split_in_time()
             return source.load(
                 cost.texts,
                 needs_amount=cost.reads_amount,

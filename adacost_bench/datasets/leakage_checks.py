@@ -61,8 +61,22 @@ def gives_away(column: pd.Series, y: np.ndarray) -> str | None:
         by_threshold = min(negatives[1:].sum() + lead.min(), positives[1:].sum() - lead.max())
         mistakes = min(mistakes, wrong[0] + by_threshold)
     if mistakes > 0.02 * rarer:
-        return None
+        return blank_for_a_class(values, y)
     return f"this column alone predicts {'nearly ' if mistakes else ''}every row"
+
+
+def blank_for_a_class(column: pd.Series, y: np.ndarray) -> str | None:
+    """Which class lacks it, if it is filled in only once the outcome is known."""
+    if y.dtype != bool or y.all() or not y.any():
+        return None
+    filled = column.notna().to_numpy()
+    # A rare class may well lack what only some of the other rows have.
+    for word, blank_class, min_share in ("negatives", ~y, 0.0), ("positives", y, 0.5):
+        share = filled[~blank_class].mean()
+        by_chance = filled.mean() * blank_class.sum()
+        if share > min_share and by_chance >= 10 and filled[blank_class].sum() <= 0.01 * by_chance:
+            return f"it is blank for {'nearly ' * bool(filled[blank_class].any())}all the {word}"
+    return None
 
 
 def _sample(column: pd.Series) -> pd.Series:

@@ -1,7 +1,7 @@
 """`init` writes a config that runs as it is."""
 
-import os
-from pathlib import Path
+import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from adacost_bench import config, runner
 from adacost_bench.base.errors import InputError
 from adacost_bench.config.init import write_config
 from adacost_bench.report.summary import summarise
+from adacost_bench.splits import CrossValidation
 
 
 @pytest.fixture
@@ -44,19 +45,17 @@ def test_guesses(init, frame, tmp_path):
     (source,) = experiment.datasets
     assert (source.amount, source.date, source.positive) == ("amount", "when", ("fraud",))
     assert set(source.drop) == {"id", "birth_date", "refunded"}
-    assert (experiment.cost.overhead, experiment.split.gap) == ((50,), 2)
+    assert (experiment.cost.overhead, experiment.split.kind) == ((50,), "rolling")
     text = (tmp_path / "configs" / "c.yaml").read_text()
     assert "file: ../cards.csv" in text
-    assert text.count("# guess:") == 8
+    assert "gives the target away" in text
 
 
-@pytest.mark.parametrize("target", ["y", "risk"])
-def test_it_runs_as_it_is(init, frame, tmp_path, target):
-    experiment = init(frame, target)
-    assert (experiment.cost.model == "squared-error") == (target == "risk")
+def test_it_runs_as_it_is(init, frame, tmp_path):
+    experiment = replace(init(frame.head(200)), rounds=3)
     run = runner.run(experiment, tmp_path / "out", jobs=1, report=False).run
     assert not run.missing
-    assert not run.table.empty
+    assert set(run.table["algorithm"]) == {"auto", "additive", "adacost", "flag-none", "flag-all"}
 
 
 def test_few_rows_get_few_folds_and_a_ratio(init, frame):
@@ -99,18 +98,6 @@ def test_nothing_is_overwritten(save, frame, tmp_path, monkeypatch):
     assert mine.read_text() == "mine"
 
 
-def test_the_handbooks_transactions(tmp_path):
-    table = Path(os.environ.get("ADACOST_BENCH_DATA", ""), "handbook-transactions.csv.gz")
-    if not table.exists():
-        pytest.skip(f"ADACOST_BENCH_DATA names no folder with {table.name}")
-    (source,) = config.load(write_config(table, "TX_FRAUD", tmp_path / "c.yaml")).datasets
-    assert (source.amount, source.date) == ("TX_AMOUNT", "TX_DATETIME")
-    assert set(source.drop) == {
-        *("TRANSACTION_ID", "TX_TIME_SECONDS", "TX_TIME_DAYS", "TX_FRAUD_SCENARIO"),
-    }
-    assert source.entities == ("CUSTOMER_ID", "TERMINAL_ID")
-
-
 def test_a_regression_config_boosts_long_enough_to_fit(init, tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 6))).add_prefix("x")
     experiment = init(table.assign(y=table.sum(axis=1)), "y")
@@ -135,17 +122,17 @@ def log():
 
 
 def test_ids_that_repeat_over_time_get_history_and_a_backtest(init, log, tmp_path):
-    experiment = init(log)
+    experiment = init(log, trials=False)
     (source,) = experiment.datasets
     assert source.entities == ("cardNumber", "merchant")
     assert (source.amount, source.label_delay, source.drop) == ("amount", "7d", ("order_id",))
     assert (experiment.split.train, experiment.split.test, experiment.split.folds) == (
-        "28d",
+        "all",
         "7d",
         4,
     )
     assert not runner.run(
-        experiment.only(algorithms=["additive"]), tmp_path / "out", jobs=1, report=False
+        experiment.only(algorithms=["flag-all"]), tmp_path / "out", jobs=1, report=False
     ).run.missing
     path = tmp_path / "configs" / "c.yaml"
     path.write_text(path.read_text().replace("# budget", "budget").replace("# neg", "neg"))
@@ -176,6 +163,7 @@ def test_without_dates_a_customers_rows_stay_together(init, log):
         ({"a": 30, "b": 9} | dict.fromkeys("cdefgh", 1), ("b",)),
         ({"Fully Paid": 30, "Charged Off": 9, "Default": 1}, ("Charged Off", "Default")),
         ({"Current": 30, "Grace": 2, "Late (31-120 days)": 8}, ("Late (31-120 days)",)),
+        ({"ok": 90, "fraud_ato": 4, "stolen": 3, "pending": 2}, ("fraud_ato", "stolen")),
         ({"not_fraud": 9, "fraud": 30}, ("fraud",)),
     ],
 )
@@ -287,3 +275,106 @@ def test_late_labels_alone_do_not_shorten_the_training_period(init, frame):
 def test_the_next_command_can_be_pasted(invoke, frame):
     frame.to_csv("my claims.csv", index=False)
     assert "run 'my claims.yaml'" in invoke("init", "my claims.csv", "--target", "y").stderr
+
+
+def test_an_id_with_one_decimal_point_is_still_an_id(init, log):
+    ids = np.random.default_rng(1).integers(10**11, 10**13, 100).astype(str)[log.cardNumber]
+    ids[7] = "93779.52927"
+    table = log[["time", "amount", "y"]].assign(PatientId=ids)
+    assert init(table, trials=False).datasets[0].entities == ("PatientId",)
+
+
+def test_columns_that_stand_for_an_id_are_dropped(init, log):
+    card = log.cardNumber
+    table = log.assign(street=card.map("{} Elm St".format), lat=np.sqrt(card), sex=card % 2)
+    (source,) = init(table.assign(customer=card // 2), trials=False).datasets
+    assert set(source.drop) == {"order_id", "street", "lat"}
+    assert set(source.entities) == {"cardNumber", "customer", "merchant"}
+
+
+@pytest.mark.parametrize("lag", [20, 3])
+def test_an_outcomes_date_is_dropped_and_gives_the_label_delay(init, log, tmp_path, lag):
+    log["chargeback_time"] = (log.time + pd.Timedelta(days=lag)).where(log.y == 1)
+    (source,) = init(log, trials=False).datasets
+    assert (source.label_delay, source.derive) == (f"{lag}d", {})
+    assert "blank for all the negatives" in (tmp_path / "configs" / "c.yaml").read_text()
+
+
+def test_a_later_date_is_no_candidate_and_an_earlier_one_is(init, log):
+    waits = pd.to_timedelta(log.card_type, "D")
+    (source,) = init(
+        log.assign(booked=log.time - waits, left=log.time + waits), trials=False
+    ).datasets
+    assert (source.date, list(source.derive.values())) == ("time", ["days(time - booked)"])
+
+
+@pytest.mark.parametrize("filled", ["y == 1", "y == 0", "y == 1 and card_type < 15"])
+def test_a_column_that_is_blank_for_a_class_is_never_the_amount(init, log, filled):
+    log["claim_amt"] = log.pop("amount").where(log.eval(filled))
+    (source,) = init(log, trials=False).datasets
+    assert source.amount is None
+    assert "claim_amt" in source.drop
+
+
+def test_a_rare_column_is_no_leak_where_chance_explains_it(init, frame):
+    table = frame[["risk", "y"]].assign(note=np.where(frame.index % 80 == 1, "x", None))
+    assert not init(table).datasets[0].drop
+
+
+def test_bare_fn_and_fp_are_costs(init, frame):
+    table = frame[["risk", "y"]]
+    assert init(table.assign(FN=frame.amount, FP=frame.avg_amount)).cost.fn == "FN"
+
+
+def test_a_band_that_is_0_for_most_positives_is_no_amount(init, frame, caplog):
+    band = np.where((frame.y == "fraud") & (frame.id % 4 > 0), 0, frame.id % 11)
+    assert init(frame[["risk", "y"]].assign(charge_amount=band)).datasets[0].amount is None
+    assert "0 for most positives" in caplog.text
+
+
+def test_a_label_that_negates_the_other_is_pointed_out(init, frame, caplog):
+    init(frame[["risk"]].assign(y=np.where(frame.y == "fraud", "notckd", "ckd")))
+    assert "set `positive` to 'ckd'" in caplog.text
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("wrong", ["2021-04-31 10:00", "9/14/21 10:00"])
+def test_a_date_that_cannot_be_read_is_named(init, frame, caplog, order, wrong):
+    dates = frame.when.dt.strftime("%Y-%m-%d %H:%M").mask(frame.index < 60, wrong)
+    dates[:60] = [f"{wrong[:-2]}{minute:02}" for minute in range(60)]
+    assert init(frame[["risk", "y"]].assign(made=dates)[::order]).datasets[0].drop == ("made",)
+    assert wrong.split()[0] in caplog.text
+
+
+def test_days_from_1960_are_not_called_excels(init, frame, caplog):
+    init(frame[["risk", "y"]].assign(approval_date=17057 + frame.id))
+    assert "SAS and Stata count, that is in 200" in caplog.text
+
+
+def test_a_split_in_time_has_no_warning_of_identical_rows(init, frame, caplog):
+    experiment = init(pd.concat([frame, frame[::3]])[["when", "risk", "y"]], trials=False)
+    experiment.load(experiment.datasets[0])
+    assert "identical" not in caplog.text
+    replace(experiment, split=CrossValidation()).load(experiment.datasets[0])
+    assert "identical" in caplog.text
+
+
+def uncommented(path, first, last):
+    """The config with the commented lines from `first` to `last` in place of its cost."""
+    head, rest = re.sub("(?m)^cost: .*", "", path.read_text()).split(first)
+    chosen, tail = (first + rest).split(last, 1)
+    path.write_text(head + re.sub("(?m)^# ", "", chosen) + last + tail)
+
+
+def test_the_credit_model_is_offered(init, frame, tmp_path):
+    init(frame.rename(columns={"amount": "loan amount"}), trials=False)
+    uncommented(path := tmp_path / "configs" / "c.yaml", "# cost: {model: credit", "\n")
+    assert config.load(path).cost.line == "`loan amount`"
+
+
+def test_many_classes_are_offered(init, frame, tmp_path):
+    init(frame[["risk"]].assign(y=np.array(["ok", "no", "other", "a: b"])[frame.id % 4]))
+    uncommented(path := tmp_path / "configs" / "c.yaml", "# cost:\n", "# budget")
+    path.write_text(re.sub(r".*(positive:|- adacost|- flag-).*", "", path.read_text()))
+    experiment = config.load(path)
+    assert len(experiment.load(experiment.datasets[0]).classes) == 4

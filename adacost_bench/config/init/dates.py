@@ -1,76 +1,80 @@
-"""Which column probably says when each row happened, and how late its label comes."""
+"""Which column says when each row happened, and how late its label comes."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray
 from adacost_bench.base.durations import Duration
-from adacost_bench.base.errors import InputError
+from adacost_bench.base.errors import Hint, InputError
 from adacost_bench.config.init.guesses import Guesses, could_also_be
 from adacost_bench.config.init.survey import Survey
 from adacost_bench.tables.dates import Moments
-from adacost_bench.tables.names import says_date, words_of
+from adacost_bench.tables.names import words_of
 from adacost_bench.tables.text import quoted
 
-_TIME_WORDS = {"time", "ts", "month", "created"}
-_EVENTS = {"transaction", "trans", "tx", "txn", "trx", "purchase", "order", "booking", "event"}
-_EVENTS |= {"incident", "accident", "claim", "application", "issue", "invoice", "payment"}
-_NEVER = {"birth", "dob", "born", "birthday", "birthdate", "expiry", "expires", "expiration"}
-_NEVER |= {"opened", "signup", "due"}
-# A customer's or a contract's own dates, and those that follow the event.
-_UNLIKELY = {"policy", "bind", "start", "end", "open", "join", "joined", "since", "registration"}
+DAY = np.timedelta64(1, "D")
+
+# The values cannot tell these from an event's date. They are fixed in advance,
+_PLANNED = {"due", "expiry", "expires", "expiration", "maturity", "deadline", "planned"}
+_PLANNED |= {"expected", "promised", "estimated"}
+# or they are a customer's own,
+_PERSONAL = {"birth", "dob", "born", "birthday", "birthdate", "opened", "signup"}
+# or they belong to a contract, or follow the event.
+_UNLIKELY = {"policy", "start", "end", "open", "join", "joined", "since", "registration"}
 _UNLIKELY |= {"first", "earliest", "last", "next", "updated", "modified", "closed", "settled"}
 _CLOCK_WORDS = {"time", "hour", "of", "day"}
-_NOT_THE_TIME = _NEVER | _UNLIKELY | {"duration", "length", "elapsed", "wait", "spent"}
-_DAY = np.timedelta64(1, "D")
+_NOT_THE_TIME = (
+    _PLANNED | _PERSONAL | _UNLIKELY | {"duration", "length", "elapsed", "wait", "spent"}
+)
+_MIN_DATES = 5  # With fewer different dates, a column says when the table was exported.
+_SAME_SPAN = 1.03  # Spans of time that differ by less than this factor count as equal.
+_MAX_TYPOS = 0.02  # So many rows may have their dates in the wrong order by mistake.
 
 
 def guess_date(guesses: Guesses, survey: Survey) -> np.ndarray | None:
-    times = _times_of_day(survey)
-    date_like = [name for name in survey.columns.date_like if name not in survey.columns.time_like]
-    named = [n for n in survey.features if says_date(n) or _TIME_WORDS.intersection(words_of(n))]
-    readable: dict[str, np.ndarray] = {}
-    for name in date_like + named:
-        if _NEVER.isdisjoint(words_of(name)):
-            try:
-                readable[name] = survey.read(survey.columns.date(name)).to_numpy()
-            except InputError as error:
-                if name in date_like:
-                    guesses.set_aside(name, error, " Then name it under `date`.")
-    ranked = sorted(readable, key=lambda name: _rank(name, readable[name], name in date_like))
-    if ranked:
+    """Sets `date` and `time_of_day`, and gives each row's moment."""
+    if given := guesses.source.date:
+        name = survey.table.names[survey.table.find(given, "date")]
+        guesses.source = guesses.source.model_copy(update={"date": name})
+        survey.inference.date(name)  # It refuses gaps.
+    else:
+        if not (ranked := _likeliest_first(guesses, survey)):
+            if guesses.source.label_delay:
+                problem = Hint(
+                    "{label_delay} needs each row's date, and no column of dates is found."
+                )
+                raise InputError(problem, Hint("Set {date}, and {date_format} if it is unusual."))
+            return None
+        name = ranked[0]
         why = "when each row happened. It orders the rows, and is not a feature."
-        guesses.set("date", ranked[0], why + could_also_be(ranked[1:]))
-    dates = _with_time_of_day(guesses, ranked[0], readable[ranked[0]], times) if ranked else None
-    for name in survey.columns.date_like:
-        if name not in (guesses.source.date, guesses.source.time_of_day, *guesses.drops):
-            guesses.drop(name, "dates or times, which are not features.")
-    return dates
+        guesses.set("date", name, why + could_also_be(ranked[1:]))
+    return _with_time_of_day(guesses, survey, name)
 
 
-def _times_of_day(survey: Survey) -> dict[str, Moments]:
-    """The columns that have a time in every row, and no date."""
-    found = {}
-    for name in survey.columns.time_like:
-        with suppress(InputError):
-            found[name] = survey.columns.times(name)
-    return found
+def is_planned(name: str) -> bool:
+    """True for "due_date", and for "firstduedate" too."""
+    words = (re.sub("(date|time|day|dt)$", "", word) for word in words_of(name))
+    return any(word.endswith(tuple(_PLANNED)) for word in words)
 
 
-def _with_time_of_day(
-    guesses: Guesses, date: str, dates: np.ndarray, times: dict[str, Moments]
-) -> np.ndarray:
-    """Of order_time and ship_time, the first goes with order_date."""
-    own_words = set(words_of(date))
-    unlike = {name: set(words_of(name)) - own_words - _CLOCK_WORDS for name in times}
-    fitting = [name for name in times if _NOT_THE_TIME.isdisjoint(unlike[name])]
-    if not fitting or (dates != dates.astype("datetime64[D]")).any():
-        return dates
-    best, *others = sorted(fitting, key=lambda name: len(unlike[name]))
-    why = f"the time of each row's {quoted([date])}.{could_also_be(others)}"
-    guesses.set("time_of_day", best, why)
-    return Moments(dates).at(times[best]).written
+def share_later(other: np.ndarray, own: np.ndarray) -> float:
+    """Of the rows that have both dates. Where one column has only days, days are compared."""
+    both = ~np.isnat(other) & ~np.isnat(own)
+    other, own = other[both], own[both]
+    if not (has_times(other) and has_times(own)):
+        other, own = other.astype("datetime64[D]"), own.astype("datetime64[D]")
+    return float((other > own).sum() / max(len(own), 1))
+
+
+def comes_later(other: np.ndarray, own: np.ndarray) -> bool:
+    return share_later(other, own) > _MAX_TYPOS
+
+
+def has_times(dates: np.ndarray) -> bool:
+    return bool((dates > dates.astype("datetime64[D]")).any())
 
 
 def pending_delay(dates: np.ndarray, labelled: BoolArray) -> Duration | None:
@@ -78,17 +82,58 @@ def pending_delay(dates: np.ndarray, labelled: BoolArray) -> Duration | None:
     if labelled.all():
         return None
     age = dates.max() - dates[~labelled].min()
-    return Duration(f"{age // _DAY + 1}d") if age < np.ptp(dates) / 2 else None
+    return Duration(f"{age // DAY + 1}d") if age < np.ptp(dates) / 2 else None
 
 
-def _rank(name: str, dates: np.ndarray, is_date_like: bool) -> tuple[bool | float, ...]:
-    """Lowest for the likeliest. A table's events lie closer together than its customers' dates."""
-    words = words_of(name)
-    return (
-        bool((dates == dates[0]).all()),
-        not _UNLIKELY.isdisjoint(words),
-        not is_date_like,
-        _EVENTS.isdisjoint(words),
-        bool((dates[1:] < dates[:-1]).any()),
-        float(np.ptp(dates) // (365 * _DAY)),
-    )
+def usual_lag(outcomes: np.ndarray, dates: np.ndarray) -> Duration | None:
+    """The days within which nine in ten outcomes followed their row."""
+    lags = (outcomes - dates)[~np.isnat(outcomes)] / DAY
+    days = int(np.ceil(np.quantile(lags, 0.9, method="lower")))
+    return Duration(f"{days}d") if 0 < days < np.ptp(dates) / DAY else None
+
+
+def _likeliest_first(guesses: Guesses, survey: Survey) -> list[str]:
+    """A table is cut out by its rows' own dates, so those lie closer together than any others."""
+    complete = {
+        name: column.to_numpy()
+        for name, column in survey.dates.items()
+        if name not in guesses.drops
+        and column.notna().all()
+        and not is_planned(name)
+        and _PERSONAL.isdisjoint(words_of(name))
+    }
+    spans = {name: np.ptp(dates) for name, dates in complete.items()}
+    doubts = {
+        name: (
+            len(pd.unique(dates)) < _MIN_DATES,
+            not _UNLIKELY.isdisjoint(words_of(name)),
+            name in survey.values,
+        )
+        for name, dates in complete.items()
+    }
+
+    def rank(name: str) -> tuple[object, ...]:
+        shortest = min(spans[other] for other in spans if doubts[other] == doubts[name])
+        is_sorted = (np.diff(complete[name]) >= np.timedelta64(0)).all()
+        return doubts[name], max(spans[name], shortest * _SAME_SPAN), not is_sorted
+
+    return sorted(complete, key=rank)
+
+
+def _with_time_of_day(guesses: Guesses, survey: Survey, date: str) -> np.ndarray:
+    """Of order_time and ship_time, the first goes with order_date."""
+    dates = survey.dates[date].to_numpy()
+    if guesses.source.time_of_day:
+        time = survey.table.names[survey.table.find(guesses.source.time_of_day, "time_of_day")]
+        return Moments(dates).at(survey.inference.times(time)).written
+    times = {}
+    for name in () if has_times(dates) else survey.inference.time_like:
+        with suppress(InputError):
+            times[name] = survey.inference.times(name)
+    unlike = {name: set(words_of(name)) - set(words_of(date)) - _CLOCK_WORDS for name in times}
+    if not (fitting := [name for name in times if _NOT_THE_TIME.isdisjoint(unlike[name])]):
+        return dates
+    best, *others = sorted(fitting, key=lambda name: len(unlike[name]))
+    why = f"the time of each row's {quoted([date])}.{could_also_be(others)}"
+    guesses.set("time_of_day", best, why)
+    return Moments(dates).at(times[best]).written

@@ -20,15 +20,14 @@ _NOT_THE_AMOUNT |= {"count", "num", "number", "n", "nb", "pct", "percent", "rate
 _NOT_THE_AMOUNT |= {"day", "days", "month", "months", "year", "years", "date", "time", "since"}
 _NOT_THE_AMOUNT |= {"hour", "hours", "week", "weeks", "weekday", "mon", "qrt", "income"}
 _NOT_THE_AMOUNT |= {"id", "code", "type", "flag", "band", "bin", "class", "category", "term"}
-_LEAST_TYPICAL = 32  # Small whole numbers under a doubtful name are days, counts or codes.
+_MIN_TYPICAL = 32  # Small whole numbers under a doubtful name are days, counts or codes.
 
 
 def guess_cost_columns(guesses: Guesses, features: dict[str, pd.Series]) -> None:
-    found = {
-        outcome: name
-        for name, column in features.items()
-        if (outcome := cost_outcome(name)) and column.dtype == np.float64
-    }
+    numbers = [name for name, column in features.items() if column.dtype == np.float64]
+    # One bare name such as TP could mean anything, but FN beside FP is a cost.
+    prefix = "cost " if {"fn", "fp"} <= {name.casefold() for name in numbers} else ""
+    found = {outcome: name for name in numbers if (outcome := cost_outcome(prefix + name))}
     complete = {outcome: name for outcome, name in found.items() if features[name].notna().all()}
     if {"fn", "fp"} <= complete.keys():
         guesses.cost_columns = complete
@@ -39,22 +38,24 @@ def guess_cost_columns(guesses: Guesses, features: dict[str, pd.Series]) -> None
             )
 
 
-def guess_amount(guesses: Guesses, features: dict[str, pd.Series]) -> None:
+def guess_amount(guesses: Guesses, features: dict[str, pd.Series], y: np.ndarray) -> None:
     named = [name for name in features if _sounds_like_money(name, features[name])]
     named.sort(key=lambda name: (_AMOUNTS.isdisjoint(words_of(name)), len(words_of(name))))
     for name in named:
-        if not (why_not := _unfit_as_amount(features[name])):
+        if not (why_not := _unfit_as_amount(features[name], y)):
             also = could_also_be([other for other in named if other != name])
             return guesses.set("amount", name, f"by its name, the money at stake in a row.{also}")
         logger.warning("Column '%s' is not taken for the amount, because %s.", name, why_not)
     return None
 
 
-def _unfit_as_amount(column: pd.Series) -> str | None:
+def _unfit_as_amount(column: pd.Series, y: np.ndarray) -> str | None:
     if gaps := int(column.isna().sum()):
         return f"it is missing in {counted(gaps, 'row')}. To use it, correct or remove such rows"
     if (column < 0).mean() >= 0.5:
         return "half or more of it is negative, and a negative amount counts as a refund"
+    if (column[y] == 0).mean() > 0.5:
+        return "it is 0 for most positives, which could then never be flagged"
     return "it has fewer than three different values" if column.nunique() <= 2 else None
 
 
@@ -64,5 +65,5 @@ def _sounds_like_money(name: str, column: pd.Series) -> bool:
         return False
     if _AMOUNTS.intersection(words) or words[-1].endswith("amount"):
         return True
-    is_money = column.median() >= _LEAST_TYPICAL or (column.dropna() % 1).any()
+    is_money = column.median() >= _MIN_TYPICAL or (column.dropna() % 1).any()
     return words[-1] in _LAST_WORDS and bool(is_money)

@@ -1,13 +1,17 @@
 """The text of a first config, section by section."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from adacost_bench.base.errors import InputError
+from adacost_bench.config.init.candidates import USUAL_WINDOWS, Candidate, Key
+from adacost_bench.config.init.choosing import Entry
 from adacost_bench.config.init.guesses import Guesses
-from adacost_bench.config.init.text import comment, printable, rounded, to_yaml
+from adacost_bench.config.init.related import RelatedTable
+from adacost_bench.config.init.text import comment, printable, rounded, spelt, to_yaml
+from adacost_bench.config.init.trials import TO_STAY
 from adacost_bench.config.paths import relative_path
 from adacost_bench.datasets.dataset import Dataset
 
@@ -25,68 +29,166 @@ _REGRESSORS = {
 }
 _MANY_ROWS = 200_000  # From here on, boosting rules takes too long for a first run.
 _FOLDS = 5
-_LEAST_IN_A_MONTH = 10  # Rows of each class.
-_MATRIX_HINT = (
-    "# Or give each cost as a number, a column or a formula: {model: matrix, fn: COLUMN, fp: 5}"
-)
+_MAX_CLASSES = 50
+_OWN_SECTIONS = {"file", "drop", "derive", "history", "calendar", "related"}
+_HISTORY_LISTS = {
+    "entities": Key.ENTITY,
+    "categories": Key.CATEGORY,
+    "measure": Key.MEASURE,
+    "distinct": Key.DISTINCT,
+}
 
 
-def config_text(all_guesses: Sequence[Guesses], title: str, folder: Path) -> str:
-    """Each entry is loaded as a run will load it, so what is wrong shows now."""
-    guesses, several = all_guesses[0], len(all_guesses) > 1
-    if len({each.regression for each in all_guesses}) > 1:
+def config_text(entries: Sequence[Entry], title: str, folder: Path) -> str:
+    guesses, several = entries[0].guesses, len(entries) > 1
+    if len({entry.guesses.regression for entry in entries}) > 1:
         problem = "Some of these files have classes to predict, and others a number."
         raise InputError(problem, "Give a pattern for each kind.", title)
-    datasets = [
-        each.source.load(list(each.cost_columns.values()), each.regression) for each in all_guesses
-    ]
     lines = [
         f"# A first experiment on {printable(title)}.",
         '# Check each line marked "guess", above all the costs: they decide which model wins.',
+        *_about_trials(entries[0]),
         "datasets:",
     ]
-    for each, dataset in zip(all_guesses, datasets, strict=True):
-        lines += _source_lines(each, folder) if several else _single_source_lines(each, folder)
-        if several:
-            lines += [f"    {line}" for line in _cost_lines(each, dataset) if line != _MATRIX_HINT]
+    for entry in entries:
+        file = to_yaml(relative_path(entry.guesses.source.file, folder))
+        more = _cost_lines(entry.guesses, entry.log) if several else _hints(entry.guesses)
+        lines.append(f"  - file: {file}  # Relative to this config.")
+        lines += _indented([*_source_lines(entry, folder), *more], 4)
     if not several:
-        lines += ["", *_cost_lines(guesses, datasets[0]), *_budget_lines(guesses)]
-    lines += ["", *_split_lines(all_guesses, datasets), "", "algorithms:"]
-    for entry, about in (_REGRESSORS if guesses.regression else _CLASSIFIERS).items():
-        is_slow = entry == "adacost" and max(map(len, datasets)) > _MANY_ROWS
-        lines.append(f"  {'# ' * is_slow}- {entry}  # {about}{' Slow on so many rows.' * is_slow}")
+        lines += ["", *_cost_lines(guesses, entries[0].log), *_other_costs(guesses)]
+    lines += ["", *_split_lines(entries), "", "algorithms:"]
+    is_large = any(entry.sample or len(entry.log) > _MANY_ROWS for entry in entries)
+    for name, about in (_REGRESSORS if guesses.regression else _CLASSIFIERS).items():
+        is_slow = name == "adacost" and is_large
+        lines.append(f"  {'# ' * is_slow}- {name}  # {about}{' Slow on so many rows.' * is_slow}")
     return "\n".join(lines) + "\n"
 
 
-def _source_lines(guesses: Guesses, folder: Path) -> Iterator[str]:
-    source = guesses.source
-    yield f"  - file: {to_yaml(relative_path(source.file, folder))}  # Relative to this config."
-    keys = source.model_dump(exclude_defaults=True, exclude={"file", "drop"})
+def _about_trials(entry: Entry) -> list[str]:
+    text = f"The guesses rest on {entry.sample}. " if entry.sample else ""
+    if entry.gains:
+        text += (
+            'A line marked "trial" gives the share of the log loss that it saved in quick fits,'
+            f" with a standard error. They used only rows before {entry.trials_end}, so a test"
+            " period that starts earlier may flatter these lines."
+        )
+    return comment(text)
+
+
+def _source_lines(entry: Entry, folder: Path) -> Iterator[str]:
+    guesses, design, source = entry.guesses, entry.design, entry.guesses.source
+    keys = source.model_dump(exclude_defaults=True, exclude=_OWN_SECTIONS)
     if source.test_file:
         keys["test_file"] = relative_path(source.test_file, folder)
     for key in sorted(keys, key=lambda key: key != "target"):
-        value = to_yaml(keys[key]) if key != "history" else to_yaml(source.entities, as_list=True)
-        yield f"    {key}: {value}{_why(guesses.reasons, key)}"
-    if source.drop:
-        yield "    drop:"
-        yield from (f"      - {to_yaml(name)}{_why(guesses.drops, name)}" for name in source.drop)
+        yield f"{key}: {to_yaml(keys[key])}{_why(guesses.reasons, key)}"
+    yield from _derive_lines(entry)
+    for calendar in design.of(Key.CALENDAR):
+        yield f"calendar: true{_worth(entry, calendar)}"
+    if source.calendar is False:
+        yield "calendar: false  # The hour and the weekday, which otherwise come with `history`."
+    yield from _section("history", _history_lines(entry))
+    kept, others = [], []
+    for table in entry.evidence.related:
+        lines = _related_lines(entry, table, folder)
+        if table.name in source.related:
+            kept += lines
+        else:
+            others += [f"# {line}" for line in lines]
+    if kept:
+        yield from _section("related", kept + others)
+    elif others:
+        yield from ["# related:", *(f"#   {line[2:]}" for line in others)]
+    yield from _drop_lines(source.drop, guesses.drops)
+    rejected = [
+        f"#   {printable(candidate.words)}: {gain}"
+        for candidate, gain in entry.gains.items()
+        if candidate not in design.candidates and candidate.key is not Key.RELATED
+    ]
+    yield from ["# Tried, and not worth keeping:", *rejected] if rejected else []
 
 
-def _single_source_lines(guesses: Guesses, folder: Path) -> Iterator[str]:
-    yield from _source_lines(guesses, folder)
-    if not guesses.source.drop:
-        yield "    # drop: [COLUMN]  # Ids, and whatever is not known when the decision is made."
-    if not (guesses.regression or guesses.source.amount or guesses.cost_columns):
-        yield "    # amount: COLUMN  # The money at stake in a row, for the cost model fraud."
+def _derive_lines(entry: Entry, table: str = "") -> list[str]:
+    lines = (
+        f"{to_yaml(candidate.name)}: {to_yaml(candidate.formula)}"
+        + (_worth(entry, candidate) if candidate.key is Key.DERIVE else "")
+        for candidate in entry.design.candidates
+        if candidate.formula and candidate.table == table
+    )
+    return _section("derive", lines)
+
+
+def _history_lines(entry: Entry) -> Iterator[str]:
+    for name, key in _HISTORY_LISTS.items():
+        lines = (f"- {to_yaml(each.name)}{_worth(entry, each)}" for each in entry.design.of(key))
+        yield from _section(name, lines)
+    yield from _window_lines(entry)
+    design = entry.design
+    if design.history and not design.windows() and design.usual_windows != USUAL_WINDOWS:
+        yield f"windows: [{', '.join(design.usual_windows)}]  # guess: they suit the log's pace."
+
+
+def _window_lines(entry: Entry, table: str = "") -> Iterator[str]:
+    for windows in entry.design.of(Key.WINDOWS, table):
+        yield f"windows: [{', '.join(windows.lengths)}]{_worth(entry, windows)}"
+
+
+def _related_lines(entry: Entry, table: RelatedTable, folder: Path) -> list[str]:
+    options = table.options
+    ((ours, theirs),) = options.key.items()
+    key = to_yaml(ours) if ours == theirs else f"{{{to_yaml(ours)}: {to_yaml(theirs)}}}"
+    others = options.model_dump(exclude_defaults=True, exclude={"file", "key", "drop"})
+    lines = [
+        f"file: {to_yaml(relative_path(options.file, folder))}",
+        f"key: {key}{_why(table.reasons, 'key')}",
+        *(f"{name}: {to_yaml(value)}{_why(table.reasons, name)}" for name, value in others.items()),
+        *_derive_lines(entry, table.name),
+        *_window_lines(entry, table.name),
+        *_drop_lines(options.drop, table.drops),
+    ]
+    worth = _worth(entry, Candidate(Key.RELATED, table=table.name))
+    about = f"  # guess: {table.leak}" if table.leak else worth
+    return [f"{to_yaml(table.name)}:{about}", *_indented(lines)]
+
+
+def _drop_lines(names: Sequence[str], reasons: dict[str, str]) -> list[str]:
+    return _section("drop", (f"- {to_yaml(name)}{_why(reasons, name)}" for name in names))
+
+
+def _hints(guesses: Guesses) -> Iterator[str]:
+    source = guesses.source
+    if not source.drop:
+        yield "# drop: [COLUMN]  # Ids, and whatever is not known when the decision is made."
+    if source.date and not source.label_delay:
+        yield "# label_delay: 7d  # If a label comes in only some time after its row."
+    if not (guesses.regression or source.amount or guesses.cost_columns):
+        yield "# amount: COLUMN  # The money at stake in a row, for the cost model fraud."
     if not guesses.regression:
-        yield "    # negatives_kept: 0.05  # If the file has only this share of the real negatives."
+        yield "# negatives_kept: 0.05  # If the file has only this share of the real negatives."
+
+
+def _section(key: str, lines: Iterable[str]) -> list[str]:
+    inner = _indented(lines)
+    return [f"{key}:", *inner] if inner else []
+
+
+def _indented(lines: Iterable[str], spaces: int = 2) -> list[str]:
+    return [" " * spaces + line for line in lines]
 
 
 def _why(reasons: dict[str, str], key: str) -> str:
     return f"  # guess: {printable(reasons[key])}" if key in reasons else ""
 
 
-def _cost_lines(guesses: Guesses, dataset: Dataset) -> list[str]:
+def _worth(entry: Entry, candidate: Candidate) -> str:
+    if gain := entry.gains.get(candidate):
+        on_trust = candidate in entry.design.candidates and not gain.passes(TO_STAY)
+        return f"  # trial: {gain}" + ". Kept, since ids that come back usually pay." * on_trust
+    return "  # guess: such evidence usually pays. It was not tried."
+
+
+def _cost_lines(guesses: Guesses, log: Dataset) -> list[str]:
     if guesses.regression:
         return [
             *comment("guess: the target is a number with many values, so it is predicted as one."),
@@ -98,8 +200,8 @@ def _cost_lines(guesses: Guesses, dataset: Dataset) -> list[str]:
             *comment("guess: by their names, these columns are costs. They are not features."),
             f"cost: {{model: matrix, {', '.join(pairs)}}}",
         ]
-    y = dataset.y
-    amounts = dataset.cost_columns[dataset.amount].to_numpy()[y] if dataset.amount else np.zeros(0)
+    y = log.y
+    amounts = log.cost_columns[log.amount].to_numpy()[y] if log.amount else np.zeros(0)
     if (amounts > 0).any():
         typical = float(np.median(amounts[amounts > 0]))
         return [
@@ -109,67 +211,63 @@ def _cost_lines(guesses: Guesses, dataset: Dataset) -> list[str]:
                 " what checking one flag costs you."
             ),
             f"cost: {{model: fraud, overhead: {rounded(typical / 4)}}}",
-            _MATRIX_HINT,
         ]
     return [
         *comment(
             "guess: a missed positive costs this many false alarms, which gives both classes about"
             " the same weight. Put in your own figure, or a list of them."
         ),
-        f"cost: {{model: ratio, ratio: {rounded(float((~y).sum() / y.sum()))}}}",
-        _MATRIX_HINT,
+        f"cost: {{model: ratio, ratio: {rounded(float((~y).sum() / max(y.sum(), 1)))}}}",
     ]
 
 
-def _budget_lines(guesses: Guesses) -> list[str]:
+def _other_costs(guesses: Guesses) -> Iterator[str]:
+    """The values cannot tell loans from payments, or what a team can do about a row."""
     if guesses.regression:
-        return []
+        return
+    if amount := guesses.source.amount:
+        line = printable(to_yaml(spelt(amount)))
+        yield f"# cost: {{model: credit, line: {line}}}  # Or this, if the rows are loans."
+    if not guesses.cost_columns:
+        yield "# cost: {model: matrix, fn: COLUMN, fp: 5}  # Or numbers, columns or formulas."
+    if 2 < len(guesses.classes) <= _MAX_CLASSES:
+        yield from comment(
+            f"Or tell all {len(guesses.classes)} classes apart. Keep only `auto` and `additive`,"
+            " remove `positive`, and give each action's cost for each class. These count errors."
+        )
+        yield from ["# cost:", "#   model: actions", "#   actions:"]
+        labels = list(map(to_yaml, guesses.classes))
+        for action in labels:
+            # `other` stands for the remaining labels, unless it is a label itself.
+            wrong = (
+                [label for label in labels if label != action] if "other" in labels else ["other"]
+            )
+            yield f"#     {action}: {{{action}: 0, {', '.join(f'{label}: 1' for label in wrong)}}}"
     budget = "{flags: 20, per: day}" if guesses.source.date else "{share: 0.01}"
-    return [f"# budget: {budget}  # If your team can review only so many flags."]
+    yield f"# budget: {budget}  # If your team can review only so many flags."
 
 
-def _split_lines(all_guesses: Sequence[Guesses], datasets: Sequence[Dataset]) -> list[str]:
+def _split_lines(entries: Sequence[Entry]) -> list[str]:
     """One split serves every data set."""
-    if rolling := next((each.rolling for each in all_guesses if each.rolling), None):
+    entry = entries[0]
+    if rolling := entry.guesses.rolling:
         window = "all earlier rows" if rolling.train == "all" else f"the last {rolling.train}"
+        first = f" first_test: {rolling.first_test}," if rolling.first_test else ""
+        periods = f"{rolling.folds} periods of {rolling.test}"
         return [
             *comment(
-                f"guess: test the last {rolling.folds} periods of {rolling.test}. Each is scored by"
-                f" a model trained on {window} whose labels had come in. `train` does the same."
+                f"guess: test {periods if first else f'the last {periods}'}. Each is scored by a"
+                f" model trained on {window} whose labels had come in. `train` does the same."
             ),
-            f"split: {{kind: rolling, train: {rolling.train}, test: {rolling.test},"
-            f" folds: {rolling.folds}}}",
+            f"split: {{kind: rolling, train: {rolling.train}, test: {rolling.test},{first}"
+            f" folds: {rolling.folds}}}"
+            + "".join(_worth(entry, train) for train in entry.design.of(Key.TRAIN)),
         ]
-    gaps = set(map(_month_gap, datasets))
-    if len(gaps) == 1 and (gap := gaps.pop()):
-        return [
-            *comment(
-                "guess: train on each month, and test on the month that is `gap` months later. A"
-                " gap of 1 leaves no time for labels to come in, and 2 guarantees only one month."
-                " Make it one more than the months that your labels take."
-            ),
-            f"split: {{kind: month-pairs, gap: {gap}}}",
-        ]
-    rarer = min(min(d.y.sum(), (~d.y).sum()) if d.y.dtype == bool else len(d) for d in datasets)
-    has_dates = all(dataset.dates is not None for dataset in datasets)
-    why = "the dates span too few months, or the months have too few rows, to test in time"
+    targets = [other.log.y for other in entries]
+    rarer = min(min(y.sum(), (~y).sum()) if y.dtype == bool else len(y) for y in targets)
+    has_dates = all(other.log.dates is not None for other in entries)
+    why = "the periods have too few rows to test in time" if has_dates else "there are no dates"
     return [
-        *comment(f"guess: cross-validation, since {why if has_dates else 'there are no dates'}."),
+        *comment(f"guess: cross-validation, since {why}."),
         f"split: {{kind: cv, folds: {np.clip(rarer, 2, _FOLDS)}}}",
     ]
-
-
-def _month_gap(dataset: Dataset) -> int | None:
-    """A gap under which there are pairs, and each month that trains has enough to learn from."""
-    if dataset.dates is None or dataset.label_delay is not None:
-        return None
-    months = dataset.dates.astype("datetime64[M]").astype(int)
-    months -= months.min()
-    rows = np.bincount(months)
-    positives = np.bincount(months, dataset.y) if dataset.y.dtype == bool else rows / 2
-    enough = np.minimum(positives, rows - positives) >= _LEAST_IN_A_MONTH
-    for gap in (2, 1):
-        trains = np.flatnonzero((rows[:-gap] > 0) & (rows[gap:] > 0))
-        if len(trains) > 1 and enough[trains].all():
-            return gap
-    return None

@@ -7,12 +7,15 @@ from collections.abc import Sequence
 import numpy as np
 import yaml
 
+from adacost_bench.formulas.formula import quote
+from adacost_bench.formulas.parser import NAME
+
 _YAML_WORDS = {"null", "true", "false", "yes", "no", "on", "off", "y", "n"}
 
 
-def rounded(number: float) -> str:
-    """To one significant digit, as befits a guess."""
-    return np.format_float_positional(number, precision=1, fractional=False, trim="-")
+def rounded(number: float, digits: int = 1) -> str:
+    """To few significant digits, as befits a guess."""
+    return np.format_float_positional(number, precision=digits, fractional=False, trim="-")
 
 
 def to_yaml(value: str | int | Sequence[str], as_list: bool = False) -> str:
@@ -26,6 +29,8 @@ def to_yaml(value: str | int | Sequence[str], as_list: bool = False) -> str:
         return str(value)
     if re.fullmatch(r"(\.\./)*[A-Za-z_][\w./-]*", value) and value.lower() not in _YAML_WORDS:
         return value
+    if re.fullmatch(r"[A-Za-z_]\w*[ (][\w ()<>=/.+*-]*[\w)]", value):  # As most formulas are.
+        return value
     return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=10**9).rstrip("\n")
 
 
@@ -36,3 +41,8 @@ def printable(text: str) -> str:
 
 def comment(text: str) -> list[str]:
     return textwrap.wrap(printable(text), 100, initial_indent="# ", subsequent_indent="# ")
+
+
+def spelt(name: str) -> str:
+    """A column as a formula names it."""
+    return name if re.fullmatch(NAME, name) and name != "not" else quote(name)

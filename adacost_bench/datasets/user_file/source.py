@@ -50,6 +50,11 @@ class FileSource(FileKeys):
         )
         return load_dataset(self, needs)
 
+    def split_in_time(self) -> Self:
+        """Identical rows share their date, so such a split never parts them."""
+        is_open = self.group_repeats is None and self.date and not self.test_file
+        return self.model_copy(update={"group_repeats": False}) if is_open else self
+
     def expanded(self) -> list[Self]:
         """One source for each file that a pattern such as keel/*.dat matches."""
         if not is_pattern(self.file):

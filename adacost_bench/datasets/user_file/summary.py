@@ -14,6 +14,9 @@ from adacost_bench.tables.text import quoted
 
 logger = logging.getLogger(__name__)
 
+_DAY_0 = ("1899-12-30", "1960-01-01")  # In Excel, and in SAS and Stata.
+_EXCELS_1970 = 25_569
+
 
 def log_summary(dataset: Dataset) -> None:
     X = dataset.X
@@ -63,10 +66,15 @@ def dates_as_numbers(name: str, column: pd.Series) -> str | None:
         return None
     first = column.dropna().iloc[0]
     kind, shown = ("categories", first) if isinstance(first, str) else ("numbers", f"{first:.0f}")
-    return (
-        f"is named like a date, but is read as {kind}, such as {shown}. To read it as dates, name"
-        f' it under `date` and set `date_format: "{found}"`.'
-    )
+    advice = f'To read it as dates, name it under `date` and set `date_format: "{found}"`.'
+    if found == "excel" and float(shown) < _EXCELS_1970:
+        excel, sas = (pd.Timestamp(start) + pd.Timedelta(days=float(shown)) for start in _DAY_0)
+        advice = (
+            f"As days from 1960, which SAS and Stata count, that is in {sas.year}: export such a"
+            f" column as dates. As Excel's days it is in {excel.year}: only if that is right, name"
+            " it under `date` and set `date_format: excel`."
+        )
+    return f"is named like a date, but is read as {kind}, such as {shown}. {advice}"
 
 
 def _suspicion(name: str, column: pd.Series, y: np.ndarray, dataset: Dataset) -> str | None:
