@@ -139,8 +139,8 @@ def _keys_by_fit(main: Guesses, ours: Survey, theirs: Survey, path: Path) -> lis
             is_text = ours.values[our_name].dtype == "category"
             # Any two columns of small numbers share values, so those count for little.
             if is_alike or is_id or (is_text and shared > min(len(our_keys), len(their_keys)) / 2):
-                fit = is_alike + is_id + (is_text and shared > ids.MIN_IDS)
-                fits[our_name, their_name] = fit, is_same or is_alike, shared
+                fit = is_alike + int(is_id) + (is_text and shared > ids.MIN_IDS)
+                fits[our_name, their_name] = fit, is_alike, shared
     if not fits:
         raise InputError(
             f"No column has values in common with a column of {source.file.name}, so there is no"
