@@ -28,8 +28,8 @@ def log_summary(dataset: Dataset) -> None:
             logger.info("%s: columns of %s: %s.", dataset.name, kind, quoted(names, 40))
     if dataset.amount and (refunds := (dataset.cost_columns[dataset.amount] < 0).sum()):
         logger.warning(
-            "Column '%s' is negative in %s of the rows. These count as refunds: where the costs"
-            " come from the amount, they cost nothing and are never flagged.",
+            "Column '%s' is negative in %s of the rows. The cost model fraud counts these as"
+            " refunds, which cost nothing. In a formula, use max(amount, 0) for the same.",
             *(dataset.amount, f"{refunds:,}"),
         )
     labelled = slice(None) if dataset.labelled is None else dataset.labelled
