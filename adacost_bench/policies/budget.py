@@ -188,19 +188,18 @@ class Spending:
         return self.decide(Bids.of(self.policy, rows))
 
     def decide(self, bids: Bids) -> Indices:
-        dates, actions, rivals = bids.rows.dates, bids.fallback.copy(), self._rivals(bids)
+        dates, actions = bids.rows.dates, bids.fallback.copy()
         assert dates is not None
+        # With half a place to spare, it is more likely than not that the better rows all fit.
+        needed = np.where(bids.gains > 0, self._rivals(bids) + 0.5, np.inf)
         is_bound = np.isposinf(bids.gains)
-        has_chance = is_bound | ((bids.gains > 0) & (rivals < bids.limits[bids.pools]))
-        candidates = np.flatnonzero(has_chance.any(axis=1))
+        candidates = np.flatnonzero((is_bound | (needed < bids.limits[bids.pools])).any(axis=1))
         for row in candidates[np.argsort(dates[candidates], kind="stable")].tolist():
             for budget in np.argsort(-bids.gains[row], kind="stable").tolist():
                 pool = bids.pools[row, budget]
                 account = budget, int(bids.periods[pool])
                 left = bids.limits[pool] * ROUNDING - self.spent.get(account, 0.0)
-                if is_bound[row, budget] or (
-                    has_chance[row, budget] and rivals[row, budget] < left
-                ):
+                if is_bound[row, budget] or needed[row, budget] < left:
                     # A row that is too heavy closes the period, as it does with hindsight.
                     self.spent[account] = self.spent.get(account, 0.0) + bids.weights[row]
                     if is_bound[row, budget] or bids.weights[row] <= left:
