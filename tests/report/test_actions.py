@@ -68,7 +68,7 @@ def test_rows_and_money_by_action_and_class():
         ["", "review", "1", "1", "2", "5", "5", "10"],
         ["", "all actions", "3", "3", "6", "105", "25", "130"],
     ]
-    assert "'pass' would lose 300, 'block' would lose 60 and 'review' would" in by_action.notes[0]
+    assert "'review' would lose 30, 'block' would lose 60 and 'pass' would" in by_action.notes[0]
     losses = FRAMES["actions"](findings).groupby("algorithm")["loss"].sum()
     assert losses.to_dict() == {"model": 130, "today": 200}
 

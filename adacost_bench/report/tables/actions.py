@@ -17,6 +17,7 @@ from adacost_bench.store.results import DatasetInfo
 
 _MAX_CELLS_READ_WHOLE = 100  # A larger confusion table comes after a list of its costliest cells.
 _COSTLIEST_CELLS = 15
+_MAX_CONSTANTS_SHOWN = 5
 _QUANTILES_SHOWN = (0.1, 0.5, 0.9, 0.99)
 
 
@@ -80,13 +81,11 @@ def _by_action(findings: Findings, case: Case) -> Table | None:
         )
     header = ["Algorithm", "Action", "Positives", "Negatives", "Rows"]
     header += ["Loss on positives", "Loss on negatives", "Loss"]
-    constant = zip(actions, next(iter(tallies.values())).constant_losses, strict=True)
-    losses = listed(f"'{action}' would lose {amount(loss)}" for action, loss in constant)
     return Table(
         f"Rows and money by action: {wording.case_name(case)}",
         header,
         groups,
-        [f"Given to every row, {losses}.", *_notes(findings)],
+        [_constant_losses(case.dataset, tally), *_notes(findings)],
         left=(0, 1),
         label=f"{findings.run.name}-{case.dataset.name}-actions",
     )
@@ -139,7 +138,7 @@ def _confusion(findings: Findings, case: Case, label: str, tally: Tally) -> list
             f"{name} by true class and action: {label} on {wording.case_name(case)}",
             ["True class", *(info.actions[action] for action in order), "All actions"],
             [rows, [totals]],
-            _notes(findings),
+            [_constant_losses(info, tally), *_notes(findings)],
             bold_means="the cell that cost most",
             label=f"{findings.run.name}-{info.name}-{label}-confusion-{name.lower()}",
         )
@@ -168,6 +167,15 @@ def _costliest(findings: Findings, case: Case, label: str, tally: Tally) -> Tabl
         left=(0, 1),
         label=f"{findings.run.name}-{info.name}-{label}-costliest",
     )
+
+
+def _constant_losses(info: DatasetInfo, tally: Tally) -> str:
+    cheapest = np.argsort(tally.constant_losses, kind="stable")[:_MAX_CONSTANTS_SHOWN]
+    losses = listed(
+        f"'{info.actions[action]}' would lose {amount(tally.constant_losses[action])}"
+        for action in cheapest
+    )
+    return f"Given to every row, {losses}."
 
 
 def _notes(findings: Findings) -> list[str]:

@@ -55,6 +55,7 @@ def _differences_table(findings: Findings) -> Table:
     notes = [
         f"A difference is the first algorithm's {measure} minus the second's. statistics.csv has"
         f" {_family(findings)} at every setting.",
+        *[wording.pct_loss_meaning(findings.run)] * (findings.rank_by is None),
         *wording.by_dataset(methods),
         f"Holm's correction covers {_family(findings)} at every setting of a data set. The means"
         " over the settings are corrected separately. The intervals are not widened for it.",
