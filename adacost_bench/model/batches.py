@@ -67,7 +67,7 @@ class BatchReader:
         ):
             if name not in self._inputs.unused_features:
                 (notes if expected else warnings).append(f"Column '{name}' {clause}")
-            elif name in self.stream.places:
+            elif name in self.stream.indices:
                 notes.append(f"Column '{name}', which the model does not use, {clause}")
         return list(dict.fromkeys(warnings)), list(dict.fromkeys(notes))
 

@@ -21,7 +21,7 @@ OTHER = "(other)"  # In a column of ids or free text, the one category of all ra
 MANY_CATEGORIES = 500  # Past this, only the common ones are kept.
 
 _COMMON_ROWS = 5
-_MOST_KEPT = 5_000
+_MAX_KEPT = 5_000
 _KINDS_OF_NUMBER = {"integer", "floating", "mixed-integer-float", "decimal"}
 _NOT_FEATURES = "mMc"  # numpy's kinds for durations, dates and complex numbers.
 
@@ -162,7 +162,7 @@ def _kept(codes: np.ndarray, texts: list[str], every_text: bool) -> tuple[str, .
     if every_text or len(present) <= MANY_CATEGORIES:
         return tuple(sorted({texts[code] for code in present.tolist()}))
     common = sorted((-counts[code], texts[code]) for code in np.flatnonzero(counts >= _COMMON_ROWS))
-    kept = {text for _, text in common[:_MOST_KEPT]}
+    kept = {text for _, text in common[:_MAX_KEPT]}
     return tuple(sorted(kept | {OTHER} if len(kept) < len(present) else kept))
 
 

@@ -80,20 +80,25 @@ class TableStream:
         needed = [column for column in schema.features if column.name not in unused]
         others: list[Column] = [*schema.costs, *schema.inputs, *schema.entities]
         others += [schema.date] if schema.date else []
-        given = [it for it in (schema.target, schema.weight) if it and table.matches(it.name)]
-        names = list(dict.fromkeys(it.name for group in (needed, others, given) for it in group))
+        optional = filter(None, (schema.target, schema.weight))
+        given = [column for column in optional if table.matches(column.name)]
+        names = list(dict.fromkeys(column.name for column in (*needed, *others, *given)))
         # Features of the past depend on the time of day. Nothing else is worth stopping for.
         time = table.options.time_of_day if schema.date else None
         self._time = time if time and (times_matter or table.matches(time)) else None
         names += [self._time] if self._time else []
         names += [c.time_column for c in others if isinstance(c, DateColumn) and c.time_column]
-        self.places = dict(zip(names, table.find_all(names, "the model"), strict=True))
-        self._unused = {name for name in unused if name not in self.places}
-        self.places |= {name: at[0] for name in self._unused if len(at := table.matches(name)) == 1}
-        numeric = (it for it in (*given, *others, *schema.features) if type(it) is NumberColumn)
-        self.numbers = TrainedNumberReader(
-            table, {self.places[it.name]: it for it in numeric if it.name in self.places}
-        )
+        self.indices = dict(zip(names, table.find_all(names, "the model"), strict=True))
+        self._unused = {name for name in unused if name not in self.indices}
+        self.indices |= {
+            name: at[0] for name in self._unused if len(at := table.matches(name)) == 1
+        }
+        numeric = {
+            self.indices[column.name]: column
+            for column in (*given, *others, *schema.features)
+            if isinstance(column, NumberColumn) and column.name in self.indices
+        }
+        self.numbers = TrainedNumberReader(table, numeric)
         self._labels: LabelReader | None = None
         self._dates: DateReader | None = None
         self._other_dates: dict[str, DateReader] = {}
@@ -101,16 +106,16 @@ class TableStream:
     def __iter__(self) -> Iterator[Batch]:
         self._other_dates = {
             column.name: DateReader(
-                *(column, self.table, self.places[column.name]),
-                self.places[column.time_column] if column.time_column else None,
+                *(column, self.table, self.indices[column.name]),
+                self.indices[column.time_column] if column.time_column else None,
                 optional=True,
             )
             for column in (*self._schema.costs, *self._schema.inputs)
             if isinstance(column, DateColumn)
         }
         if date := self._schema.date:
-            time_place = self.places[self._time] if self._time else None
-            self._dates = DateReader(date, self.table, self.places[date.name], time_place)
+            time_index = self.indices[self._time] if self._time else None
+            self._dates = DateReader(date, self.table, self.indices[date.name], time_index)
         if isinstance(target := self._schema.target, LabelColumn | ClassColumn):
             self._labels = LabelReader(target, self.table.options)
         chunks: list[Chunk] = []
@@ -125,8 +130,8 @@ class TableStream:
 
     @cached_property
     def needed_numbers(self) -> set[int]:
-        """The places of the columns that hold a number or a gap in every row."""
-        return set(self.numbers.columns) - {self.places.get(name) for name in self._unused}
+        """The indices of the columns that hold a number or a gap in every row."""
+        return set(self.numbers.columns) - {self.indices.get(name) for name in self._unused}
 
     @property
     def unknown_labels(self) -> Counter[str]:
@@ -165,9 +170,9 @@ class TableStream:
         inputs = {column.name: values(column) for column in schema.inputs}
         dates, instants = self._dates.read(chunks) if self._dates else (None, None)
         target = weights = None
-        if schema.target and schema.target.name in self.places:
+        if schema.target and schema.target.name in self.indices:
             target = self._values(chunks, schema.target)
-        if schema.weight and schema.weight.name in self.places:
+        if schema.weight and schema.weight.name in self.indices:
             weights = self._read(chunks, schema.weight.name, self._weights)
         entities = self._ids(chunks) if schema.entities else None
         for chunk in chunks:
@@ -193,14 +198,16 @@ class TableStream:
 
     def _features(self, chunks: list[Chunk]) -> Features:
         columns = self._schema.features
-        matrix = np.full((sum(len(it.lines) for it in chunks), len(columns)), np.nan, order="F")
+        matrix = np.full(
+            (sum(len(chunk.lines) for chunk in chunks), len(columns)), np.nan, order="F"
+        )
         categories = []
         for index, column in enumerate(columns):
             texts = None
             if isinstance(column, TextColumn):
                 texts = CategoryReader(column, self.table.options)
             try:
-                if column.name in self.places:
+                if column.name in self.indices:
                     matrix[:, index] = self._read(
                         chunks, column.name, texts.read if texts else None
                     )
@@ -208,29 +215,31 @@ class TableStream:
                 if column.name not in self._unused:
                     raise
             categories.append(texts.categories if texts else None)
-        return Features(Columns(tuple(it.name for it in columns), tuple(categories)), matrix)
+        return Features(
+            Columns(tuple(column.name for column in columns), tuple(categories)), matrix
+        )
 
     def _read(
         self, chunks: list[Chunk], name: str, read: Callable[[Chunk, int], np.ndarray] | None = None
     ) -> np.ndarray:
         """A column of numbers, unless another way to read it is given."""
-        parts = [(read or self.numbers.read)(chunk, self.places[name]) for chunk in chunks]
+        parts = [(read or self.numbers.read)(chunk, self.indices[name]) for chunk in chunks]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
-    def _weights(self, chunk: Chunk, place: int) -> Floats:
-        weights = self.numbers.read(chunk, place)
+    def _weights(self, chunk: Chunk, index: int) -> Floats:
+        weights = self.numbers.read(chunk, index)
         if not (usable := weights >= 0).all():
             raise InputError(
                 "The weight is missing or negative.",
                 "Give the number of real rows that this row stands for.",
-                self.table.at(chunk.lines[int(usable.argmin())], self.table.names[place]),
+                self.table.at(chunk.lines[int(usable.argmin())], self.table.names[index]),
             )
         return weights
 
     def _ids(self, chunks: list[Chunk]) -> pd.DataFrame:
         ids = {}
         for name in (column.name for column in self._schema.entities):
-            parts = [read_ids(chunk, self.places[name], self.table.options) for chunk in chunks]
+            parts = [read_ids(chunk, self.indices[name], self.table.options) for chunk in chunks]
             ids[name] = pd.array(pa.chunked_array(parts), dtype="str")
         return pd.DataFrame(ids, copy=False)
 
@@ -324,8 +333,8 @@ class CategoryReader:
         known = self._column.categories
         return (*known, *self._new) if self._new else known
 
-    def read(self, chunk: Chunk, place: int) -> Floats:
-        return _mapped(chunk, place, self._code)
+    def read(self, chunk: Chunk, index: int) -> Floats:
+        return _mapped(chunk, index, self._code)
 
     def _code(self, cell: str) -> float:
         if cell in self._column.spellings:
@@ -355,18 +364,18 @@ class LabelReader:
         self._options = options
         self.unknown: Counter[str] = Counter()
 
-    def read(self, chunk: Chunk, place: int) -> Floats:
+    def read(self, chunk: Chunk, index: int) -> Floats:
         reader = CategoryReader(self._labels, self._options)
-        codes, known = reader.read(chunk, place), len(self._classes)
+        codes, known = reader.read(chunk, index), len(self._classes)
         if np.isnan(self._other):
             self.unknown.update(reader.categories[int(code)] for code in codes[codes >= known])
         classes = np.array([*self._classes, self._other, np.nan])
         return classes[np.where(np.isnan(codes), -1, np.minimum(codes, known)).astype(np.intp)]
 
 
-def _mapped(chunk: Chunk, place: int, meaning: Callable[[str], float]) -> Floats:
-    if (coded := chunk.coded(place)) is not None:
+def _mapped(chunk: Chunk, index: int, meaning: Callable[[str], float]) -> Floats:
+    if (coded := chunk.coded(index)) is not None:
         return np.array([meaning(cell) for cell in coded[0]], np.float64)[coded[1]]
-    cells = chunk.column(place)
+    cells = chunk.column(index)
     meanings = {cell: meaning(cell) for cell in dict.fromkeys(cells)}
     return np.fromiter(map(meanings.__getitem__, cells), np.float64, len(cells))

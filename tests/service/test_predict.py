@@ -85,6 +85,11 @@ def test_reading_options_are_kept_and_can_be_overridden(predict, train):
     assert "--encoding cannot be used: 'nope'" in predict(text, "--encoding nope", 2).stderr
 
 
+def test_an_error_spells_a_column_as_the_file_does(predict):
+    said = predict("Amount..USD.,km,shop,noise\n1,90,web,0\n", status=2).stderr
+    assert "It has 'Amount..USD.', 'km'" in said
+
+
 def test_workbooks_parquet_and_gzip(predict, command, cards):
     with pd.ExcelWriter("new.xlsx") as book:
         cards[:5].to_excel(book, sheet_name="old", index=False)

@@ -17,6 +17,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.user_file import FileSource
@@ -401,6 +402,22 @@ def test_arff_is_split_as_weka_splits_it(load, attribute, rows, values):
 def test_an_arff_value_must_be_declared(load, row):
     with pytest.raises(InputError, match=r"line 6: '\w+' is not a declared value"):
         load(arff("{p,q}", f"q,yes\n{row}"))
+
+
+@pytest.mark.parametrize(
+    ("epoch", "days"),
+    [
+        (CALENDAR_WINDOWS_1900, ["2024-03-01", "2024-03-02"]),
+        (CALENDAR_MAC_1904, ["2028-03-02", "2028-03-03"]),
+    ],
+)
+def test_a_count_of_days_starts_where_its_workbook_says(load, epoch, days):
+    book = openpyxl.Workbook()
+    book.epoch = epoch
+    for row in ["day", "x", "y"], [45352, 1, 0], [45353, 2, 1]:
+        book.active.append(row)
+    dates = load(written(book.save), date="day", date_format="excel").dates
+    assert dates.astype("datetime64[D]").astype(str).tolist() == days
 
 
 def test_two_stata_codes_may_share_a_label(load):

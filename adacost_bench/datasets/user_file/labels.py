@@ -114,7 +114,7 @@ def warn_of_majority(
 
 def _named_positives(named: Sequence[str], labels: list[str], where: str) -> list[str]:
     """A label that this file happens to lack stops nothing, unless it looks misspelt."""
-    positives = list(dict.fromkeys(it for wanted in named for it in matching(wanted, labels)))
+    positives = list(dict.fromkeys(label for wanted in named for label in matching(wanted, labels)))
     others = [fold(label) for label in labels if label not in positives]
     for wanted in named:
         if not matching(wanted, labels):

@@ -121,8 +121,8 @@ class ColumnRoles:
             )
         return found
 
-    def _is_unnamed(self, place: int) -> bool:
-        name, cell = self._table.names[place], self._table.header[place]
+    def _is_unnamed(self, index: int) -> bool:
+        name, cell = self._table.names[index], self._table.header[index]
         if tidy(cell) or name in self._key_of:
             return False
         note = f"{self._table.path.name}: {name} has no name, and is left out."
