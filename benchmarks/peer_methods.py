@@ -22,6 +22,12 @@ def additive(X, y, costs):
     return AdditiveClassifier().fit(X, y).predict
 
 
+def gradient_boosting(X, y, costs):
+    from adacost_bench import GradientBoostedClassifier
+
+    return GradientBoostedClassifier().fit(X, y).predict
+
+
 def lightgbm_script(X, y, costs):
     """What a good analyst writes: four folds, stopped early, and the mean of their models."""
     import lightgbm
@@ -90,5 +96,6 @@ OURS = {
     "auto-quick": partial(auto, effort="quick"),
     "auto-thorough": partial(auto, effort="thorough"),
     "additive": additive,
+    "gradient-boosting": gradient_boosting,
 }
 PEERS = {"lightgbm": lightgbm_script, "csboost": csboost, "catboost": catboost, "ebm": ebm}

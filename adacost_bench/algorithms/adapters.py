@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from adacost_bench.algorithms.training import Training
+from adacost_bench.base.arrays import Floats
 from adacost_bench.costs import OUTCOMES, Costs, CostTable
 from adacost_bench.datasets.rows import Rows
 
@@ -20,7 +21,7 @@ _CONVENTIONS: tuple[CostNames, ...] = (
     {"weight": "sample_weight"},
 )
 _ROW_WEIGHTS = ("sample_weight", "row_weights")
-ROW_ARGUMENTS = (*_ROW_WEIGHTS, "dates", "groups", "label_delay", "progress")
+ROW_ARGUMENTS = (*_ROW_WEIGHTS, "dates", "groups", "label_delay", "progress", "classes")
 
 
 def fit_arguments(fit: Callable[..., Any], training: Training) -> dict[str, Any]:
@@ -88,3 +89,14 @@ def cost_arguments(
         each = {outcome: getattr(costs.as_yes_or_no(), outcome) * scale for outcome in OUTCOMES}
         forms |= each | {"costs": Costs(**each)}
     return {theirs: forms[ours] for ours, theirs in names.items()}
+
+
+def costs_of_naming(costs: CostTable) -> Floats:
+    """[row, true class, named class], for a learner that answers with a class.
+
+    To name a class is to take the action of that name, or else the cheapest action for it.
+    """
+    if set(costs.classes) == set(costs.actions):
+        return costs.values[:, :, costs.actions_for(np.arange(len(costs.classes)))]
+    cheapest = costs.values.argmin(axis=2)
+    return np.take_along_axis(costs.values, cheapest[:, None, :], axis=2)

@@ -35,7 +35,7 @@ class AdditiveOptions(Options):
 class Additive(Algorithm):
     options: AdditiveOptions = field(default_factory=AdditiveOptions)
 
-    shares_fit = True
+    shares_fit = learns_many_classes = True
     policy = ExpectedCost()
 
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:

@@ -7,9 +7,11 @@ from typing import Annotated
 from pydantic import Field
 from sklearn.base import BaseEstimator, clone
 
+from adacost_bench.algorithms.adapters import costs_of_naming, fit_arguments
 from adacost_bench.algorithms.base import Algorithm
 from adacost_bench.algorithms.learners import LearnerOptions, make_learner
 from adacost_bench.algorithms.training import Fit, Training
+from adacost_bench.costs import Costs
 from adacost_bench.learners.costing import CostingClassifier
 from adacost_bench.learners.metacost import MetaCostClassifier
 
@@ -26,7 +28,7 @@ class MetaCostOptions(LearnerOptions):
 class MetaCost(Algorithm):
     options: MetaCostOptions = field(default_factory=MetaCostOptions)
 
-    shares_fit = True
+    shares_fit = learns_many_classes = True
 
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
         options, learner = self.options, make_learner(self.options.learner)
@@ -36,7 +38,12 @@ class MetaCost(Algorithm):
 
     def fit(self, estimator: BaseEstimator, training: Training) -> Iterator[Fit]:
         rows = training.rows
-        fits = clone(estimator).fit_each(rows.X, rows.y, training.costs, rows.weights)
+        matrices = (
+            costs if isinstance(costs, Costs) else costs_of_naming(costs)
+            for costs in training.costs
+        )
+        arguments = fit_arguments(estimator.fit_each, training)
+        fits = clone(estimator).fit_each(rows.X, rows.y, matrices, **arguments)
         return (training.fit_of(fitted, self.policy) for fitted in fits)
 
 

@@ -43,6 +43,7 @@ class Algorithm:
     options: Options
 
     regresses: ClassVar[bool] = False
+    learns_many_classes: ClassVar[bool] = False
 
     @property
     def shares_fit(self) -> bool:
@@ -78,10 +79,19 @@ class Algorithm:
 
     def check_costs(self, costs: CostModel) -> None:
         """Refuse, before any fit, a choice of actions that it cannot make."""
+        self.check_classes(costs)
         if self.policy.names_a_class and not (costs.is_yes_or_no or costs.is_square):
             raise InputError(
                 f"It only gives a vote, which cannot choose among {listed(costs.actions)}.",
                 "Add `calibrate: sigmoid` to its entry, which turns the vote into probabilities.",
+            )
+
+    def check_classes(self, costs: CostModel) -> None:
+        if costs.class_labels and not self.learns_many_classes:
+            raise InputError(
+                "It needs a target of positives and negatives, and these costs are by class.",
+                "For many classes, use auto, additive, gradient-boosting, min-risk, metacost,"
+                " adacost-mh or adacost-mr.",
             )
 
     def with_options(self, given: Mapping[str, Any]) -> Self:
@@ -123,6 +133,9 @@ class FlagNoneOrAll(Algorithm):
     shares_fit = True
 
     def check_costs(self, costs: CostModel) -> None:
+        self.check_classes(costs)
+
+    def check_classes(self, costs: CostModel) -> None:
         if costs.class_labels:
             fix = "Remove it. The report compares every algorithm with the best constant action."
             raise InputError("It needs a target with two classes.", fix)

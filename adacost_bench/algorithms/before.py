@@ -16,6 +16,7 @@ from adacost_bench.algorithms.training import Fit, Training
 from adacost_bench.algorithms.wrapper import Wrapper
 from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.base.errors import InputError
+from adacost_bench.costs import CostModel
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.learners.preparation import Preparation, seeded
 from adacost_bench.scorers.foreign import Embedded
@@ -64,6 +65,9 @@ class Before(Wrapper):
     @property
     def cost_blind(self) -> bool:
         return self.inner.cost_blind
+
+    def check_costs(self, costs: CostModel) -> None:
+        self.inner.check_costs(costs)
 
     def _around(self, seed: int) -> list[BaseEstimator]:
         """Each step has the split's seed, unless the config gives it one."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field, field_validator
 from sklearn.base import BaseEstimator
 
@@ -14,12 +13,8 @@ from adacost_bench.algorithms.training import Fit, Training
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.base.one_or_more import OneOrMore
 from adacost_bench.costs import CostModel
-from adacost_bench.datasets.rows import Rows
 from adacost_bench.learners.constant import ConstantFlag
 from adacost_bench.policies.rules import MAX_RULES, FixedRules, Rule, RuleOptions, check_order
-from adacost_bench.scorers.base import Scorer
-from adacost_bench.scorers.by_class import ByClass, Softmax
-from adacost_bench.scorers.constant import Constant
 
 
 class FixedRulesOptions(Options):
@@ -41,7 +36,7 @@ class Rules(Algorithm):
 
     options: FixedRulesOptions = field(default_factory=FixedRulesOptions)
 
-    shares_fit = True
+    shares_fit = learns_many_classes = True
 
     @property
     def rules(self) -> tuple[Rule, ...]:
@@ -65,11 +60,5 @@ class Rules(Algorithm):
         return ConstantFlag()
 
     def fit(self, estimator: BaseEstimator, training: Training) -> Iterator[Fit]:
-        fit = Fit(_class_shares(training.rows), training.within_budget(self.policy))
+        fit = Fit(training.class_shares(), training.within_budget(self.policy))
         return repeat(fit, len(training.costs))
-
-
-def _class_shares(rows: Rows) -> Scorer:
-    totals = np.bincount(rows.y, rows.weights, len(rows.classes) or 2)
-    shares = tuple(Constant(float(share), is_probability=True) for share in totals / totals.sum())
-    return Softmax(ByClass(shares), 1.0, (0.0,) * len(shares)) if rows.classes else shares[1]

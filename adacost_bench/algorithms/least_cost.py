@@ -11,10 +11,40 @@ from adacost_bench.algorithms.adapters import fit_arguments
 from adacost_bench.algorithms.base import Algorithm, Options
 from adacost_bench.algorithms.learners import Learner, LearnerOptions, make_learner
 from adacost_bench.algorithms.training import Fit, Training
+from adacost_bench.base.arrays import BoolArray
+from adacost_bench.costs import CostTable
 from adacost_bench.learners.auto import AutoClassifier
 from adacost_bench.learners.gradient_boosting import GradientBoostedClassifier
+from adacost_bench.learners.inner_folds import rarer_count
+from adacost_bench.learners.many_classes import against_the_rest, base_rate
 from adacost_bench.learners.minimum_risk import MinimumRiskClassifier
 from adacost_bench.policies import ExpectedCost
+from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.by_class import normalised
+
+_MIN_CLASS_ROWS = 4  # With fewer, held-out rows can neither calibrate a fit nor stop it.
+
+
+@dataclass(frozen=True)
+class LeastCost(Algorithm):
+    """Its learner knows two classes. Many are learnt one by one, each against the rest."""
+
+    shares_fit = learns_many_classes = True
+    policy = ExpectedCost()
+
+    def _fit(self, estimator: BaseEstimator, training: Training, costs: CostTable | None) -> Fit:
+        rows, arguments = training.rows, fit_arguments(estimator.fit, training)
+        if not rows.classes:
+            return super()._fit(estimator, training, costs)
+
+        def probability_of(positive: BoolArray) -> Scorer:
+            if rarer_count(positive) < _MIN_CLASS_ROWS:
+                return base_rate(positive, rows.weights)
+            scorer: Scorer = clone(estimator).fit(rows.X, positive, **arguments).scorer()
+            return scorer
+
+        each = against_the_rest(probability_of, rows.y, len(rows.classes))
+        return Fit(normalised(each), training.within_budget(self.policy))
 
 
 class MinimumRiskOptions(LearnerOptions):
@@ -23,11 +53,8 @@ class MinimumRiskOptions(LearnerOptions):
 
 
 @dataclass(frozen=True)
-class MinimumRisk(Algorithm):
+class MinimumRisk(LeastCost):
     options: MinimumRiskOptions = field(default_factory=MinimumRiskOptions)
-
-    shares_fit = True
-    policy = ExpectedCost()
 
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
         learner = make_learner(self.options.learner)
@@ -51,11 +78,8 @@ class GradientBoostingOptions(Options):
 
 
 @dataclass(frozen=True)
-class GradientBoosting(Algorithm):
+class GradientBoosting(LeastCost):
     options: GradientBoostingOptions = field(default_factory=GradientBoostingOptions)
-
-    shares_fit = True
-    policy = ExpectedCost()
 
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:
         return GradientBoostedClassifier(**self.options.model_dump(), random_state=seed)
@@ -71,7 +95,7 @@ class Auto(Algorithm):
 
     options: AutoOptions = field(default_factory=AutoOptions)
 
-    shares_fit = True
+    shares_fit = learns_many_classes = True
     policy = ExpectedCost()
 
     def estimator(self, rounds: int, seed: int, regression: bool = False) -> BaseEstimator:

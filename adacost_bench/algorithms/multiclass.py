@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
+from adacost_bench.algorithms.adapters import costs_of_naming
 from adacost_bench.algorithms.base import Algorithm
 from adacost_bench.algorithms.boosters import BoosterOptions
 from adacost_bench.algorithms.learners import make_learner
@@ -21,6 +22,7 @@ class BoosterMH(Algorithm):
     with_costs: bool = True
 
     learner = AdaCostMHClassifier
+    learns_many_classes = True
 
     @property
     def shares_fit(self) -> bool:
@@ -51,7 +53,7 @@ class BoosterMH(Algorithm):
 
 @dataclass(frozen=True)
 class BoosterMR(BoosterMH):
-    learner = AdaCostMRClassifier  # type: ignore[assignment]
+    learner = AdaCostMRClassifier
 
 
 def label_factors(costs: CostTable, rows: Rows) -> Floats:
@@ -61,11 +63,8 @@ def label_factors(costs: CostTable, rows: Rows) -> Floats:
     """
     if not rows.classes:
         return costs.training_factors(rows.y)
-    action_for = (
-        costs.actions_for if set(costs.classes) == set(costs.actions) else costs.right_actions
-    )
-    named = (np.full(len(rows), label) for label in range(len(rows.classes)))
-    losses = np.column_stack([costs.losses(rows.y, action_for(labels)) for labels in named])
+    losses = np.broadcast_to(costs_of_naming(costs), (len(rows), *[len(rows.classes)] * 2))
+    losses = losses[np.arange(len(rows)), rows.y]
     own = np.arange(len(rows)), rows.y
     factors = np.maximum(losses - losses[own][:, None], 0)
     factors[own] = factors.max(axis=1)

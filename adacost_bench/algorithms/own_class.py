@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from inspect import Parameter, signature
 from typing import Any, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
@@ -22,11 +23,12 @@ from adacost_bench.algorithms.base import Algorithm, Options
 from adacost_bench.algorithms.learners import construct, import_class, inner_learners
 from adacost_bench.algorithms.training import Fit, Training
 from adacost_bench.base.errors import InputError, suggest
-from adacost_bench.costs import CostTable
+from adacost_bench.costs import OUTCOMES, CostModel, CostTable
 from adacost_bench.learners.constant import ConstantFlag
 from adacost_bench.learners.freezing import foreign_scorer
 from adacost_bench.learners.preparation import Preparation, last_step, seeded
 from adacost_bench.policies import ExpectedCost, OwnPredict, Policy, Vote
+from adacost_bench.scorers.foreign import ForeignClasses
 
 _WITHOUT = {
     "predict": "Give it one, or set `decide: min-risk` to decide from its predict_proba.",
@@ -108,6 +110,8 @@ class OwnClassSpec(BaseEstimator):
 class OwnClass(Algorithm):
     options: OwnClassOptions
 
+    learns_many_classes = True
+
     @property
     def shares_fit(self) -> bool:
         return not self._fit_costs
@@ -119,6 +123,13 @@ class OwnClass(Algorithm):
     @property
     def cost_blind(self) -> bool:
         return not (self._fit_costs or self._predict_costs) and self.options.decide == "predict"
+
+    def check_classes(self, costs: CostModel) -> None:
+        if costs.class_labels and set(OUTCOMES) & {*self._fit_costs, *self._predict_costs}:
+            raise InputError(
+                "It takes the costs as fn, fp, tp and tn, which many classes do not have.",
+                "Give its fit an argument `costs` for the whole table, or set fit_costs: {}.",
+            )
 
     def config_keys(self) -> dict[str, Any]:
         keys = self.options.model_dump(mode="json", by_alias=True, exclude_none=True)
@@ -132,10 +143,14 @@ class OwnClass(Algorithm):
 
     def fit(self, estimator: BaseEstimator, training: Training) -> Iterator[Fit]:
         rows = training.rows
-        if rows.y.all() or not rows.y.any():  # Few classifiers accept rows of one class.
-            only = ConstantFlag(bool(rows.y[0])).fit(rows.X)
-            return iter([training.fit_of(only, Vote())] * len(training.costs))
-        return super().fit(estimator, training)
+        if len(np.unique(rows.y)) > 1:
+            return super().fit(estimator, training)
+        # Few classifiers accept rows of one class.
+        if rows.classes:
+            fit = Fit(training.class_shares(), training.within_budget(ExpectedCost()))
+        else:
+            fit = training.fit_of(ConstantFlag(bool(rows.y[0])).fit(rows.X), Vote())
+        return iter([fit] * len(training.costs))
 
     def _fit(self, estimator: BaseEstimator, training: Training, costs: CostTable | None) -> Fit:
         rows, made = training.rows, self._made(estimator.random_state)
@@ -143,14 +158,21 @@ class OwnClass(Algorithm):
         arguments = fit_arguments(classifier.fit, training)
         if costs is not None:
             arguments |= cost_arguments(classifier.fit, rows, costs, self._fit_costs)
+        # Some libraries want labels without gaps, but those of a table of costs must stay put.
+        labels = np.arange(len(rows.classes))
+        if rows.classes and not {"classes", "costs"} & {*arguments, *self._predict_costs}:
+            labels = np.unique(rows.y)
+        y = np.searchsorted(labels, rows.y) if rows.classes else rows.y.astype(int)
         arguments = {prefix + name: value for name, value in arguments.items()}
         like = made if isinstance(made, BaseEstimator) else BaseEstimator()
         preparation = Preparation.learn(like, rows.X)
-        made.fit(preparation.apply(rows.X), rows.y.astype(int), **arguments)
+        made.fit(preparation.apply(rows.X), y, **arguments)
         own_predict = self.options.decide == "predict"
-        scorer = foreign_scorer(
+        scorer: Any = foreign_scorer(
             made, preparation, own_predict=own_predict, cost_arguments=self._predict_costs
         )
+        if rows.classes:
+            scorer = ForeignClasses(scorer, tuple(labels.tolist()), len(rows.classes))
         return Fit(scorer, training.within_budget(self.policy))
 
     def _made(self, seed: int) -> Any:

@@ -12,6 +12,9 @@ from adacost_bench.algorithms.base import Options
 from adacost_bench.algorithms.training import Fit, Training
 from adacost_bench.algorithms.wrapper import Wrapper
 from adacost_bench.base.arrays import Floats
+from adacost_bench.base.errors import InputError
+from adacost_bench.costs import CostModel
+from adacost_bench.formatting.text import listed
 from adacost_bench.learners.facts import FitFacts
 from adacost_bench.policies.threshold import EVERY_ROW, NO_ROW, Threshold
 
@@ -26,9 +29,18 @@ class TunedThreshold(Wrapper):
 
     policy = Threshold()
 
+    def check_costs(self, costs: CostModel) -> None:
+        if not costs.is_yes_or_no:
+            raise InputError(
+                f"One threshold on one score cannot choose among {listed(costs.actions)}.",
+                "Remove `decide`. If the algorithm only votes, add `calibrate: sigmoid`.",
+            )
+
     def fit(self, estimator: BaseEstimator, training: Training) -> Iterator[Fit]:
         rows, fits = training.rows, self.inner.fit(estimator.inner, training)
-        held_out, each = self._held_out_scores(estimator, training)
+        held_out, each = self._held_out_scores(
+            estimator, training, lambda scorer, features: scorer.scores(features)
+        )
         none = np.zeros(len(rows), bool)
         for fit, scores, costs in zip(fits, each, training.costs, strict=True):
             if len(held_out):

@@ -15,6 +15,8 @@ from adacost_bench.policies import Budgets, Policy, ScoredRows
 from adacost_bench.policies.budget_options import Allowances
 from adacost_bench.policies.rules import Rule, overridden
 from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.by_class import ByClass, normalised
+from adacost_bench.scorers.constant import Constant
 from adacost_bench.tables.features import Features
 
 FOLDS = 3
@@ -72,6 +74,13 @@ class Training:
         return Fit(
             fitted.scorer(), self.within_budget(policy) if self.costs else None, fitted.facts()
         )
+
+    def class_shares(self) -> Scorer:
+        """The probabilities of a model that learns nothing else."""
+        rows = self.rows
+        totals = np.bincount(rows.y, rows.weights, len(rows.classes) or 2)
+        shares = [Constant(float(share), is_probability=True) for share in totals / totals.sum()]
+        return normalised(ByClass(tuple(shares))) if rows.classes else shares[1]
 
     def within_budget(self, policy: Policy) -> Policy:
         """The overrides lie inside the budgets, whose places they use up first."""

@@ -13,7 +13,7 @@ from adacost_bench.algorithms.base import Algorithm
 from adacost_bench.algorithms.boosters import Booster
 from adacost_bench.algorithms.training import Fit, Training
 from adacost_bench.base.arrays import Floats
-from adacost_bench.costs import CostTable
+from adacost_bench.costs import CostModel, CostTable
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.metrics.metric import Metric, Predictions
 from adacost_bench.metrics.optional import Function, metric_of
@@ -67,6 +67,10 @@ class Tuned(Algorithm):
     @property
     def caution(self) -> str:
         return max(variant.caution for variant in self.variants.values())
+
+    def check_costs(self, costs: CostModel) -> None:
+        for variant in self.variants.values():
+            variant.check_costs(costs)
 
     def config_keys(self) -> dict[str, Any]:
         by = {"tune_by": self.metric.keys or self.metric.name} if self.metric else {}
@@ -143,9 +147,9 @@ def _lost(
         if costs is None or fit.policy is None:
             flags, losses = None, np.square(rows.y - scores)
         else:
-            own_flags = scorer.own_flags(features, costs)
             scored = ScoredRows(
-                scores, scorer.gives_probabilities, costs, own_flags, rows.dates, rows.weights
+                *(scores, scorer.gives_probabilities, costs, scorer.own_flags(features, costs)),
+                *(rows.dates, rows.weights, rows.cost_columns),
             )
             actions = fit.policy.actions(scored)
             flags, losses = costs.classes_named_by(actions), costs.losses(rows.y, actions)

@@ -10,8 +10,10 @@ from sklearn.base import BaseEstimator
 from adacost_bench.algorithms.base import Algorithm, Options
 from adacost_bench.algorithms.training import Training
 from adacost_bench.base.arrays import Floats, Indices
+from adacost_bench.costs import CostModel
 from adacost_bench.learners.inner_folds import held_out_rows
 from adacost_bench.policies import Policy
+from adacost_bench.policies.rules import Rule
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.features import Features
 
@@ -44,6 +46,13 @@ class Wrapper(Algorithm):
         return self.inner.policy
 
     @property
+    def rules(self) -> tuple[Rule, ...]:
+        return self.inner.rules
+
+    def check_classes(self, costs: CostModel) -> None:
+        self.inner.check_classes(costs)
+
+    @property
     def need_a_trial(self) -> bool:
         return self.options.need_a_trial or self.inner.need_a_trial
 
@@ -68,11 +77,13 @@ class Wrapper(Algorithm):
         self,
         estimator: Wrapped,
         training: Training,
-        scale: Callable[[Scorer], Scorer] = lambda scorer: scorer,
+        score: Callable[[Scorer, Features], Floats],
     ) -> tuple[Indices, Iterator[Floats]]:
         """Some training rows, and for each cost setting their scores from fits without them."""
-        seed, parts = estimator.random_state, [np.empty((len(training.costs), 0))]
+        classes = len(training.rows.classes)
+        no_rows = np.empty((len(training.costs), 0, *([classes] if classes else [])))
+        seed, parts = estimator.random_state, [no_rows]
         for fitted, held_out in training.inner_splits(seed):
             features, fits = Features.of(held_out.rows.X), self.inner.fit(estimator.inner, fitted)
-            parts.append(np.array([scale(fit.scorer).scores(features) for fit in fits]))
+            parts.append(np.array([score(fit.scorer, features) for fit in fits]))
         return held_out_rows(training.inner_folds(seed)), iter(np.hstack(parts))

@@ -12,7 +12,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils import check_random_state, check_scalar, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 
-from adacost_bench.base.arrays import Floats, Indices
+from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.base.errors import InputError
 from adacost_bench.costs import Costs
 from adacost_bench.learners.estimator import TableEstimator
@@ -26,9 +26,13 @@ from adacost_bench.learners.preparation import (
 )
 from adacost_bench.learners.ripper import RipperClassifier
 from adacost_bench.learners.rules import next_seed, resample
-from adacost_bench.learners.targets import checked_labels, positive_index, row_weights
+from adacost_bench.learners.targets import class_indices, positive_index, row_weights
 from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.by_class import ByClass
 from adacost_bench.scorers.constant import Constant
+from adacost_bench.tables.features import Features
+
+_CERTAIN = 50.0  # In log-odds: beyond what a learner says of a class that it has met.
 
 
 class MetaCostClassifier(ClassifierMixin, TableEstimator):
@@ -83,17 +87,24 @@ class MetaCostClassifier(ClassifierMixin, TableEstimator):
         return self
 
     def fit_each(
-        self, X: Any, y: ArrayLike, costs: Iterable[Any], sample_weight: ArrayLike | None = None
+        self,
+        X: Any,
+        y: ArrayLike,
+        costs: Iterable[Any],
+        sample_weight: ArrayLike | None = None,
+        *,
+        classes: ArrayLike | None = None,
     ) -> Iterator[Self]:
-        """A fitted copy for each of several costs. The bags ignore costs, so all share them."""
+        """A fitted copy for each of several costs. The bags ignore costs, so all share them.
+
+        `classes` may add some to y's. With it, the last fit is of each class against the rest,
+        which a model file can hold as plain arrays.
+        """
         check_scalar(self.n_estimators, "n_estimators", (int, np.integer), min_val=1)
         frame = self._frame(X, fitting=True)
-        labels, self.classes_ = checked_labels(y, len(frame))
-        check_classification_targets(np.array(labels.tolist()))
-        codes, weights = (
-            np.searchsorted(self.classes_, labels),
-            row_weights(sample_weight, len(frame)),
-        )
+        codes, self.classes_ = class_indices(y, len(frame), classes)
+        check_classification_targets(np.array(self.classes_.tolist()))
+        weights = row_weights(sample_weight, len(frame))
         self.preparation_ = Preparation.learn(self._learner, frame)
         rows, random = self.preparation_.apply(frame), check_random_state(self.random_state)
         seed = next_seed(random)
@@ -102,18 +113,35 @@ class MetaCostClassifier(ClassifierMixin, TableEstimator):
             fitted = copy(self)
             expected = (self.probabilities_[:, :, None] * self._matrices(setting)).sum(axis=1)
             fitted.relabelled_ = expected.argmin(axis=1)
-            fitted.estimator_ = self._fitted(rows, fitted.relabelled_, seed, weights)
+            if classes is None:
+                fitted.estimator_ = self._fitted(rows, fitted.relabelled_, seed, weights)
+            else:
+                positives = (fitted.relabelled_ == code for code in range(len(self.classes_)))
+                fitted.estimator_ = ByClass(
+                    tuple(self._voter(rows, own, seed, weights) for own in positives)
+                )
             yield fitted
 
     def predict(self, X: Any) -> np.ndarray:
         frame = self._frame(X)
+        if isinstance(self.estimator_, ByClass):
+            return self.classes_[self.estimator_.scores(Features.of(frame)).argmax(axis=1)]
         return self.classes_[self.estimator_.predict(self.preparation_.apply(frame))]
 
     def scorer(self) -> Scorer:
         """A vote, since the final model's probabilities are only those of the new labels."""
+        if isinstance(self.estimator_, ByClass):
+            return self.estimator_
         if len(np.unique(self.relabelled_)) == 1:
             return Constant(1.0 if self.classes_[self.relabelled_[0]] == 1 else -1.0)
         return scorer_of(self.estimator_, self.preparation_)
+
+    def _voter(self, rows: Any, positive: BoolArray, seed: int, weights: Floats) -> Scorer:
+        if positive.all() or not positive.any():
+            return Constant(_CERTAIN if positive.all() else -_CERTAIN)
+        return scorer_of(
+            self._fitted(rows, positive.astype(np.intp), seed, weights), self.preparation_
+        )
 
     @property
     def _learner(self) -> BaseEstimator:

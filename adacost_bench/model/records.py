@@ -64,3 +64,5 @@ class Evidence(_Record):
     trials: dict[str, float] = {}
     shares: dict[str, float] = {}
     expectation: Outcomes | None = None  # On rows that were held out from a fit like this one.
+    baseline: str = ""  # The label of the config's, if it had one.
+    baseline_loss: float | None = None  # On the rows of `expectation`.

@@ -66,6 +66,11 @@ class Softmax(Scorer):
         return self.scorer.used_features()
 
 
+def normalised(each: ByClass) -> Softmax:
+    """From a probability for each class against the rest, scaled so that they sum to 1."""
+    return Softmax(each, 1.0, (0.0,) * len(each.members))
+
+
 def unnormalised(scorer: Scorer, features: Features) -> Floats:
     """Its scores on the scale that a softmax takes."""
     scores = scorer.scores(features)

@@ -7,7 +7,8 @@ import numpy as np
 
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.errors import InputError
-from adacost_bench.base.stored import stored
+from adacost_bench.base.stored import require, stored
+from adacost_bench.base.task import MAX_CLASSES
 from adacost_bench.costs import CostTable
 from adacost_bench.scorers.base import Contributions, Scorer
 from adacost_bench.scorers.encoding import Indicators, Recoding
@@ -47,7 +48,7 @@ class ForeignScorer(Scorer):
         return self.output == "probability"
 
     def scores(self, features: Features) -> Floats:
-        model, rows = self.estimator.value, self._rows(features)
+        model, rows = self.estimator.value, rows_for(self.encoding, features)
         match self.output:
             case "probability":
                 return _probabilities(model, rows)
@@ -74,33 +75,94 @@ class ForeignScorer(Scorer):
             else np.full(len(features), getattr(costs.as_yes_or_no(), ours))
             for ours, argument in self.cost_arguments.items()
         }
-        return _flags(self.estimator.value, self._rows(features), **arguments)
+        return _flags(self.estimator.value, rows_for(self.encoding, features), **arguments)
 
     def contributions(self, features: Features) -> Contributions:
-        """An approximation by occlusion: what is lost when one column takes its typical value.
+        return by_occlusion(self, self.encoding, self.typical, features)
 
-        The baseline is a typical row's score. What the columns only do together is shared among
-        them in proportion to their own effects, so the terms still add up.
-        """
-        columns = self.encoding.columns
-        matrix = features.encoded(columns).copy(order="F")
-        whole, changes = self._totals(Features(columns, matrix)), np.empty(matrix.shape)
-        for at, values in enumerate(matrix.T.copy()):
-            matrix[:, at] = self.typical[at]
-            changes[:, at] = whole - self._totals(Features(columns, matrix))
-            matrix[:, at] = values
-        baseline = self._totals(Features(columns, self.typical[None, :]))[0]
-        found = replace(Contributions.by_column(baseline, changes, features), approximate=True)
-        return found.adding_up_to(self._totals(features))
 
-    def _totals(self, features: Features) -> Floats:
-        scores = self.scores(features)
-        return log_odds(scores) if self.gives_probabilities else scores
+@stored("foreign.classes")
+@dataclass(frozen=True, eq=False)
+class ForeignClasses(Scorer):
+    """A user's class that was fitted on many classes, or its score for one of them."""
 
-    def _rows(self, features: Features) -> Any:
-        if isinstance(self.encoding, Indicators):
-            return self.encoding.for_learner(self.encoding.apply(features).matrix)
-        return features.frame()
+    foreign: ForeignScorer
+    labels: tuple[int, ...]  # The class that each of its labels 0, 1, ... stands for.
+    classes: int
+    only: int | None = None
+
+    def __post_init__(self) -> None:
+        known = (*self.labels, self.only or 0)
+        require(0 <= min(known) <= max(known) < self.classes <= MAX_CLASSES, "a class is unknown")
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.foreign.gives_probabilities
+
+    def scores(self, features: Features) -> Floats:
+        foreign = self.foreign
+        model, rows = foreign.estimator.value, rows_for(foreign.encoding, features)
+        met = np.take(self.labels, getattr(model, "classes_", range(len(self.labels))))
+        scores = np.zeros((len(features), self.classes))
+        if foreign.output == "probability":
+            scores[:, met] = _shares(model, rows, len(met))
+        elif foreign.output == "decision":
+            votes = _votes(model, rows, len(met))
+            scores[:] = votes.min(axis=1, keepdims=True) - 1  # A class that it never met is last.
+            scores[:, met] = votes
+        elif not foreign.cost_arguments:  # An answer that depends on the costs is no score.
+            scores[np.arange(len(features)), self._predicted(rows)] = 1
+        return scores if self.only is None else scores[:, self.only]
+
+    def own_flags(self, features: Features, costs: CostTable) -> np.ndarray | None:
+        if not self.foreign.own_predict:
+            return None
+        arguments = dict.fromkeys(self.foreign.cost_arguments.values(), costs)
+        return self._predicted(rows_for(self.foreign.encoding, features), **arguments)
+
+    def of_class(self, index: int) -> Scorer:
+        return replace(self, only=index)
+
+    def contributions(self, features: Features) -> Contributions:
+        return by_occlusion(self, self.foreign.encoding, self.foreign.typical, features)
+
+    def _predicted(self, rows: Any, **arguments: Any) -> np.ndarray:
+        model, count = self.foreign.estimator.value, len(self.labels)
+        named = _one_a_row(model, "predict", rows, **arguments)
+        if wrong := named[~np.isin(named, range(count))][:1].tolist():
+            raise _misused(model, "predict", repr(wrong[0]), f"a label from 0 to {count - 1}")
+        return np.take(self.labels, named.astype(np.intp))
+
+
+def by_occlusion(
+    scorer: Scorer, encoding: Recoding, typical: Floats, features: Features
+) -> Contributions:
+    """An approximation: what is lost when one column takes its typical value.
+
+    The baseline is a typical row's score. What the columns only do together is shared among them
+    in proportion to their own effects, so the terms still add up.
+    """
+
+    def totals(rows: Features) -> Floats:
+        return log_odds(scorer.scores(rows)) if scorer.gives_probabilities else scorer.scores(rows)
+
+    columns = encoding.columns
+    matrix = features.encoded(columns).copy(order="F")
+    whole, changes = totals(Features(columns, matrix)), np.empty(matrix.shape)
+    for index, values in enumerate(matrix.T.copy()):
+        matrix[:, index] = typical[index]
+        changes[:, index] = whole - totals(Features(columns, matrix))
+        matrix[:, index] = values
+    baseline = totals(Features(columns, typical[None, :]))[0]
+    found = replace(Contributions.by_column(baseline, changes, features), approximate=True)
+    return found.adding_up_to(totals(features))
+
+
+def rows_for(encoding: Recoding, features: Features) -> Any:
+    """In the form that the user's estimator was fitted on."""
+    if isinstance(encoding, Indicators):
+        return encoding.for_learner(encoding.apply(features).matrix)
+    return features.frame()
 
 
 def best_output(estimator: Any, *preferred: Output) -> Output:
@@ -118,14 +180,30 @@ def leaves(model: Any, rows: Any) -> np.ndarray:
 
 
 def _probabilities(model: Any, rows: Any) -> Floats:
-    shares = np.asarray(model.predict_proba(rows), np.float64)
     is_positive = np.asarray(getattr(model, "classes_", (0, 1))) > 0
-    if shares.shape != (len(rows), len(is_positive)):
-        given = f"the shape {shares.shape} for {len(rows)} rows"
-        raise _misused(model, "predict_proba", given, "a column for each class")
+    return _shares(model, rows, len(is_positive)) @ is_positive
+
+
+def _shares(model: Any, rows: Any, classes: int) -> Floats:
+    shares = _by_class(model, "predict_proba", model.predict_proba(rows), (len(rows), classes))
     if (wrong := shares[~(np.abs(shares - 0.5) <= 0.5 + _ROUNDING)]).size:
         raise _misused(model, "predict_proba", f"{wrong[0]:g}", "numbers from 0 to 1")
-    return shares @ is_positive
+    return shares
+
+
+def _votes(model: Any, rows: Any, classes: int) -> Floats:
+    votes = np.asarray(model.decision_function(rows), np.float64)
+    if classes == 2 and votes.ndim == 1:
+        votes = np.column_stack([-votes, votes])
+    return _by_class(model, "decision_function", votes, (len(rows), classes))
+
+
+def _by_class(model: Any, method: str, given: Any, shape: tuple[int, int]) -> Floats:
+    values = np.asarray(given, np.float64)
+    if values.shape != shape:
+        found = f"the shape {values.shape} for {shape[0]} rows"
+        raise _misused(model, method, found, "a column for each class")
+    return values
 
 
 def _decisions(model: Any, rows: Any) -> Floats:

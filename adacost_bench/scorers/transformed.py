@@ -1,7 +1,7 @@
 """A scorer behind a user's transformer, which a model file has to embed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,9 @@ import pandas as pd
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.base.stored import stored
 from adacost_bench.costs import CostTable
-from adacost_bench.scorers.base import Scorer
+from adacost_bench.scorers.base import Contributions, Scorer
 from adacost_bench.scorers.encoding import Recoding
-from adacost_bench.scorers.foreign import Embedded, ForeignScorer
+from adacost_bench.scorers.foreign import Embedded, by_occlusion, rows_for
 from adacost_bench.tables.features import Features
 
 
@@ -23,9 +23,6 @@ class Transformed(Scorer):
     encoding: Recoding
     typical: Floats
     scorer: Scorer
-
-    contributions = ForeignScorer.contributions
-    _totals, _rows = ForeignScorer._totals, ForeignScorer._rows
 
     @property
     def gives_probabilities(self) -> bool:
@@ -40,8 +37,15 @@ class Transformed(Scorer):
     def own_flags(self, features: Features, costs: CostTable) -> BoolArray | None:
         return self.scorer.own_flags(self._transformed(features), costs)
 
+    def contributions(self, features: Features) -> Contributions:
+        return by_occlusion(self, self.encoding, self.typical, features)
+
+    def of_class(self, index: int) -> Scorer:
+        return replace(self, scorer=self.scorer.of_class(index))
+
     def _transformed(self, features: Features) -> Features:
-        return Features.of(as_frame(self.transformer.value.transform(self._rows(features))))
+        rows = rows_for(self.encoding, features)
+        return Features.of(as_frame(self.transformer.value.transform(rows)))
 
 
 def as_frame(transformed: Any) -> pd.DataFrame:

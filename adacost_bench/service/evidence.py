@@ -13,6 +13,7 @@ from adacost_bench.datasets.rows import Rows
 from adacost_bench.explain.classes import class_causes
 from adacost_bench.explain.importance import importances
 from adacost_bench.explain.rules import rule_evidence
+from adacost_bench.formatting.text import amount
 from adacost_bench.learners.facts import FitFacts
 from adacost_bench.metrics.decisions import Decisions
 from adacost_bench.metrics.outcomes import added_up, is_budgeted, outcomes_by_row
@@ -43,7 +44,26 @@ def with_evidence(
     return replace(model, evidence=evidence.model_copy(update=more)).with_profile(rows)
 
 
-def _trials(spec: ModelSpec, dataset: Dataset, places: Indices, seed: int) -> list[Trial]:
+def with_baseline(
+    model: Model, label: str, spec: ModelSpec, dataset: Dataset, places: Indices, seed: int
+) -> Model:
+    """Sets the config's baseline against the model, on the same held-out rows."""
+    assert model.evidence.expectation is not None
+    ours, theirs = (
+        model.evidence.expectation,
+        _expectation(_trials(spec, dataset, places, seed, label)),
+    )
+    logger.info(
+        "On held-out rows it loses %s, and the baseline, %s, loses %s.",
+        *(amount(ours.loss), label, amount(theirs.loss)),
+    )
+    more = {"baseline": label, "baseline_loss": theirs.loss}
+    return replace(model, evidence=model.evidence.model_copy(update=more))
+
+
+def _trials(
+    spec: ModelSpec, dataset: Dataset, places: Indices, seed: int, name: str = "it"
+) -> list[Trial]:
     """Loss on a model's own training rows is too optimistic, so it is fitted again without some."""
     rows = dataset.take(places)
     training = Training(rows, [spec.cost_models[0].costs(rows.cost_columns)], spec.budget)
@@ -55,7 +75,9 @@ def _trials(spec: ModelSpec, dataset: Dataset, places: Indices, seed: int) -> li
         )
     trials: list[Trial] = []
     for (fitted, held_out), allowances in zip(folds, training.allowances_of(folds), strict=True):
-        logger.info("Measuring it on held-out rows: fit %d of %d.", len(trials) + 1, len(folds))
+        logger.info(
+            "Measuring %s on held-out rows: fit %d of %d.", name, len(trials) + 1, len(folds)
+        )
         with warnings.catch_warnings(action="ignore"):  # They are not about the saved model.
             ((model, _),) = fit_models(
                 replace(spec, allowances=allowances), dataset, places[fitted]

@@ -15,6 +15,7 @@ from adacost_bench import model_file
 from adacost_bench.base.destination import check_destination, writing
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.interrupts import raise_if_interrupt
+from adacost_bench.base.task import Task
 from adacost_bench.config import AlgorithmSpec, Experiment, Source
 from adacost_bench.costs import CostModel
 from adacost_bench.datasets.dataset import Dataset
@@ -27,7 +28,7 @@ from adacost_bench.model.records import Origin
 from adacost_bench.runner import large, notes
 from adacost_bench.runner.attempt import reason_for
 from adacost_bench.runner.data import at_its_entry, prepare, seed_of
-from adacost_bench.service.evidence import with_evidence
+from adacost_bench.service.evidence import with_baseline, with_evidence
 from adacost_bench.tables.schema import LabelColumn
 
 logger = logging.getLogger(__name__)
@@ -43,8 +44,11 @@ def train(
     dataset: str | None = None,
     setting: float | None = None,
 ) -> Model:
-    """Fit and save. A choice may be left out where the config has only one."""
-    entry = _one("algorithm", algorithm, {spec.label: spec for spec in experiment.algorithms})
+    """Fit and save. A choice may be left out where the config has only one, baseline aside."""
+    entries = {spec.label: spec for spec in experiment.algorithms}
+    if algorithm is None and len(entries) == 2:
+        entries.pop(experiment.comparison.baseline or "", None)
+    entry = _one("algorithm", algorithm, entries)
     source = _one("dataset", dataset, {data.label: data for data in experiment.datasets})
     check_destination(out)
     with writing(out):
@@ -76,7 +80,7 @@ def fit(
     )
     notes.tell_of_cost_blindness([entry.label] if entry.algorithm.cost_blind else [])
     origin = _origin(entry.label, dataset, dataset.take(places), experiment.seed)
-    if origin.positives in (0, origin.rows):
+    if not experiment.regression and len(np.unique(dataset.y[places])) == 1:
         raise InputError(
             f"Training would use {_which_rows(origin, len(dataset))}, and they are of one class.",
             "Check the latest dates and labels, or give the split a longer `train` window.",
@@ -86,6 +90,14 @@ def fit(
     with threadpool_limits(1), _as_a_run_reports_it(entry.label):
         ((model, facts),) = fit_models(spec, dataset, places, data.recipe, logger.info)
         model = with_evidence(replace(model, origin=origin), facts, spec, dataset, places, seed)
+    baseline = experiment.comparison.baseline
+    if baseline not in (None, entry.label) and model.evidence.expectation:
+        (rival,) = (other for other in experiment.algorithms if other.label == baseline)
+        theirs = replace(
+            spec, algorithm=rival.algorithm, estimator=experiment.estimator(rival, seed)
+        )
+        with threadpool_limits(1), _as_a_run_reports_it(rival.label):
+            model = with_baseline(model, rival.label, theirs, dataset, places, seed)
     if facts.training_cost and facts.skipped_rounds >= len(facts.training_cost):
         notes.tell_of_skipped_rounds(entry.label, dataset.name, "")
     return model
@@ -120,7 +132,7 @@ def _origin(label: str, dataset: Dataset, rows: Rows, seed: int) -> Origin:
         algorithm=label,
         dataset=dataset.name,
         rows=len(rows),
-        positives=int(rows.y.sum()) if rows.y.dtype == bool else None,
+        positives=int(rows.y.sum()) if rows.task is Task.TWO_CLASSES else None,
         target=_target(dataset),
         period=None if days is None else (str(days.min()), str(days.max())),
         synthetic=dataset.synthetic,
@@ -136,9 +148,8 @@ def _target(dataset: Dataset) -> str:
         case LabelColumn(name=name, positive=labels):
             return f"{name} = {' or '.join(labels)}"
         case None:
-            return (
-                "class = positive" if dataset.y.dtype == bool else f"the target of {dataset.name}"
-            )
+            is_binary = dataset.task is Task.TWO_CLASSES
+            return "class = positive" if is_binary else f"the target of {dataset.name}"
         case column:
             return column.name
 

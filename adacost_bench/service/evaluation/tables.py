@@ -9,7 +9,7 @@ from adacost_bench.base.task import Task
 from adacost_bench.formatting.text import ABSENT, amount, counted, fixed
 from adacost_bench.metrics.outcomes import is_budgeted
 from adacost_bench.model.model import Model
-from adacost_bench.model.records import Outcomes
+from adacost_bench.model.records import Evidence, Outcomes
 from adacost_bench.policies import Policy
 from adacost_bench.report.summary import summarise
 from adacost_bench.report.table import Bold, Table, to_terminal, wrapped
@@ -93,9 +93,21 @@ def facts(found: Evaluation) -> list[str]:
         said.append(f"It has no labels{column}, so only the drift is measured.")
     elif found.unlabelled and not found.blind_spot:
         said.append(f"Rows with no label yet count only for the drift: {found.unlabelled:,}.")
+    if (baseline := found.model.evidence.baseline) and not found.comparison:
+        said.append(_about_baseline(found.model.evidence, baseline))
     if found.drift.empty:
         said.append("The model file has no profile to measure drift by. Train again to get one.")
     return said
+
+
+def _about_baseline(evidence: Evidence, label: str) -> str:
+    saved = ""
+    if evidence.expectation and (theirs := evidence.baseline_loss or 0) > 0:
+        saved = f", against which it saved {1 - evidence.expectation.loss / theirs:.1%} in training"
+    return (
+        f"Its baseline is {label}{saved}. To compare them on this table, train that with"
+        " --algorithm and give its file to --against."
+    )
 
 
 def outcomes_table(found: Evaluation) -> Table | None:

@@ -24,3 +24,8 @@ classes-additive:
   target: shop
   cost: {model: random-matrix, draws: 1}
 classes-votes: {algorithm: adacost-mr, target: shop, cost: {model: random-matrix, draws: 1}}
+own-class-many:
+  algorithm: {class: sklearn.naive_bayes.GaussianNB, decide: min-risk}
+  target: shop
+  cost: {model: random-matrix, draws: 1}
+  top: {segments: [fraud]}
