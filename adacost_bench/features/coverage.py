@@ -1,7 +1,7 @@
 """Warnings that the earlier rows at hand give other features than training's would."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -23,7 +23,8 @@ _MIN_REPEAT_RISE = 0.005
 _MIN_BLANK_RISE = 0.1
 _MAX_UNLABELLED_SHARE = 0.1
 _ROWS_TO_EXPECT_A_KNOWN_ID = 100
-_ROWS_TO_COMPARE_AMOUNTS = 30
+_MIN_NEW_RISE = 0.1
+_ROWS_FOR_A_MEDIAN = 20
 _UNIT_FACTOR = 30  # Cents are 100 times as large, and no ordinary day comes near that.
 _SPREADSHEET_DIGITS = 15
 
@@ -37,9 +38,12 @@ class LogProfile:
     pause: int  # The longest time without a row.
     repeat_share: float  # Of the rows, with an earlier row's time, ids and values.
     blank_shares: dict[str, float]
+    medians: dict[str, float] = field(default_factory=dict)  # Of each column's positive numbers.
+    novelty: dict[str, float] = field(default_factory=dict)  # The share that may be new categories.
 
     @classmethod
-    def of(cls, log: Log) -> Self:
+    def of(cls, log: Log, categories: Collection[str] = ()) -> Self:
+        """`categories` names the values that are codes."""
         if not len(log):
             return cls(0, 0, 0.0, {})
         times = log.times[log.in_time_order]
@@ -49,7 +53,13 @@ class LogProfile:
         latest = log.take(log.in_time_order[-_ROWS_TO_PROFILE:])
         blank_shares = {name: float(blank.mean()) for name, blank in _blanks(latest)}
         pause = int(pauses[-2 if is_long else -1])
-        return cls(int(times[0]), pause, _repeats(latest) / len(latest), blank_shares)
+        numbers = (name for name in latest.values if name not in categories)
+        medians = {name: median for name in numbers if (median := _median(latest.values[name]))}
+        # Good and Turing's estimate: as many are new as were seen just once.
+        counts = {name: pd.Series(latest.values[name]).value_counts() for name in categories}
+        novelty = {name: float((each == 1).sum() / len(latest)) for name, each in counts.items()}
+        repeat_share = _repeats(latest) / len(latest)
+        return cls(int(times[0]), pause, repeat_share, blank_shares, medians, novelty)
 
     @classmethod
     def assumed(cls, table: Log) -> Self:
@@ -161,14 +171,39 @@ def unmatched_ids(
 
 
 def other_unit(own_amounts: Floats, earlier_amounts: Floats) -> Iterator[str]:
-    own, earlier = own_amounts[own_amounts > 0], earlier_amounts[earlier_amounts > 0]
-    if min(len(own), len(earlier)) >= _ROWS_TO_COMPARE_AMOUNTS:
-        now, then = np.median(own), np.median(earlier)
-        if not 1 / _UNIT_FACTOR < now / then < _UNIT_FACTOR:
+    if _differ_in_unit(now := _median(own_amounts), then := _median(earlier_amounts)):
+        yield (
+            f"The median amount is {now:,.6g} in the table and {then:,.6g} in the history."
+            " Check that both use the same unit."
+        )
+
+
+def other_values(
+    subject: str, log: Log, usual: LogProfile, new_codes: Mapping[str, int]
+) -> Iterator[str]:
+    """Numbers in another unit, and new categories, which have these codes."""
+    for name, values in log.values.items():
+        if name in new_codes:
+            count, share = int((values == new_codes[name]).sum()), usual.novelty.get(name, 1.0)
+            if count >= _MIN_ROWS and count > (2 * share + _MIN_NEW_RISE) * len(log):
+                yield (
+                    f"{subject} has categories that training did not have in the column '{name}',"
+                    f" in {count:,} of {len(log):,} rows. Check how they are spelt."
+                )
+        elif _differ_in_unit(now := _median(values), then := usual.medians.get(name)):
             yield (
-                f"The median amount is {now:,.6g} in the table and {then:,.6g} in the history."
-                " Check that both use the same unit."
+                f"{subject} has a median of {now:,.6g} in the column '{name}', and had {then:,.6g}"
+                " in training. Has its unit changed?"
             )
+
+
+def _median(values: Floats) -> float | None:
+    positive = values[values > 0]
+    return float(np.median(positive)) if len(positive) >= _ROWS_FOR_A_MEDIAN else None
+
+
+def _differ_in_unit(now: float | None, then: float | None) -> bool:
+    return bool(now and then and not 1 / _UNIT_FACTOR < now / then < _UNIT_FACTOR)
 
 
 def _repeats(log: Log) -> int:

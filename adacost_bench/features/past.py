@@ -69,7 +69,9 @@ class Past:
             chunk = given.on_the_clock_of(self._table)
             earliest = self._earliest.get(source, self._times[0])
             self._earliest[source] = int(chunk.times.min(initial=earliest))
-            following = np.append(self._times, last)[np.searchsorted(self._times, chunk.times)]
+            following = self._times[0]  # Events between the table's rows show that it has no hole.
+            if source == History.name:
+                following = np.append(self._times, last)[np.searchsorted(self._times, chunk.times)]
             in_reach = (following - chunk.times <= reach) & (chunk.times <= last)
             kept.append(chunk.take(np.flatnonzero(in_reach)).with_own_ids())
         return Log.joined(kept) if kept else None
@@ -109,6 +111,7 @@ class Past:
             )
         if usual := table.profile:
             yield from coverage.damage(subject, events, usual)
+            yield from coverage.other_values(subject, events, usual, table.new_codes)
         if usual and not table.is_lookup:
             start = max(usual.start, int(self._times[0]) - self._reach(table.name))
             end = int(self._times[-1]) - table.delay_seconds * 10**6

@@ -76,6 +76,13 @@ class Related:
         texts = (column for column in columns if isinstance(column, TextColumn))
         return {text.name: tuple(sorted({*text.categories, OTHER})) for text in texts}
 
+    @property
+    def new_codes(self) -> dict[str, int]:
+        """The code of a new category, in each column of which training kept every category."""
+        texts = (column for column in self.schema.features if isinstance(column, TextColumn))
+        whole = (text.name for text in texts if OTHER not in text.categories)
+        return {name: self.categories[name].index(OTHER) for name in whole}
+
     @cached_property
     def options(self) -> ReadOptions:
         return ReadOptions.model_validate(self.schema.reading)

@@ -12,6 +12,7 @@ from adacost_bench.base.durations import seconds_in
 from adacost_bench.base.errors import InputError
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.feature_options import HistoryOptions, RelatedOptions
+from adacost_bench.datasets.leakage_checks import gives_away
 from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.datasets.user_file.related import read_related
 from adacost_bench.features import coverage
@@ -64,6 +65,7 @@ def with_features(dataset: Dataset, keys: FileKeys) -> tuple[Dataset, Recipe]:
     if not recipe.columns.names:
         return dataset, recipe
     added = features_of(dataset, recipe, related)
+    _warn_of_leaks(dataset, recipe, added)
     X = pd.concat([dataset.X, added], axis=1)
     # The splits take ids as the sign of a history, whose rows must not be shuffled.
     entities = dataset.entities if recipe.history else None
@@ -163,7 +165,20 @@ def _related(name: str, options: RelatedOptions, dataset: Dataset) -> tuple[Rela
         )
     for warning in warnings:
         logger.warning("%s", warning)
-    return replace(table, profile=LogProfile.of(events)), events
+    return replace(table, profile=LogProfile.of(events, table.categories)), events
+
+
+def _warn_of_leaks(dataset: Dataset, recipe: Recipe, features: pd.DataFrame) -> None:
+    """Another table is often exported after the outcomes, and shows them."""
+    labelled = slice(None) if dataset.labelled is None else dataset.labelled
+    for table in recipe.related:
+        for measure in table.summaries[0].measures:
+            if why := gives_away(features[measure.name][labelled], dataset.y[labelled]):
+                logger.warning(
+                    "The feature '%s' gives the target away: %s. If its column is not known when"
+                    " the decision is made, list it under that table's `drop`.",
+                    *(measure.name, why),
+                )
 
 
 def _date(dataset: Dataset) -> DateColumn | None:

@@ -1,7 +1,7 @@
 """What a model reads: a table, its earlier rows and its related tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -110,13 +110,30 @@ class OtherLogs:
         self._streams = [("The history's", stream) for stream in earlier]
         for table in recipe.related:
             stream = log_stream(others.related[table.name], table.schema)
-            self.related[table.name] = map(table.log_of, stream)
+            self.related[table.name] = _logs_of(table, stream)
             self._streams.append((f"In '{table.name}', the", stream))
 
     def warnings(self) -> Iterator[str]:
         """On what was read on an assumption."""
         for whose, stream in self._streams:
             yield from (f"{whose} column '{name}' {clause}" for name, clause in stream.warnings())
+
+
+def _logs_of(table: Related, stream: TableStream) -> Iterator[Log]:
+    with advice_for_related() if isinstance(stream.table, TableFile) else nullcontext():
+        yield from map(table.log_of, stream)
+
+
+@contextmanager
+def advice_for_related() -> Iterator[None]:
+    """A command's reading options are not for its related tables."""
+    try:
+        yield
+    except InputError as error:
+        if not isinstance(error.fix, Hint):
+            raise
+        fix = f"{error.fix} A related table is read as in training, so a new key needs a new model."
+        raise InputError(str(error.problem), fix, error.where) from error
 
 
 @contextmanager

@@ -149,6 +149,10 @@ def test_the_commands_take_related_files(path, command):
     assert_frame_equal(plain(out[expected.columns]), plain(expected))
     command(f"evaluate {path} payments.csv {files} --out evaluation")
     assert Path("evaluation/report.html").exists()
+    write(".", payments, {"logins": related["logins"].assign(tries="many")})
+    error = command(f"predict {path} payments.csv {files} --out out.csv", 2).stderr
+    assert "logins.csv, line 2, column 'tries'" in error
+    assert "--missing" not in error  # That option is not for related tables.
 
 
 def test_an_absent_or_unknown_table_is_named(path):
@@ -166,6 +170,8 @@ def test_an_absent_or_unknown_table_is_named(path):
         ("users", lambda users: users[:0], "Only 0 of 400 rows"),
         ("users", lambda users: users.assign(id=users.id.astype(int)), "but for leading zeros"),
         ("users", lambda users: users.assign(age=nan), "blank in the column 'age'"),
+        ("users", lambda users: users.assign(age=users.age * 365), "Has its unit changed"),
+        ("logins", lambda logins: logins.replace("phone", "mobile"), "did not have in the column"),
         ("logins", lambda logins: pd.concat([logins, logins]), "repeats an earlier row"),
         ("logins", lambda logins: logins.query("at < '2024-03-10'"), "no rows from 2024-03-09"),
     ],
@@ -232,6 +238,14 @@ def test_explain_gives_the_money_that_each_table_is_worth(path, command):
     worth = load_model(path).evidence.group_importances
     assert worth["users"] > 5 * abs(worth["logins"])  # Only the plan bears on fraud.
     assert re.search(r"users +4 +[\d,.]+ +±", command(f"explain {path} --out explained").stdout)
+
+
+def test_a_lookup_that_shows_the_outcome_gets_a_warning(tmp_path, caplog):
+    payments = tables(0)[0].assign(user=range(400))
+    users = payments[["user"]].assign(status=payments.fraud.map({0: "open", 1: "blocked"}))
+    write(tmp_path, payments, {"users": users})
+    trained_features(tmp_path, users={"file": tmp_path / "users.csv", "key": "user"})
+    assert "'users: status' gives the target away" in caplog.text
 
 
 def test_windows_and_a_key_of_two_columns(tmp_path):

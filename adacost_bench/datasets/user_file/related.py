@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from adacost_bench.datasets.feature_options import RelatedOptions
 from adacost_bench.datasets.formula_columns import FormulaColumns
@@ -90,7 +91,15 @@ def read_related(
             known_at,
             counted(pending, "row"),
         )
+    _log_columns(name, rows.X)
     return schema.trained_on(rows.X), other_dates, rows
+
+
+def _log_columns(name: str, X: pd.DataFrame) -> None:
+    numbers = [column for column in X if X[column].dtype == np.float64]
+    for kind, names in ("numbers", numbers), ("categories", list(X.columns.difference(numbers))):
+        if names:
+            logger.info("%s: columns of %s: %s.", name, kind, quoted(names, 40))
 
 
 def _kinds(table: TableFile, options: RelatedOptions, taken: list[str | None]) -> dict[str, Kind]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from adacost_bench.model.inputs import OtherTables
+from adacost_bench.model.inputs import OtherTables, advice_for_related
 from adacost_bench.model.model import Model
 from adacost_bench.tables.cells import TableFile
 from adacost_bench.tables.options import ReadOptions
@@ -43,7 +43,10 @@ def open_tables(
     related = {}
     for name, path in others.related.items():
         theirs = inputs.related_table(name).schema
-        related[name] = _opened(path, ReadOptions(**_kept_options(theirs)), theirs, _names(theirs))
+        with advice_for_related():
+            related[name] = _opened(
+                path, ReadOptions(**_kept_options(theirs)), theirs, _names(theirs)
+            )
     return source, OtherTables(history, related)
 
 
