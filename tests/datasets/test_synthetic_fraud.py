@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
 
 from adacost_bench.base.files import shipped
 from adacost_bench.datasets.synthetic_fraud import SyntheticFraud, example_transactions
@@ -70,9 +71,10 @@ def test_amounts_have_a_heavy_tail_and_the_papers_overheads_matter(year):
 
 def test_the_classes_can_be_learnt_but_overlap(year):
     model = HistGradientBoostingClassifier(max_iter=40, random_state=0)
-    model.fit(year.X[:ROWS], year.y[:ROWS])
     third = slice(2 * ROWS, 3 * ROWS)
-    assert 0.8 < roc_auc_score(year.y[third], model.decision_function(year.X[third])) < 0.95
+    with threadpool_limits(1):  # Its threads spin while they wait for a busy core.
+        scores = model.fit(year.X[:ROWS], year.y[:ROWS]).decision_function(year.X[third])
+    assert 0.8 < roc_auc_score(year.y[third], scores) < 0.95
 
 
 def test_fields_interact(year):

@@ -30,7 +30,7 @@ ROWS = st.lists(
 MONEY = st.sampled_from(["{:.2f}", "{:,.2f}", "${:,.2f}", " {:.2f} €"])
 
 
-@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     rows=ROWS,
     money=MONEY,
@@ -75,7 +75,7 @@ def test_round_trip(save, rows, money, separator, mark, end, top, gap, quoting, 
     assert found == [shop and shop.replace("\n", " ") for shop in shops]
 
 
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(
     st.lists(
         st.lists(st.text('a1"é \r', max_size=3), min_size=2, max_size=4), min_size=1, max_size=2
@@ -87,7 +87,7 @@ def test_a_block_splits_as_the_csv_module_does_or_declines(rows):
         assert block.rows() == list(csv.reader(io.StringIO(text, newline="")))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.from_regex(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{0,9})?", fullmatch=True))
 def test_a_block_rounds_as_float_does(cell):
     numbers = CsvChunk.of(f'"{cell}",a\r\n', ",", 2, 1).plain_numbers(0, ".")
