@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 )
 @TRUST
 def export(model: Path, sql: bool, out: Path, table: str, trust: bool) -> None:
-    """Write a query that gives each row of a database's table its score and flag.
+    """Write a query that gives each row of a database's table its score and action.
 
     It takes additive, cwb and models of rules, alone or inside min-risk.
     """
@@ -48,10 +48,10 @@ def export(model: Path, sql: bool, out: Path, table: str, trust: bool) -> None:
             "type.",
             quoted(names),
         )
-    if names := query.history_columns:
+    if names := query.given_features:
         logger.warning(
-            "The query does not compute history features. Its table needs %s for them, which are "
-            "listed at the top of the file.",
+            "The query does not compute history features, or those of related tables. Its table "
+            "needs %s for them, which are listed at the top of the file.",
             counted(len(names), "column"),
         )
     logger.info("Wrote %s: a query over %s.", out, table)

@@ -13,13 +13,20 @@ from adacost_bench.base.files import shipped
 from adacost_bench.base.task import Task
 from adacost_bench.config import comparison, document
 from adacost_bench.config.algorithm_entries import read_algorithms
-from adacost_bench.config.dataset_entries import COST_EXAMPLE, read_cost, read_datasets
+from adacost_bench.config.dataset_entries import (
+    COST_EXAMPLE,
+    DatasetEntry,
+    read_cost,
+    read_datasets,
+)
 from adacost_bench.config.document import Node
 from adacost_bench.config.experiment import Experiment
 from adacost_bench.config.validation import build, tagged
+from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.policies import BudgetOptions, Budgets
 from adacost_bench.policies.rules import MAX_RULES, Rule, RuleOptions, check_order
 from adacost_bench.splits import SPLITS, CrossValidation, Scheme
+from adacost_bench.splits.rolling import Rolling
 
 _EXAMPLES = {
     "datasets": "datasets: [crx]",
@@ -83,7 +90,7 @@ def load(config: str | Path) -> Experiment:
         seed=scalars.seed,
         datasets=tuple(entry.source for entry in entries),
         cost=cost,
-        split=_split(keys["split"]) if "split" in keys else CrossValidation(),
+        split=_split(keys["split"]) if "split" in keys else _default_split(entries),
         rounds=scalars.rounds,
         algorithms=algorithms,
         comparison=comparison.read_comparison(keys, labels, regression, classes, weighted),
@@ -113,6 +120,13 @@ def _check_needed(root: Node) -> None:
             raise root.error(f"The key '{key}' is missing.", f"Add it, such as {example}")
         if key in root.value and root.value[key].value in (None, []):
             raise root.value[key].error(f"{key} is empty.", f"Fill it in, such as {example}")
+
+
+def _default_split(entries: list[DatasetEntry]) -> Scheme:
+    """The rows of a log with `history` may not be shuffled, unless it has a test file."""
+    files = (entry.source for entry in entries if isinstance(entry.source, FileSource))
+    needs_order = any(source.history and not source.test_file for source in files)
+    return Rolling() if needs_order else CrossValidation()
 
 
 def _split(node: Node) -> Scheme:

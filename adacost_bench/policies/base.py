@@ -114,6 +114,11 @@ class Policy:
         return np.full(len(rows), "", object)
 
     @property
+    def priority(self) -> str:
+        """Which rows a budget goes to, in words."""
+        return "the ones of greatest expected saving"
+
+    @property
     def names_a_class(self) -> bool:
         """Whether it goes by a predicted class, and so cannot weigh one action against another."""
         return False

@@ -66,7 +66,7 @@ class Budget(Policy):
         choice = (
             "deciding each row as it comes, by whether better ones are still expected"
             if self.live
-            else "the ones of greatest expected saving"
+            else self.without_budget.priority
         )
         return f"{self.without_budget.describe()} It keeps at most {limits}, {choice}."
 

@@ -129,6 +129,10 @@ class FixedRules(Policy):
         return f"It follows the first rule that matches: {_in_words(self.rules)}."
 
     @property
+    def priority(self) -> str:
+        return "those of the earlier rules first, and then those that cost most if missed"
+
+    @property
     def columns(self) -> tuple[str, ...]:
         return _columns(self.rules)
 
@@ -163,6 +167,10 @@ class Overrides(Policy):
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*_columns(self.rules), *self.policy.columns)))
+
+    @property
+    def priority(self) -> str:
+        return self.policy.priority
 
     def without(self, index: int) -> "Overrides":
         return replace(self, rules=self.rules[:index] + self.rules[index + 1 :])

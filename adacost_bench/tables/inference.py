@@ -188,6 +188,7 @@ class Inference:
 
     def _start(self, requests: list[Request]) -> None:
         self._evidence: dict[Request, _Evidence] = {}
+        self._text_columns: dict[tuple[object, ...], TextColumn] = {}
         self._readers = [NumberReader(table) for table in self._tables]
         self._gather(requests)
 
@@ -244,6 +245,12 @@ class Inference:
         return any(table.totals_line for table in self._tables)
 
     def _categories(self, seen: _Evidence, keep_case: bool, labels: Collection[str]) -> TextColumn:
+        """Once for a column in several roles, so that its notes are not repeated."""
+        if (key := (seen.name, keep_case, *labels)) not in self._text_columns:
+            self._text_columns[key] = self._spelt(seen, keep_case, labels)
+        return self._text_columns[key]
+
+    def _spelt(self, seen: _Evidence, keep_case: bool, labels: Collection[str]) -> TextColumn:
         name, cells, declared = seen.name, seen.texts.texts, self._tables[0].declared
         counts = Counter[str]()
         for cell, count in zip(cells, seen.texts.counts.tolist(), strict=True):

@@ -95,6 +95,12 @@ def test_a_formula_that_cannot_work_is_refused(prepared, keys, message):
         prepared(keys)
 
 
+def test_a_column_in_several_roles_is_noted_once(prepared, caplog):
+    with caplog.at_level("INFO"):
+        prepared("derive: {online: shop == 'web'}")
+    assert caplog.text.count("If case matters") == 1
+
+
 def test_a_cost_may_not_read_the_target(prepared):
     with pytest.raises(InputError, match="reads the target"):
         prepared("", '{model: matrix, fn: "if(y == 1, 5, 1)", fp: 1}')

@@ -15,6 +15,7 @@ from adacost_bench.model.sql.formulas import Formulas
 from adacost_bench.model.sql.inputs import Inputs
 from adacost_bench.model.sql.scores import scores
 from adacost_bench.model.sql.steps import ROW, ROWS, Steps
+from adacost_bench.tables.schema import FeatureColumn, NumberColumn, TextColumn
 
 DEFAULT_TABLE = "input_rows"
 
@@ -22,7 +23,7 @@ DEFAULT_TABLE = "input_rows"
 @dataclass(frozen=True)
 class Query:
     text: str
-    history_columns: list[str]  # History features, which the query reads as columns of the table.
+    given_features: list[str]  # Those that it does not work out, but reads as columns of the table.
     decimal_commas: list[str]  # Columns in which the text 1.234 would be misread.
 
 
@@ -33,14 +34,15 @@ def to_sql(model: Model, table: str = DEFAULT_TABLE) -> str:
 def query_of(model: Model, table: str = DEFAULT_TABLE) -> Query:
     """Each row's number, the table's own columns and the answers, in the table's order."""
     steps = Steps()
-    inputs = Inputs(model.schema, steps)
-    formulas = Formulas(inputs, model.recipe.derive)
+    given = _given_features(model)
+    inputs = Inputs(model.schema, steps, given)
+    formulas = Formulas(inputs, model.recipe.derive, _calendar(model))
     values = _answers(model, formulas)
     answers = {f"answer_{index}": sql for index, sql in enumerate(values.values())}
     own = [*model.schema.columns.names, *inputs.formula_columns]
     shown = {
-        name: syntax.name(free_name(given, own))
-        for name, given in zip(answers, values, strict=True)
+        name: syntax.name(free_name(answer, own))
+        for name, answer in zip(answers, values, strict=True)
     }
     result = syntax.select(
         [f"{ROWS}.*", *(f"model_answers.{name} AS {shown[name]}" for name in answers)],
@@ -50,7 +52,7 @@ def query_of(model: Model, table: str = DEFAULT_TABLE) -> Query:
     text = "\n".join(
         [*notes, with_clause(steps, answers, table), result, f"ORDER BY {ROWS}.{ROW}\n"]
     )
-    return Query(syntax.finished(text), _history_columns(model), inputs.decimal_commas)
+    return Query(syntax.finished(text), [column.name for column in given], inputs.decimal_commas)
 
 
 def _answers(model: Model, formulas: Formulas) -> dict[str, str]:
@@ -81,10 +83,18 @@ def with_clause(steps: Steps, answers: dict[str, str], table: str) -> str:
     return f"WITH {common}"
 
 
-def _history_columns(model: Model) -> list[str]:
-    used = model.scorer.used_features()
-    names = model.recipe.columns.names
-    return [name for name in names if used is None or name in used]
+def _calendar(model: Model) -> tuple[str, ...]:
+    """Beside a history, these come as columns along with its features."""
+    return () if model.history else model.recipe.calendar
+
+
+def _given_features(model: Model) -> list[FeatureColumn]:
+    used, columns = model.scorer.used_features(), model.recipe.columns
+    return [
+        NumberColumn(name, unit="") if categories is None else TextColumn(name, categories)
+        for name, categories in zip(columns.names, columns.categories, strict=True)
+        if (used is None or name in used) and name not in _calendar(model)
+    ]
 
 
 def _notes(model: Model, inputs: Inputs) -> Iterator[str]:
@@ -98,6 +108,6 @@ def _notes(model: Model, inputs: Inputs) -> Iterator[str]:
     if names := inputs.decimal_commas:
         yield "These had decimal commas in training, but a bare 1.234 keeps its decimal point:"
         yield from names
-    if names := _history_columns(model):
-        yield "This query does not compute history features. The table needs them as columns:"
-        yield from names
+    if given := _given_features(model):
+        yield "This query does not compute these features. The table needs them as columns:"
+        yield from (column.name for column in given)

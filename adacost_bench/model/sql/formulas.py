@@ -1,6 +1,9 @@
 """The formula language in SQL. A condition is the number 1 or 0 here too."""
 
+from collections.abc import Collection
+
 from adacost_bench.features.derive import Derive
+from adacost_bench.features.recipe import HOUR
 from adacost_bench.formulas.expression import (
     COMPARISONS,
     SECONDS_IN,
@@ -17,13 +20,17 @@ from adacost_bench.tables.schema import DateColumn, TextColumn
 
 
 class Formulas:
-    def __init__(self, inputs: Inputs, derive: Derive | None = None) -> None:
+    def __init__(
+        self, inputs: Inputs, derive: Derive | None = None, calendar: Collection[str] = ()
+    ) -> None:
         self.inputs, self.steps = inputs, inputs.steps
-        self._derive = derive or Derive()
+        self._derive, self._calendar = derive or Derive(), calendar
         self._derived: dict[str, str] = {}  # From a derived column to its name in the steps.
 
     def feature(self, name: str) -> str:
-        """A column that a scorer reads: a derived one, or else the table's."""
+        """A column that a scorer reads: the calendar's, a derived one, or else the table's."""
+        if name in self._calendar and (date := self.inputs.row_date):
+            return self.steps.named(name, _of_dates("hour" if name == HOUR else "weekday", [date]))
         return self._column(name) if name in self._derive.names else self.inputs.feature(name)
 
     def value(self, expression: Expression, hint: str) -> str:

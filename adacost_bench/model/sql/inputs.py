@@ -17,6 +17,7 @@ from adacost_bench.tables.options import ReadOptions
 from adacost_bench.tables.schema import (
     SHOWN_AS_PERCENT,
     DateColumn,
+    FeatureColumn,
     NumberColumn,
     Schema,
     TextColumn,
@@ -33,9 +34,10 @@ _NUMBER_SIGNS = {" ": "", "'": "", "\u2019": "", "\u2212": "-", "\u2013": "-", "
 class Inputs:
     """Gives the name under which later steps find each column, once it has been read."""
 
-    def __init__(self, schema: Schema, steps: Steps) -> None:
+    def __init__(self, schema: Schema, steps: Steps, given: Iterable[FeatureColumn] = ()) -> None:
+        """`given` are features that the model works out, and the table must have as columns."""
         self.steps = steps
-        self._features = {column.name: column for column in schema.features}
+        self._features = {column.name: column for column in (*schema.features, *given)}
         self.formula_columns = {column.name: column for column in (*schema.inputs, *schema.costs)}
         options = ReadOptions.model_validate(schema.reading)
         self._missing = options.missing
@@ -64,7 +66,7 @@ class Inputs:
         return self.date(self._date).shown if self._date else None
 
     def feature(self, name: str) -> str:
-        return self._value(self._features.get(name, NumberColumn(name, unit="")))
+        return self._value(self._features[name])
 
     def formula_column(self, name: str) -> str:
         column = self.formula_columns.get(name, NumberColumn(name, unit=""))

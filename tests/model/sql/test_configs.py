@@ -28,6 +28,7 @@ datasets:
       size: if(each > 20, 'large', shop)
 rounds: 30
 """
+SHOPS = pd.DataFrame({"shop": ["web", "store"], "kind": ["online", "street"]})
 MATRIX = """cost: {model: matrix, fn: amount * (1 + night), fp: "if(shop == 'web', 3, 9)"}"""
 
 
@@ -56,6 +57,7 @@ def payments(rows=300):
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("configs")
     payments().to_csv(folder / "payments.csv", index=False)
+    SHOPS.to_csv(folder / "shops.csv", index=False)
 
     @cache
     def model_of(*lines, dataset=DATASET):
@@ -80,6 +82,16 @@ def test_derived_columns_and_costs_with_conditions(engine, trained):
     model = trained(MATRIX, "algorithms: [cwb]", "budget: {flags: 9, per: day}")
     assert {"night", "age", "size"} <= model.scorer.used_features()
     engine.assert_agrees(model, payments())
+
+
+def test_the_calendar_is_worked_out_and_a_related_table_is_given(engine, trained):
+    keys = "    calendar: true\n    related: {shops: {file: shops.csv, key: shop}}\n    derive:"
+    dataset = DATASET.replace("    derive:", keys)
+    model = trained(MATRIX, "algorithms: [{name: additive, pairs: 0, cv: 2}]", dataset=dataset)
+    assert {"hour of day", "day of week", "shops: kind"} <= model.scorer.used_features()
+    rows, related = payments(), {"shops": SHOPS}
+    given = model.features(rows, related=related).filter(like="shops: ")
+    engine.assert_agrees(model, rows.join(given), expected=model.predict(rows, related=related))
 
 
 ACTIONS = """
@@ -145,9 +157,10 @@ FEW_BAD = "budget: {action: bad, flags: 9, per: day}"
     [
         ("algorithms: [{name: adacost-mh, rounds: 3}]",),
         ("algorithms: [{name: adacost-mr, rounds: 3}]", FEW_BAD),
+        ("algorithms: [{name: additive, pairs: 0, cv: 2, max_bins: 8}]", FEW_BAD),
         ("algorithms: [{name: fixed-rules, rules: [{when: night, action: bad}, {action: good}]}]",),
     ],
-    ids=["votes", "votes-budget", "rules"],
+    ids=["votes", "votes-budget", "additive", "rules"],
 )
 def test_many_classes(engine, trained, lines):
     graded = DATASET.replace("target: fraud", "target: grade").replace("drop: grade", "drop: fraud")
