@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from adacost_bench.base.arrays import Indices
+from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.costs import CostTable
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.learners.estimator import TableEstimator
@@ -30,10 +30,16 @@ class Fit:
     facts: FitFacts = field(default_factory=FitFacts)
 
     def score(self, rows: Rows, costs: CostTable) -> ScoredRows:
-        features, scorer = Features.of(rows.X), self.scorer
+        features = Features.of(rows.X)
+        return self.with_scores(self.scorer.scores(features), features, rows, costs)
+
+    def with_scores(
+        self, scores: Floats, features: Features, rows: Rows, costs: CostTable
+    ) -> ScoredRows:
         return ScoredRows(
-            *(scorer.scores(features), scorer.gives_probabilities, costs),
-            *(scorer.own_flags(features, costs), rows.dates, rows.weights, rows.cost_columns),
+            *(scores, self.scorer.gives_probabilities, costs),
+            *(self.scorer.own_flags(features, costs), rows.dates, rows.weights),
+            (self.policy or Policy()).columns_from(rows.cost_columns, features),
         )
 
 

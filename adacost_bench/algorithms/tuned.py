@@ -17,7 +17,7 @@ from adacost_bench.costs import CostModel, CostTable
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.metrics.metric import Metric, Predictions
 from adacost_bench.metrics.optional import Function, metric_of
-from adacost_bench.policies import Policy, ScoredRows
+from adacost_bench.policies import Policy
 from adacost_bench.policies.rules import Rule
 from adacost_bench.tables.features import Features
 
@@ -147,10 +147,7 @@ def _lost(
         if costs is None or fit.policy is None:
             flags, losses = None, np.square(rows.y - scores)
         else:
-            scored = ScoredRows(
-                *(scores, scorer.gives_probabilities, costs, scorer.own_flags(features, costs)),
-                *(rows.dates, rows.weights, rows.cost_columns),
-            )
+            scored = fit.with_scores(scores, features, rows, costs)
             actions = fit.policy.actions(scored)
             flags, losses = costs.classes_named_by(actions), costs.losses(rows.y, actions)
         if metric is None:

@@ -173,6 +173,7 @@ def _syntax_error(error: yaml.MarkedYAMLError, path: Path) -> InputError:
         # The parser only notices further on, often at the end of the file.
         mark = error.context_mark or mark
         fix = "Look for a bracket or quote that is not closed, or a missing comma or colon."
+        fix += " Put a formula that has a list in double quotes." if "got '['" in problem else ""
     else:
         fix = "Check the indentation, put a space after each colon, and quote text with symbols."
     where = f"{path}, line {mark.line + 1}" if mark else str(path)

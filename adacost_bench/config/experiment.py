@@ -17,6 +17,7 @@ from adacost_bench.costs import CostSettings
 from adacost_bench.datasets.builtin import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.user_file import FileSource
+from adacost_bench.formulas.formula import Condition
 from adacost_bench.policies import Budgets
 from adacost_bench.policies.rules import Rule
 from adacost_bench.splits import Scheme
@@ -60,6 +61,12 @@ class Experiment:
     def regression(self) -> bool:
         return self.cost_of(self.datasets[0]).regression
 
+    @property
+    def conditions(self) -> list[Condition]:
+        """Those of the overrides, and of every algorithm's rules."""
+        own = (rule for entry in self.algorithms for rule in entry.algorithm.rules)
+        return list(dict.fromkeys(rule.when for rule in (*self.overrides, *own) if rule.when))
+
     def cost_of(self, source: Source) -> CostSettings:
         cost = self.own_costs.get(source.label, self.cost)
         assert cost is not None
@@ -67,8 +74,7 @@ class Experiment:
 
     def load(self, source: Source) -> Dataset:
         cost = self.cost_of(source)
-        own = (rule for entry in self.algorithms for rule in entry.algorithm.rules)
-        conditions = [rule.when for rule in (*self.overrides, *own) if rule.when]
+        conditions = self.conditions
         if isinstance(source, FileSource):
             source = source if self.split.shuffles else source.split_in_time()
             return source.load(

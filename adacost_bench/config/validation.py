@@ -128,6 +128,8 @@ def _explain(errors: list[ErrorDetails], parent: Node) -> InputError:
     key, node = _locate(first, parent)
     if first["type"] == "missing":
         return node.error(f"The key '{first['loc'][-1]}' is missing.", "Add it.")
+    if first["type"] == "extra_forbidden":
+        return node.error(f"The key {shown(key)} is not known here.", "Check its spelling.")
     if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
         return node.error(cause.problem, cause.fix)
     if first["loc"][-1:] == ("[key]",):

@@ -156,9 +156,7 @@ def _for_formulas(dataset: Dataset, table: pd.DataFrame, deciding: list[Formula]
     if schema.date:
         columns[schema.date.name] = schema.date
         table = table.assign(**{schema.date.name: dataset.dates})
-    names = {*columns, schema.target.name}
-    formulas.check_reads(lambda name: names & {name}, columns, schema.target.name)
-    formulas.check_kinds(columns.values())
+    formulas.check_against(dict(table.items()), schema.target.name)
     added = [name for name in formulas.for_decisions if name not in dataset.cost_columns]
     return replace(
         dataset,

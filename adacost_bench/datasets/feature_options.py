@@ -112,6 +112,15 @@ class TableOptions(ReadOptions):
         column_kinds([], derive={name: Derivation(text) for name, text in derive.items()})
         return derive
 
+    @model_validator(mode="after")
+    def _name_the_tables_own_columns(self) -> Self:
+        for key in ("target", "date", "weight", "group", "categorical", "numeric", "keep_case"):
+            given = getattr(self, key, None) or ()
+            if derived := self.derive.keys() & ({given} if isinstance(given, str) else set(given)):
+                problem = f"`{key}` names '{min(derived)}', which is derived."
+                raise InputError(problem, "It takes only the table's own columns.")
+        return self
+
     @property
     def derivations(self) -> dict[str, Derivation]:
         return {name: Derivation(text) for name, text in self.derive.items()}

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.formatting.text import one_line
 from adacost_bench.formulas import kinds
@@ -19,6 +21,7 @@ _READ_AS = {NumberColumn: kinds.NUMBER, TextColumn: kinds.TEXT, DateColumn: kind
 class FormulaColumns:
     deciding: Sequence[Formula]  # Costs, and the conditions of rules and overrides.
     derive: Mapping[str, Derivation]
+    later: Collection[str] = ()  # Not in the table, and perhaps features that will be worked out.
 
     @property
     def for_decisions(self) -> dict[str, Kind]:
@@ -34,11 +37,21 @@ class FormulaColumns:
             if table.matches(name):
                 problem = f"`derive` makes a column '{name}', and the table has one already."
                 raise InputError(problem, "Give the derived column another name.")
-        self.check_reads(
+        self._check_reads(
             lambda name: [table.names[at] for at in table.matches(name)], table.names, target
         )
 
-    def check_reads(
+    def check_against(self, table: Mapping[str, pd.Series], target: str | None = None) -> None:
+        """The names and the kinds, for columns that have been read."""
+        names = {*table, target}
+        self._check_reads(lambda name: [name] if name in names else [], table, target)
+        by_dtype = {"f": kinds.NUMBER, "M": kinds.DATE}
+        known = {
+            name: by_dtype.get(values.dtype.kind, kinds.TEXT) for name, values in table.items()
+        }
+        column_kinds(self.deciding, known)
+
+    def _check_reads(
         self, matches: Callable[[str], Collection[str]], known: Iterable[str], target: str | None
     ) -> None:
         for formula in (*self.derive.values(), *self.deciding):
@@ -49,7 +62,7 @@ class FormulaColumns:
                         f"{reads} the target, '{target}', which a new row does not have.",
                         "Use only what is known when the row is decided.",
                     )
-                if not matches(name) and name not in self.derive:
+                if not matches(name) and name not in (*self.derive, *self.later):
                     raise InputError(
                         f"{reads} '{name}', and there is no such column.",
                         f"{suggest(name, [*known, *self.derive])} Text goes in quotes, and a"
@@ -67,7 +80,7 @@ class FormulaColumns:
         return {
             name: _TO_READ_AS.get(allowed[name], Kind.GUESS)
             for name in names
-            if name not in self.derive
+            if name not in self.derive and name not in self.later
         }
 
 

@@ -12,7 +12,7 @@ from adacost_bench.base.stored import require, stored
 from adacost_bench.formulas.expression import evaluate
 from adacost_bench.formulas.formula import Derivation, in_working_order
 from adacost_bench.tables.features import Columns, Features
-from adacost_bench.tables.schema import TextColumn
+from adacost_bench.tables.schema import FeatureColumn, NumberColumn, Schema, TextColumn
 from adacost_bench.tables.stream import Batch, Values
 
 
@@ -29,23 +29,30 @@ class Derive:
     names: tuple[str, ...] = ()
     formulas: tuple[Derivation, ...] = ()
     texts: tuple[TextColumn, ...] = ()  # Those that held categories in training.
+    dropped: tuple[str, ...] = ()  # Those that are no features, and that only formulas read.
 
     def __post_init__(self) -> None:
         require(len(set(self.names)) == len(self.formulas), "its derived columns are unusable")
         in_working_order(self.by_name)
 
     @classmethod
-    def of(cls, formulas: Mapping[str, Derivation]) -> Self:
-        return cls(tuple(formulas), tuple(formulas.values()))
+    def of(cls, formulas: Mapping[str, Derivation], drop: Iterable[str] = ()) -> Self:
+        dropped = tuple(name for name in drop if name in formulas)
+        return cls(tuple(formulas), tuple(formulas.values()), dropped=dropped)
 
     @cached_property
     def by_name(self) -> dict[str, Derivation]:
         return dict(zip(self.names, self.formulas, strict=True))
 
-    @property
+    @cached_property
+    def features(self) -> tuple[FeatureColumn, ...]:
+        texts = {text.name: text for text in self.texts}
+        kept = (name for name in self.names if name not in self.dropped)
+        return tuple(texts.get(name) or NumberColumn(name) for name in kept)
+
+    @cached_property
     def columns(self) -> Columns:
-        categories = {text.name: text.categories for text in self.texts}
-        return Columns(self.names, tuple(map(categories.get, self.names)))
+        return Schema(self.features).columns
 
     def trained_on(self, values: Mapping[str, Any] | pd.DataFrame) -> Self:
         texts = (name for name in self.names if values[name].dtype == "category")
@@ -70,11 +77,15 @@ class Derive:
 
     def values(self, columns: Mapping[str, Any] | pd.DataFrame, rows: int) -> dict[str, Values]:
         """Floats or categories. A number that is undefined or infinite is missing."""
+        trained = {text.name: text.categories for text in self.texts}
         known = dict(columns.items())
         for name in self._order:
             value = np.broadcast_to(evaluate(self.by_name[name].expression, known), rows)
             if value.dtype == object:
-                known[name] = pd.Categorical(pd.array(value, dtype="str"))
+                texts = pd.Categorical(pd.array(value, dtype="str"))
+                # As in a table's own column, a new category has a code after training's.
+                order = dict.fromkeys([*trained.get(name, ()), *texts.categories])
+                known[name] = texts.set_categories(list(order))
             else:
                 known[name] = np.where(np.isfinite(value), value + 0.0, np.nan)  # No -0.0.
         return {name: known[name] for name in self.names}
@@ -84,9 +95,10 @@ class Derive:
         if not self.names:
             return batch
         values = self.values(batch.inputs, len(batch))
+        added = {name: values[name] for name in self.columns.names}
         return replace(
             batch,
-            features=batch.features.followed_by(Features.of_columns(values, len(batch))),
+            features=batch.features.followed_by(Features.of_columns(added, len(batch))),
             inputs=batch.inputs | values,
             cost_columns=batch.cost_columns | values,
         )

@@ -71,7 +71,7 @@ class Recipe:
     @property
     def names(self) -> tuple[str, ...]:
         """Of all that it works out: the derived columns, and then its `columns`."""
-        return (*self.derive.names, *self.columns.names)
+        return (self.derive.columns + self.columns).names
 
     @property
     def groups(self) -> dict[str, list[str]]:

@@ -135,7 +135,7 @@ class Related:
     def _value_names(self) -> list[str]:
         return [
             *(column.name for column in self.schema.features),
-            *self.derive.names,
+            *self.derive.columns.names,
             *self.other_dates,
         ]
 

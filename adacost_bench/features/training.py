@@ -49,7 +49,7 @@ def with_derived(dataset: Dataset, keys: FileKeys, *, warn: bool = True) -> Data
     amount = keys.amount if keys.amount in keys.derive else dataset.amount
     return replace(
         dataset,
-        X=pd.concat([dataset.X, derived], axis=1),
+        X=pd.concat([dataset.X, derived.drop(columns=list(keys.drop), errors="ignore")], axis=1),
         cost_columns=pd.concat([dataset.cost_columns, derived], axis=1),
         entities=pd.concat([dataset.entities, pd.DataFrame(ids)], axis=1)
         if ids
@@ -81,7 +81,7 @@ def recipe_for(dataset: Dataset, keys: FileKeys) -> tuple[Recipe, dict[str, Log]
         date = _date(dataset)
         has_hours = history or date is None or date.timed_share != 0
         calendar = (HOUR, WEEKDAY) if has_hours else (WEEKDAY,)
-    derive = Derive.of(keys.derivations).trained_on(dataset.X)
+    derive = Derive.of(keys.derivations, keys.drop).trained_on(dataset.cost_columns)
     recipe = Recipe(history, calendar, tuple(table for table, _ in tables), derive)
     names = pd.Index([*dataset.X, *recipe.columns.names])
     if len(taken := names[names.duplicated()]):
@@ -145,7 +145,7 @@ def _related(name: str, options: RelatedOptions, dataset: Dataset) -> tuple[Rela
     known_at = schema.date
     # An event that has only a day may have come at any time of it.
     waits_a_day = known_at and date and known_at.timed_share == 0 and date.timed_share != 0
-    derive = Derive.of(options.derivations)
+    derive = Derive.of(options.derivations, options.drop)
     table = Related(
         name,
         tuple(options.key),

@@ -7,6 +7,7 @@ missing too, `missing and 0` is 0, `missing or 1` is 1, and `if` takes its last 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -105,7 +106,7 @@ def values_in_row(table: CostColumns, names: Iterable[str], row: int) -> dict[st
     """For a message. None stands for a missing value."""
 
     def shown(value: Any) -> str:
-        return f"{value:,.10g}" if isinstance(value, float) else f"'{one_line(str(value))}'"
+        return f"{value:,.10g}" if isinstance(value, Real) else f"'{one_line(str(value))}'"
 
     values = {name: pd.Series(table[name]).iloc[row] for name in names}
     return {name: None if pd.isna(value) else shown(value) for name, value in values.items()}

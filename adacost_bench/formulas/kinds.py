@@ -42,6 +42,7 @@ class TypeCheck:
     def __init__(self, known: Mapping[str, Kinds] | None = None) -> None:
         self.columns = dict(known or {})
         self._text = ""
+        self._settled_by: dict[str, str] = {}  # For a column, the formula that last narrowed it.
 
     def check(self, text: str, expression: Expression, wanted: Kinds) -> Kinds:
         """What the formula may give. `text` is how a message shows it."""
@@ -56,6 +57,9 @@ class TypeCheck:
         found = self._kinds(expression, wanted)
         if not found & wanted:
             shown = "text" if isinstance(expression, Text) else _in_words(found)
+            other = isinstance(expression, Column) and self._settled_by.get(expression.name)
+            if other and other != self._text:
+                shown += f" in '{one_line(other)}'"
             raise InputError(
                 f"In the formula '{one_line(self._text)}', {_described(expression)} is {shown}, "
                 f"where {_in_words(wanted)} is needed.",
@@ -63,6 +67,8 @@ class TypeCheck:
             )
         if isinstance(expression, Column):
             self.columns[expression.name] = found & wanted
+            if found - wanted:
+                self._settled_by[expression.name] = self._text
         return found & wanted
 
     def _kinds(self, expression: Expression, wanted: Kinds) -> Kinds:

@@ -31,11 +31,13 @@ class BatchReader:
 
     def __iter__(self) -> Iterator[Batch]:
         inputs = self._inputs
-        self._check = ColumnCheck(inputs.schema, inputs.profile)
+        # A derived column tells of a broken date, or of another source that is no feature.
+        checked = inputs.schema.features + inputs.recipe.derive.features
+        self._check = ColumnCheck(Schema(checked), inputs.profile)
         self._matches = MatchCheck(inputs.recipe.related)
         for batch in self.stream:
-            self._check.add(batch.features)
             batch = inputs.recipe.derive.added_to(batch)
+            self._check.add(batch.features)
             if self._pasts is not None:
                 added = self._pasts.features(batch.lines)
                 batch = replace(batch, features=inputs.recipe.after(batch.features, added))

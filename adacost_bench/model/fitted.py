@@ -62,7 +62,8 @@ class FittedModel:
     def schema_for_answers(self) -> Schema:
         """The features, the costs that the model reads, and what its budget counts by."""
         schema, policy = self.schema, self.policy or Policy()
-        read = self.cost_model.columns + policy.columns
+        ruled = (name for name in policy.columns if name not in self.recipe.columns.names)
+        read = (*self.cost_model.columns, *ruled)
         return replace(
             schema,
             costs=cost_columns(schema, self.recipe.derive.not_among(dict.fromkeys(read))),
@@ -107,5 +108,5 @@ class FittedModel:
             own_flags=self.scorer.own_flags(features, costs),
             dates=rows.dates,
             weights=rows.weights,
-            columns=rows.cost_columns,
+            columns=(self.policy or Policy()).columns_from(rows.cost_columns, features),
         )

@@ -53,7 +53,10 @@ def model_of(content: dict[str, Any], trust: bool) -> Model:
     model: Model = built(Model, state)
     if model.profile:
         profiled = {profile.name for profile in model.profile.features}
-        require(profiled >= set(model.schema.columns.names), "its profile lacks a column")
+        require(
+            profiled >= set((model.schema.columns + model.recipe.derive.columns).names),
+            "its profile lacks a column",
+        )
     return model
 
 

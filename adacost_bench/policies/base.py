@@ -12,6 +12,7 @@ from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.costs.table import CostTable, joined_costs
 from adacost_bench.formulas.expression import CostColumns
 from adacost_bench.scorers.calibrated import probabilities
+from adacost_bench.tables.features import Features
 
 if TYPE_CHECKING:
     from adacost_bench.policies.budget import Budget
@@ -127,6 +128,14 @@ class Policy:
     def columns(self) -> tuple[str, ...]:
         """Those that it reads from `ScoredRows.columns`."""
         return ()
+
+    def columns_from(self, given: CostColumns, features: Features) -> CostColumns:
+        """Its columns. Those that the table does not give are features that were worked out."""
+        index = features.columns.names.index
+        return {
+            name: given[name] if name in given else features.column(index(name))
+            for name in self.columns
+        }
 
     @property
     def budgets(self) -> tuple["Budget", ...]:

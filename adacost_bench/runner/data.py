@@ -15,9 +15,13 @@ from adacost_bench.costs.checks import degenerate_cost_warning, dominant_row_war
 from adacost_bench.datasets.builtin import BuiltinSet
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.download import DataUnavailable
+from adacost_bench.datasets.formula_columns import FormulaColumns
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.features import Recipe
 from adacost_bench.features.training import with_derived, with_features
+from adacost_bench.formatting.text import one_line
+from adacost_bench.formulas.expression import holds
+from adacost_bench.formulas.formula import Condition
 from adacost_bench.runner import fingerprint
 from adacost_bench.runner.segments import with_segments
 from adacost_bench.tables.schema import Schema
@@ -52,6 +56,7 @@ def prepare(experiment: Experiment, source: Source) -> Prepared:
     recipe = Recipe()
     if not isinstance(source, BuiltinSet):
         dataset, recipe = with_features(dataset, source)
+    _check_conditions(experiment.conditions, dataset)
     return Prepared(with_segments(dataset, experiment.comparison.segments), recipe, cost_models)
 
 
@@ -87,6 +92,19 @@ def _check_algorithms(experiment: Experiment, costs: CostModel) -> None:
         except InputError as error:
             problem = f"{entry.label} does not suit these costs. {error.problem}"
             raise InputError(problem, error.fix) from error
+
+
+def _check_conditions(conditions: list[Condition], dataset: Dataset) -> None:
+    """With every feature at hand. A rule that tells no rows apart is probably mistyped."""
+    if not conditions:
+        return
+    table = dict(dataset.X.items()) | dict(dataset.cost_columns.items())
+    FormulaColumns(conditions, {}).check_against(table)
+    for condition in conditions:
+        matches = holds(condition.expression, table)
+        if matches.all() or not matches.any():
+            rows = f"{'all' if matches.any() else 'none'} of the {len(dataset):,} rows"
+            logger.warning("%s: '%s' holds in %s.", dataset.name, one_line(condition.text), rows)
 
 
 def _cost_caveats(name: str, rows: Rows, cost_models: tuple[CostModel, ...]) -> Iterator[str]:

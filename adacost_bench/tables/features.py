@@ -119,15 +119,12 @@ class Features:
 
     def frame(self) -> pd.DataFrame:
         """As `Rows.X` has it, for a user's own class."""
-        columns = enumerate(zip(self.columns.names, self.columns.categories, strict=True))
-        return pd.DataFrame(
-            {
-                name: self.matrix[:, index]
-                if texts is None
-                else pd.Categorical.from_codes(self._codes(index), list(texts))
-                for index, (name, texts) in columns
-            }
-        )
+        return pd.DataFrame({name: self.column(at) for at, name in enumerate(self.columns.names)})
+
+    def column(self, index: int) -> Floats | pd.Categorical:
+        if (texts := self.columns.categories[index]) is None:
+            return self.matrix[:, index]
+        return pd.Categorical.from_codes(self._codes(index), list(texts))
 
     def _codes(self, index: int) -> np.ndarray:
         return np.nan_to_num(self.matrix[:, index], nan=-1).astype(np.intp)

@@ -84,6 +84,8 @@ def test_the_amount_may_be_derived(prepared):
         ("derive: {x: shop == kiosk}", "Text goes in quotes"),
         ("derive: {Price: 2 * items}", "the table has one already"),
         ("derive: {a: b + 1, b: a + 1}", "'a' reads 'b', which reads 'a'"),
+        ("derive: {x: 1}, weight: x", "`weight` names 'x', which is derived"),
+        ("derive: {a: hour(shop), b: shop + 1}", r"is a date in 'hour\(shop\)'"),
         ("derive: {x: opened}", "'opened' is a date"),
         ("derive: {x: shop == price}", "where (text|a number) is needed"),
         ("derive: {x: price ^ 2}", r"line 1.*Write a power as \*\*"),
@@ -93,6 +95,23 @@ def test_the_amount_may_be_derived(prepared):
 def test_a_formula_that_cannot_work_is_refused(prepared, keys, message):
     with pytest.raises(InputError, match=message):
         prepared(keys)
+
+
+def test_a_dropped_derived_column_serves_the_costs_alone(prepared, command, tmp_path):
+    keys = "drop: total, derive: {total: price * items, half: total / 2}"
+    X = prepared(keys, "{model: matrix, fn: total, fp: 9}").dataset.X
+    assert ("total" in X, "half" in X) == (False, True)
+    command("train t.yaml --out model.json")
+    found = load_model(tmp_path / "model.json").predict(pd.read_csv(tmp_path / "t.csv"))
+    assert found.flag.tolist() == [1, 0, 1, 1]  # A flag cannot pay where the total is 0.
+
+
+def test_a_broken_source_is_a_broken_feed(prepared, command, tmp_path):
+    prepared("derive: {age: days(time - opened)}", table=TABLE + TABLE.partition("\n")[2] * 30)
+    command("train t.yaml --out model.json")
+    pd.read_csv("t.csv").assign(opened=None).to_csv("later.csv", index=False)
+    said = command("predict model.json later.csv --out p.csv --strict", 1).output
+    assert "Column 'age' is blank in 124 of 124 rows" in said
 
 
 def test_a_column_in_several_roles_is_noted_once(prepared, caplog):

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from adacost_bench import config
+from adacost_bench import config, load_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::adacost_bench.base.errors.DataWarning")
 
@@ -84,6 +84,41 @@ def test_an_override_to_the_default_is_a_reason_too(answers):
     assert found.loc[5, ["action", "flag", "reason"]].tolist() == ["pass", 0, "amount < 20"]
 
 
+def test_rules_can_be_tuned_under_overrides(train, tmp_path):
+    choices = "[[{when: noise > 0.5}], [{when: km >= 60 and shop == 'web'}]]"
+    train(f"{{name: fixed-rules, tune: {{rules: {choices}}}}}]\noverrides: [{{when: amount > 98}}")
+    assert "km >= 60" in load_model(tmp_path / "model.json").policy.describe()
+
+
+def test_a_rule_that_matches_no_row_is_pointed_out(configure, command):
+    configure(EMBARGO.replace("'XA', 'XB'", "'Xanadu'"))
+    assert "holds in none of the 12 rows" in command("run t.yaml --dry-run").output
+
+
+def test_rules_read_the_history_and_related_tables(command, tmp_path):
+    rows = pd.DataFrame({"user": list("aabab"), "fraud": [0, 1, 0, 1, 0]})
+    rows["time"] = pd.date_range("2025-01-01", periods=5, freq="h")
+    users = pd.DataFrame({"user": ["a", "b"], "tier": ["plain", "Gold"]})
+    rows.to_csv("t.csv", index=False)
+    users.to_csv("users.csv", index=False)
+    text = """
+        datasets:
+          - {file: t.csv, target: fraud, date: time, history: user,
+             related: {users: {file: users.csv, key: user}}}
+        cost: {model: ratio, ratio: 5}
+        overrides: [{when: "`users: tier` == 'gold'", action: pass}]
+        algorithms: [{name: fixed-rules, rules: [{when: "`user: rows over 1 day` > 0"}]}]"""
+    (tmp_path / "t.yaml").write_text(text)
+    command("train t.yaml --out model.json")
+    model = load_model(tmp_path / "model.json")
+    assert model.predict(rows, related={"users": users}).flag.tolist() == [0, 1, 0, 1, 0]
+    live = model.live(related={"users": users})
+    assert [live.decide(row)["flag"] for row in rows.to_dict("records")] == [0, 1, 0, 1, 0]
+
+    (tmp_path / "t.yaml").write_text(text.replace("users: tier", "tier"))
+    assert "no such column" in command("train t.yaml --out other.json", 2).output
+
+
 def test_a_run_gives_each_overrides_rows_and_money(configure, command, tmp_path):
     configure(EMBARGO, ONE_REVIEW, "baseline: today", algorithms=f"{TODAY}, flag-none")
     command("run t.yaml --out out --jobs 1")
@@ -111,7 +146,9 @@ def test_the_resolved_config_has_the_same_rules(configure, tmp_path):
         ("overrides: [{when: null, action: block}]", "", "`when` is empty"),
         ("overrides: [{action: block}, {when: amount > 1}]", "", "never reached"),
         ("overrides: [embargo]", "", "Write each as"),
+        ("overrides: [{when: country in ['XA']}]", "", "in double quotes"),
         ("", "", "has no rules"),
+        ("", "rules: [{actoin: block}]", "The key 'actoin' is not known"),
         ("", "rules: [{when: amount > 1, action: hold}]", "no such action"),
         ("", "rules: [{when: amount = 1}]", "Write == to compare"),
         ("", "rules: [{action: block}], calibrate: sigmoid", "fixed-rules does not"),

@@ -83,7 +83,13 @@ def _formulas(keys: FileKeys, table: TableFile, needs: Needs) -> FormulaColumns:
     costs = cost_formulas(needs.costs, has_column, table.names)
     numbers = [keys.amount, *needs.costs, *(keys.history.measure if keys.history else ())]
     costs += [Formula(quote(name)) for name in numbers if name and name in keys.derive]
-    formulas = FormulaColumns([*costs, *needs.conditions], keys.derivations)
+    later = set()
+    if keys.history or keys.related or keys.calendar:  # Only rules may read their features.
+        later = {name for rule in needs.conditions for name in rule.columns if not has_column(name)}
+        later -= {
+            name for formula in (*costs, *keys.derivations.values()) for name in formula.columns
+        }
+    formulas = FormulaColumns([*costs, *needs.conditions], keys.derivations, later)
     formulas.check_names(table, target_of(keys, table))
     return formulas
 

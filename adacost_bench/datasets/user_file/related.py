@@ -111,6 +111,7 @@ def _kinds(table: TableFile, options: RelatedOptions, taken: list[str | None]) -
     dropped = {
         index
         for name in options.drop
+        if name not in options.derive
         for index in table.matches(name) or [table.find(name, "drop")]
     }
     return {

@@ -81,7 +81,9 @@ class ColumnRoles:
         not_features.update(name for name in table.declared.unused if name not in self._key_of)
         # A name that several columns share drops them all.
         dropped = {
-            at for name in keys.drop for at in table.matches(name) or [table.find(name, "drop")]
+            at
+            for name in self._own(keys.drop)
+            for at in table.matches(name) or [table.find(name, "drop")]
         }
         self.features = [
             name

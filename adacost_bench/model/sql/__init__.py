@@ -90,6 +90,8 @@ def _calendar(model: Model) -> tuple[str, ...]:
 
 def _given_features(model: Model) -> list[FeatureColumn]:
     used, columns = model.scorer.used_features(), model.recipe.columns
+    if used is not None and model.policy:
+        used = {*used, *model.policy.columns}
     return [
         NumberColumn(name, unit="") if categories is None else TextColumn(name, categories)
         for name, categories in zip(columns.names, columns.categories, strict=True)

@@ -96,7 +96,7 @@ class Decision:
         if not self._model.scorer.gives_probabilities:
             many = len(chances) > 1
             chances = (
-                softmax(chances, self._steps) if many else [probability(*chances, self._steps)]
+                softmax(chances, self._steps) if many else [probability(chances[0], self._steps)]
             )
         if len(chances) == 1:
             chances = [f"(1 - {chances[0]})", chances[0]]

@@ -29,9 +29,8 @@ class Formulas:
 
     def feature(self, name: str) -> str:
         """A column that a scorer reads: the calendar's, a derived one, or else the table's."""
-        if name in self._calendar and (date := self.inputs.row_date):
-            return self.steps.named(name, _of_dates("hour" if name == HOUR else "weekday", [date]))
-        return self._column(name) if name in self._derive.names else self.inputs.feature(name)
+        is_worked_out = name in self._calendar or name in self._derive.names
+        return self._column(name) if is_worked_out else self.inputs.feature(name)
 
     def value(self, expression: Expression, hint: str) -> str:
         """The name of a formula's value. It is NULL where that is missing or infinite."""
@@ -47,6 +46,8 @@ class Formulas:
         return f"{truth_of(value) if self._is(TextColumn, condition) else value} <> 0"
 
     def _column(self, name: str) -> str:
+        if name in self._calendar and (date := self.inputs.row_date):
+            return self.steps.named(name, _of_dates("hour" if name == HOUR else "weekday", [date]))
         if name not in self._derive.names:
             return self.inputs.formula_column(name)
         if name not in self._derived:

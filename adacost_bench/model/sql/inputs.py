@@ -34,11 +34,13 @@ _NUMBER_SIGNS = {" ": "", "'": "", "\u2019": "", "\u2212": "-", "\u2013": "-", "
 class Inputs:
     """Gives the name under which later steps find each column, once it has been read."""
 
-    def __init__(self, schema: Schema, steps: Steps, given: Iterable[FeatureColumn] = ()) -> None:
+    def __init__(self, schema: Schema, steps: Steps, given: Sequence[FeatureColumn] = ()) -> None:
         """`given` are features that the model works out, and the table must have as columns."""
         self.steps = steps
         self._features = {column.name: column for column in (*schema.features, *given)}
-        self.formula_columns = {column.name: column for column in (*schema.inputs, *schema.costs)}
+        self.formula_columns = {
+            column.name: column for column in (*given, *schema.inputs, *schema.costs)
+        }
         options = ReadOptions.model_validate(schema.reading)
         self._missing = options.missing
         self._date = schema.date and replace(schema.date, time_column=options.time_of_day)

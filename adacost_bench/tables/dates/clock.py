@@ -93,7 +93,10 @@ class Moments:
         the date that it was written with.
         """
         if self.offsets is None:
-            return self.written, None if clock is None else _instants(self.written, clock)
+            if clock is None:
+                return self.written, None
+            instants = _instants(self.written, clock)
+            return _shown(instants, clock), instants  # A time that the clock skips has moved on.
         instants, bare = self.written - self.offsets, np.isnat(self.offsets)
         if bare.any():
             assumed = clock or offset_in_words(self.offsets[bare.argmin()])

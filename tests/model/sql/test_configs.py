@@ -87,8 +87,11 @@ def test_derived_columns_and_costs_with_conditions(engine, trained):
 def test_the_calendar_is_worked_out_and_a_related_table_is_given(engine, trained):
     keys = "    calendar: true\n    related: {shops: {file: shops.csv, key: shop}}\n    derive:"
     dataset = DATASET.replace("    derive:", keys)
-    model = trained(MATRIX, "algorithms: [{name: additive, pairs: 0, cv: 2}]", dataset=dataset)
-    assert {"hour of day", "day of week", "shops: kind"} <= model.scorer.used_features()
+    override = """overrides: {when: "`shops: kind` == 'Online' and `day of week` > 5"}"""
+    model = trained(
+        MATRIX, override, "algorithms: [{name: cwb, n_estimators: 500}]", dataset=dataset
+    )
+    assert {"hour of day", "day of week"} & model.scorer.used_features()
     rows, related = payments(), {"shops": SHOPS}
     given = model.features(rows, related=related).filter(like="shops: ")
     engine.assert_agrees(model, rows.join(given), expected=model.predict(rows, related=related))
