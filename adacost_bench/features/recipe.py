@@ -16,7 +16,7 @@ from adacost_bench.features.derive import Derive, as_ids
 from adacost_bench.features.history import History
 from adacost_bench.features.log import Log
 from adacost_bench.features.related import Related
-from adacost_bench.features.summary import WHOLE_PAST, Measure, Summary
+from adacost_bench.features.summary import Measure, Summary
 from adacost_bench.tables.features import Columns, Features
 from adacost_bench.tables.stream import Batch
 
@@ -122,14 +122,6 @@ class Recipe:
         """How far back a row looks, in the log itself or in a related table."""
         reaches = (summary.reach for name, summary in self.summaries if name == source)
         return np.timedelta64(max(reaches, default=0), "us")
-
-    def window_of(self, name: str) -> int | None:
-        """In seconds: the shortest window that a feature reads, if it reads any."""
-        if name not in self._measures:
-            return None
-        _, measure = self._measures[name]
-        parts = (part.seconds for part in (measure.value, measure.per) if part)
-        return min((seconds for seconds in parts if 0 < seconds < WHOLE_PAST), default=None)
 
     def features(self, rows: Log, events: Mapping[str, Log]) -> Floats:
         """A column-major matrix. `events` has what `History.events` and `Related.events` give."""

@@ -18,6 +18,9 @@ class Timeline:
     """The first `size` entries of `times` and `values`. The rest is room for more."""
 
     __slots__ = ("size", "times", "values")
+    size: int
+    times: np.ndarray
+    values: Floats
 
     def __init__(self, times: np.ndarray, values: Floats) -> None:
         self._hold(times, values)
@@ -60,6 +63,8 @@ class _EntityTimeline(Timeline):
     """With the running arrays of `windows`, which are brought up to date when they are read."""
 
     __slots__ = ("_accumulated", "_running")
+    _accumulated: int  # How many events the running arrays cover.
+    _running: tuple[np.ndarray, ...]
 
     def events(self, summary: Summary) -> EntityEvents:
         self._running = self._running or summary.running_arrays(len(self.times))
@@ -79,8 +84,7 @@ class _EntityTimeline(Timeline):
 
     def _hold(self, times: np.ndarray, values: Floats) -> None:
         super()._hold(times, values)
-        self._running: tuple[np.ndarray, ...] = ()
-        self._accumulated: int = 0
+        self._running, self._accumulated = (), 0
 
 
 class Timelines:

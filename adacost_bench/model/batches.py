@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.errors import InputError
-from adacost_bench.costs import CostTable
+from adacost_bench.costs import CostModel, CostTable
 from adacost_bench.costs.base import RowCostError
 from adacost_bench.model.feed_check import ColumnCheck, MatchCheck
 from adacost_bench.model.inputs import Inputs, OtherLogs, OtherTables
@@ -45,13 +45,7 @@ class BatchReader:
             yield batch
 
     def costs(self, batch: Batch) -> CostTable:
-        try:
-            return self._inputs.cost_model.costs(batch.cost_columns)
-        except RowCostError as error:
-            columns = batch.cost_columns.items()
-            blank = (name for name, values in columns if pd.isna(values[error.row]))
-            where = self.stream.table.at(batch.lines[error.row], next(blank, None))
-            raise InputError(error.problem, error.fix, where) from error
+        return costs_of(batch, self._inputs.cost_model, self.stream.table)
 
     def findings(self) -> tuple[list[str], list[str]]:
         """After the last batch: warnings that answers may be wrong, and notes on the ordinary."""
@@ -72,6 +66,17 @@ class BatchReader:
             elif name in self.stream.indices:
                 notes.append(f"Column '{name}', which the model does not use, {clause}")
         return list(dict.fromkeys(warnings)), list(dict.fromkeys(notes))
+
+
+def costs_of(batch: Batch, cost_model: CostModel, table: ChunkSource) -> CostTable:
+    """An error names the row's place in its table."""
+    try:
+        return cost_model.costs(batch.cost_columns)
+    except RowCostError as error:
+        columns = batch.cost_columns.items()
+        blank = (name for name, values in columns if pd.isna(values[error.row]))
+        where = table.at(batch.lines[error.row], next(blank, None))
+        raise InputError(error.problem, error.fix, where) from error
 
 
 def feature_columns(features: Features, names: Sequence[str]) -> dict[str, np.ndarray]:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import OrderedDict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
@@ -15,20 +15,19 @@ import pandas as pd
 
 from adacost_bench.base.errors import DataWarning, InputError
 from adacost_bench.costs import CostTable
-from adacost_bench.costs.base import RowCostError
 from adacost_bench.features import Log, Past
 from adacost_bench.features.derive import Derive, as_ids
 from adacost_bench.features.live import Event, LivePast, first_id
 from adacost_bench.model.answers import AnswerColumns, answer_columns, answer_names
-from adacost_bench.model.batches import BatchReader
+from adacost_bench.model.batches import BatchReader, costs_of
 from adacost_bench.model.fitted import FittedModel
-from adacost_bench.model.inputs import OtherLogs, OtherTables, advice_for_frames, log_stream
+from adacost_bench.model.inputs import Inputs, OtherLogs, OtherTables, advice_for_frames, log_stream
 from adacost_bench.policies import Policy
 from adacost_bench.policies.budget import Spending
 from adacost_bench.policies.periods import period_numbers
 from adacost_bench.tables.features import Features
 from adacost_bench.tables.frames import FrameTable, as_pandas
-from adacost_bench.tables.schema import LabelColumn, Schema, TextColumn
+from adacost_bench.tables.schema import LabelColumn, Schema
 from adacost_bench.tables.single_row import RowTable
 from adacost_bench.tables.stream import Batch, TableStream
 from adacost_bench.tables.text import quoted
@@ -53,8 +52,13 @@ class LiveModel:
                 "Train it with `live: true` in its budget.",
             )
         self._decider = Spending(policy) if policy.budgets else policy
-        self._schema = _merged(model.schema_for_answers, self._inputs.log_schema)
-        self._label_schema = replace(self._inputs.history_schema, entities=(), target=None)
+        schema, log = model.schema_for_answers, self._inputs.log_schema
+        read = tuple(dict.fromkeys(schema.inputs + log.inputs))
+        whole = replace(log, features=schema.features, costs=schema.costs, inputs=read)
+        whole = replace(whole, date=schema.date or log.date, weight=schema.weight)
+        self._rows = _RowReader(self._inputs, whole, model.recipe.derive)
+        earlier = replace(self._inputs.history_schema, target=None)
+        self._earlier_rows = _RowReader(self._inputs, earlier, model.recipe.log_derive)
         self._answers: OrderedDict[Hashable, dict[str, Any]] = OrderedDict()
         self._lock = Lock()
         with advice_for_frames():
@@ -80,12 +84,10 @@ class LiveModel:
         A row that is sent twice counts twice, as two lines of a file do, unless it has the same
         `request_id`. Then it gets its first answer again.
         """
-        names = answer_names(self._model.cost_model, reasons, saving)
-        table = RowTable(row, self._inputs.options)
-        batch, event, doubts = self._read(
-            table, self._schema, self._inputs.schema.entities, self._model.recipe.derive
-        )
-        costs = None if self._model.regression else self._costs(batch, table)
+        model, table = self._model, RowTable(row, self._inputs.options)
+        names = answer_names(model.cost_model, reasons, saving)
+        batch, event, doubts = self._rows.read(table)
+        costs = None if model.regression else costs_of(batch, model.cost_model, table)
         with self._lock:
             if (answer := self._answers.get(request_id)) is None:
                 # Warnings come first, since a caller may have made them errors.
@@ -101,15 +103,11 @@ class LiveModel:
 
     def label(self, row: Row, value: Any) -> None:
         """An earlier row's label has come in, or is corrected. True stands for a positive."""
-        schema = self._inputs.history_schema
-        if not isinstance(target := schema.target, LabelColumn):
+        if not isinstance(target := self._inputs.history_schema.target, LabelColumn):
             return  # No feature reads labels.
         if isinstance(value, bool | np.bool_):
             value = (target.positive if value else target.negative)[0]
-        table = RowTable(row, self._inputs.options)
-        _, event, _ = self._read(
-            table, self._label_schema, schema.entities, self._model.recipe.log_derive
-        )
+        _, event, _ = self._earlier_rows.read(RowTable(row, self._inputs.options))
         cell = RowTable({target.name: value}, self._inputs.options)
         stream = TableStream(cell, Schema((), target=target))
         label = float(next(iter(stream)).target[0])
@@ -133,37 +131,6 @@ class LiveModel:
         with self._lock:
             if len(log):  # An event with no time is not known yet.
                 self._past.add(table, Event.of(log))
-
-    def _read(
-        self, table: RowTable, schema: Schema, entities: Sequence[TextColumn], derive: Derive
-    ) -> tuple[Batch, Event, list[str]]:
-        """The ids are read apart, since a frame of them would take longer than all the rest."""
-        recipe, unused = self._inputs.recipe, self._inputs.unused_features
-        with advice_for_frames():
-            stream = TableStream(table, schema, unused, times_matter=recipe.needs_dates)
-            (batch,) = stream
-            ids = table.ids([column.name for column in entities])
-        batch = derive.added_to(batch)
-        for name in recipe.id_columns:
-            if name in derive.names:
-                ids[name] = first_id(as_ids(batch.inputs[name]))
-        event = Event(
-            date=0 if batch.dates is None else batch.dates.view(np.int64).item(),
-            instant=None if batch.instants is None else batch.instants.view(np.int64).item(),
-            ids=ids,
-            values={name: float(batch.inputs[name][0]) for name in recipe.log_columns},
-            label=nan if batch.target is None else float(batch.target[0]),
-        )
-        doubts = [
-            f"Column '{name}' {text}" for name, text in stream.warnings() if name not in unused
-        ]
-        return batch, event, doubts
-
-    def _costs(self, batch: Batch, table: RowTable) -> CostTable:
-        try:
-            return self._model.cost_model.costs(batch.cost_columns)
-        except RowCostError as error:
-            raise InputError(error.problem, error.fix, table.at(0)) from error
 
     def _columns(
         self, batch: Batch, event: Event, costs: CostTable | None, names: list[str]
@@ -192,7 +159,7 @@ class LiveModel:
         return LivePast(recipe, history, related), [*logs.warnings(), *doubts]
 
     def _spend_again(self, history: Any, others: OtherTables) -> list[str]:
-        """The history's latest period is decided again, to learn what is left of its budget."""
+        """The history's latest periods are decided again, to learn what is left of the budget."""
         model = self._model
         assert model.policy is not None
         frames = history if isinstance(history, list | tuple) else [history]
@@ -206,9 +173,7 @@ class LiveModel:
         dates, is_recent = np.concatenate(parts), np.zeros(sum(map(len, parts)), bool)
         for budget in model.policy.budgets:
             periods = period_numbers(budget.per, dates, len(dates))
-            is_recent |= (
-                periods >= np.unique(periods)[-2:].min()
-            )  # Late rows need the last but one.
+            is_recent |= np.isin(periods, np.unique(periods)[-2:])  # A late row needs the earlier.
         table = FrameTable(rows[is_recent], options, "history")
         try:
             reader = BatchReader(self._inputs, model.schema_for_answers, table, others)
@@ -236,10 +201,31 @@ class LiveModel:
             model.scorer.scores(features)
 
 
-def _merged(answers: Schema, log: Schema) -> Schema:
-    """All that a decision reads, but for the ids."""
-    inputs = tuple(dict.fromkeys(answers.inputs + log.inputs))
-    return replace(answers, inputs=inputs, date=answers.date or log.date, target=log.target)
+class _RowReader:
+    """The ids are read apart from the rest, since a frame of them would take longer than it all."""
+
+    def __init__(self, inputs: Inputs, schema: Schema, derive: Derive) -> None:
+        self._recipe, self._unused, self._derive = inputs.recipe, inputs.unused_features, derive
+        self._schema = replace(schema, entities=())
+        self._ids = [column.name for column in schema.entities]
+        self._derived_ids = [name for name in inputs.recipe.id_columns if name in derive.names]
+
+    def read(self, table: RowTable) -> tuple[Batch, Event, list[str]]:
+        """With a warning for each column that was read on an assumption."""
+        recipe, unused = self._recipe, self._unused
+        with advice_for_frames():
+            stream = TableStream(table, self._schema, unused, times_matter=recipe.needs_dates)
+            (batch,) = map(self._derive.added_to, stream)
+            ids = table.ids(self._ids)
+        event = Event(
+            date=0 if batch.dates is None else batch.dates.view(np.int64).item(),
+            instant=None if batch.instants is None else batch.instants.view(np.int64).item(),
+            ids=ids | {name: first_id(as_ids(batch.inputs[name])) for name in self._derived_ids},
+            values={name: float(batch.inputs[name][0]) for name in recipe.log_columns},
+            label=nan if batch.target is None else float(batch.target[0]),
+        )
+        doubts = (doubt for doubt in stream.warnings() if doubt[0] not in unused)
+        return batch, event, [f"Column '{name}' {clause}" for name, clause in doubts]
 
 
 def _warn(doubts: Iterable[str], depth: int = 3) -> None:

@@ -97,7 +97,10 @@ class _FrameChunk(Chunk):
         return [value if type(value) is str else frame_cell(value) for value in values.tolist()]
 
     def coded(self, index: int) -> tuple[list[str], np.ndarray] | None:
-        if not isinstance(values := self._arrays[index], pd.Categorical):
+        if len(values := self._arrays[index]) > 1 and values.dtype in _PLAIN_TYPES:
+            codes, numbers = pd.factorize(values, use_na_sentinel=False)
+            return list(map(frame_cell, numbers.tolist())), codes
+        if not isinstance(values, pd.Categorical):
             return None
         used = sorted(set(values.codes.tolist()))
         categories = values.categories.array

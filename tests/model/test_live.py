@@ -33,10 +33,10 @@ datasets:
     date: time
     time_zone: Europe/Paris
     label_delay: 1d
-    derive: {night: hour(time) < 6}
+    derive: {night: hour(time) < 6, large: amount > 100}
     history:
       entities: [card, shop]
-      categories: channel
+      categories: [channel, large]
       windows: [6h, 2d]
       measure: night
       distinct: shop
@@ -259,11 +259,11 @@ def test_a_past_that_falls_short_gets_a_warning(model):
 
 
 def test_memory_is_bounded_by_the_windows(model):
-    log, related = tables(8, 1_200, days=120)
-    log["card"] = log.card + (log.index // 50).astype(str)  # Cards come and go.
+    log, related = tables(8, 600, days=60)
+    log["card"] = log.card + (log.index // 25).astype(str)  # Cards come and go.
     related["logins"] = related["logins"][:0]
-    live, sizes = model.live(log[:300], related), []
-    for part in log[300:600], log[600:]:
+    live, sizes = model.live(log[:100], related), []
+    for part in log[100:250], log[250:]:
         decided(live, part)
         sizes.append(len(pickle.dumps(live._past)))
     sizes.append(len(pickle.dumps(model.live(log, related)._past)))

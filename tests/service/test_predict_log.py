@@ -114,3 +114,25 @@ def test_rows_for_evaluation_score_as_predict_does(path):
     with pytest.warns(DataWarning, match="pending"):
         expected = model.predict(later, history=table)
     assert rows.choices.tolist() == expected.flag.tolist()
+
+
+def test_a_history_in_utc_and_in_two_files_gives_the_same_answers(command):
+    """Summer time ends within this log, so one hour of the clock comes twice."""
+    table = log(2).sort_values("time", ignore_index=True)
+    utc = (table.time + pd.Timedelta(days=225)).dt.tz_localize("UTC")
+    local = table.assign(time=utc.dt.tz_convert("Europe/Paris"))
+    local.to_csv("log.csv", index=False)
+    Path("log.yaml").write_text(CONFIG)
+    command("train log.yaml --out model.json")
+    today = local.time.dt.day == 27
+    local[today].drop(columns="fraud").to_csv("today.csv", index=False)
+    table.assign(time=utc)[:700].to_csv("a.csv", index=False)
+    table.assign(time=utc)[650:].to_csv("b.csv", index=False)
+    command("predict model.json today.csv --history a.csv --history b.csv --features --out out.csv")
+    out, hour = pd.read_csv("out.csv"), pd.Timedelta(hours=1)
+    assert out["hour of day"].tolist() == local.time[today].dt.hour.tolist()
+    earlier = [
+        ((table.card == table.card[row]) & (utc < now) & (utc >= now - 24 * hour)).sum()
+        for row, now in utc[today].items()
+    ]
+    assert out["card: rows over 1 day"].tolist() == earlier
