@@ -10,7 +10,8 @@ import pandas as pd
 
 from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.costs.table import CostTable, joined_costs
-from adacost_bench.formulas.expression import CostColumns
+from adacost_bench.formulas.expression import CostColumns, holds
+from adacost_bench.formulas.formula import Condition
 from adacost_bench.scorers.calibrated import probabilities
 from adacost_bench.tables.features import Features
 
@@ -57,6 +58,17 @@ class ScoredRows:
     def expected_savings(self) -> Floats:
         """What the best of the other actions is expected to save against the first."""
         return self.savings[:, 1:].max(axis=1)
+
+    def meet(self, condition: Condition) -> BoolArray:
+        """Where it holds. It is kept, since the actions, the budget and the reasons all ask."""
+        if condition not in self._met:
+            holding = holds(condition.expression, self.columns)
+            self._met[condition] = np.broadcast_to(holding, len(self))
+        return self._met[condition]
+
+    @cached_property
+    def _met(self) -> dict[Condition, BoolArray]:
+        return {}
 
     def take(self, indices: Indices, columns: Sequence[str] = ()) -> "ScoredRows":
         """Some of the rows, with only these of their columns."""

@@ -13,7 +13,6 @@ from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.base.stored import stored
 from adacost_bench.costs import CostModel
 from adacost_bench.formatting.text import one_line
-from adacost_bench.formulas.expression import holds
 from adacost_bench.formulas.formula import Condition
 from adacost_bench.policies.base import Policy, ScoredRows
 from adacost_bench.tables.options import Text
@@ -95,8 +94,7 @@ def first_matches(rules: Sequence[Rule], rows: ScoredRows) -> Indices:
     """Each row's first rule, or NO_RULE. A condition on a missing value does not match."""
     matches = np.full(len(rows), NO_RULE)
     for index, rule in reversed(list(enumerate(rules))):
-        holding = holds(rule.when.expression, rows.columns) if rule.when else True
-        matches[np.broadcast_to(holding, len(rows))] = index
+        matches[rows.meet(rule.when) if rule.when else slice(None)] = index
     return matches
 
 

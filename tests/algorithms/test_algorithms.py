@@ -10,6 +10,7 @@ from adacost_bench.datasets.rows import Rows
 from adacost_bench.policies import ScoredRows
 from adacost_bench.tables.features import Features
 
+WITHOUT_OPTIONS = ALGORITHMS.keys() - {"fixed-rules"}
 X = pd.DataFrame({"x": np.arange(40.0), "kind": pd.Categorical(["a", "b"] * 20)})
 
 
@@ -25,7 +26,7 @@ def flags(fit, costs, scores=None):
     return fit.policy.flags(ScoredRows(scores, fit.scorer.gives_probabilities, costs))
 
 
-@pytest.mark.parametrize("name", sorted(ALGORITHMS.keys() - {"flag-none", "flag-all"}))
+@pytest.mark.parametrize("name", sorted(WITHOUT_OPTIONS - {"flag-none", "flag-all"}))
 @pytest.mark.parametrize("label", [False, True])
 def test_training_rows_of_one_class_give_that_class(name, label):
     costs = Costs(fn=3, fp=1)
@@ -35,7 +36,7 @@ def test_training_rows_of_one_class_give_that_class(name, label):
     assert ((model.scorer.scores(Features.of(X)) > undecided) == label).all()
 
 
-@pytest.mark.parametrize("name", ALGORITHMS)
+@pytest.mark.parametrize("name", sorted(WITHOUT_OPTIONS))
 @pytest.mark.filterwarnings("ignore:The calibration is flat")  # Too few rows for some trees.
 def test_a_row_where_a_flag_cannot_pay_is_never_flagged(name):
     amount = np.tile([10.0, 500.0], 20)

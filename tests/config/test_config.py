@@ -196,7 +196,7 @@ def test_the_resolved_config_says_the_same(load, tmp_path):
     experiment = load(
         datasets="datasets: [boolean, {file: a.csv, target: 1e3, positive: no, label: mine}]",
         cost="cost: {model: matrix, fn: '1e3', fp: 5}",
-        algorithms=f"algorithms: [{', '.join(ALGORITHMS)}, "
+        algorithms=f"algorithms: [{', '.join(ALGORITHMS.keys() - {'fixed-rules'})}, "
         f"{{name: adacost, label: trees, learner: {tree}}}]",
     )
     (tmp_path / "again.yaml").write_text(config_text(experiment.resolved(tmp_path)), "utf-8")

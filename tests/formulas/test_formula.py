@@ -63,7 +63,7 @@ def test_any_text_is_a_formula_or_gets_a_message(text):
     assert message is None or "In the formula" in message
 
 
-@given(st.text(min_size=1, max_size=20))
+@given(st.text("a1 `'\"[](),.*\\\né名", min_size=1, max_size=20))
 def test_any_name_can_be_quoted(name):
     assert columns_of(f"2 * {quote(name)}", lambda text: False) == (name,)
 

@@ -1,8 +1,8 @@
 """Reads a user's file into a data set, with the schema that a model keeps."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -46,8 +46,6 @@ class Needs:
     task: Task = Task.TWO_CLASSES
     amount: bool = True  # Whether every row must have one.
     conditions: Sequence[Formula] = ()  # Of rules and overrides.
-    formula_columns: Mapping[str, Kind] = field(default_factory=dict)  # More for `Schema.costs`.
-    inputs: Mapping[str, Kind] = field(default_factory=dict)  # For `Schema.inputs`.
     segments: Sequence[str] = ()  # Those that the file lacks may be worked out later.
 
 
@@ -58,13 +56,8 @@ def load_dataset(keys: FileKeys, needs: Needs) -> Dataset:
     tables = keys.open_tables()
     require_room(keys, tables[0])
     formulas = _formulas(keys, tables[0], needs)
-    needs = replace(
-        needs,
-        formula_columns={**needs.formula_columns, **formulas.for_decisions},
-        inputs={**needs.inputs, **formulas.for_derive},
-    )
     roles = ColumnRoles(keys, tables[0], needs.costs, needs.amount)
-    schema = _infer_schema(keys, roles, tables, needs)
+    schema = _infer_schema(keys, roles, tables, needs, formulas)
     formulas.check_kinds([*schema.costs, *schema.inputs])
     dataset = _Loader(keys, roles, tables, schema).dataset(needs.task)
     if keys.group_repeats:
@@ -95,7 +88,11 @@ def _formulas(keys: FileKeys, table: TableFile, needs: Needs) -> FormulaColumns:
 
 
 def _infer_schema(
-    keys: FileKeys, roles: ColumnRoles, tables: list[TableFile], needs: Needs
+    keys: FileKeys,
+    roles: ColumnRoles,
+    tables: list[TableFile],
+    needs: Needs,
+    formulas: FormulaColumns,
 ) -> Schema:
     """A target of labels is still a column of text here, since no label is positive yet."""
     kinds, table = roles.kinds(needs.task is Task.REGRESSION), tables[0]
@@ -106,9 +103,9 @@ def _infer_schema(
         return name, known if kind is Kind.GUESS or (kind, known) in _READ_ALIKE else kind
 
     costs = {asked: (name, Kind.NUMBER) for asked, name in roles.costs.items()}
-    for asked, kind in needs.formula_columns.items():
+    for asked, kind in formulas.for_decisions.items():
         costs.setdefault(asked, request(asked, kind))
-    inputs = {asked: request(asked, kind) for asked, kind in needs.inputs.items()}
+    inputs = {asked: request(asked, kind) for asked, kind in formulas.for_derive.items()}
     inputs |= {asked: (name, Kind.NUMBER) for asked, name in roles.measures.items()}
     segments = {
         asked: (table.names[table.find(asked, "segments")], Kind.TEXT)

@@ -3,7 +3,7 @@
 import glob
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Self
@@ -15,7 +15,6 @@ from adacost_bench.datasets.user_file.keys import FileKeys
 from adacost_bench.datasets.user_file.loading import Needs, load_dataset
 from adacost_bench.formulas.formula import Formula
 from adacost_bench.tables.formats import table_stem
-from adacost_bench.tables.inference import Kind
 from adacost_bench.tables.text import quoted
 
 
@@ -28,26 +27,15 @@ class FileSource(FileKeys):
         *,
         conditions: Sequence[Formula] = (),
         task: Task | None = None,
-        formula_columns: Mapping[str, Kind] | None = None,
-        inputs: Mapping[str, Kind] | None = None,
         segments: Sequence[str] = (),
     ) -> Dataset:
         """Read the file, and log what was read. A cost column is a name or a formula.
 
-        Without `needs_amount`, the amount may have gaps, unless it is also a cost column. The
-        `formula_columns` join the cost columns. They and the `inputs` may be of any kind, may have
-        gaps, and may have other roles too.
+        Without `needs_amount`, the amount may have gaps, unless it is also a cost column.
+        `conditions` are those of rules and overrides, whose columns join the cost columns.
         """
         task = task or (Task.REGRESSION if regression else Task.TWO_CLASSES)
-        needs = Needs(
-            cost_columns,
-            task,
-            needs_amount,
-            conditions,
-            formula_columns or {},
-            inputs or {},
-            segments,
-        )
+        needs = Needs(cost_columns, task, needs_amount, conditions, segments)
         return load_dataset(self, needs)
 
     def split_in_time(self) -> Self:

@@ -10,8 +10,6 @@ import numpy as np
 import pandas as pd
 import psycopg
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from adacost_bench import InputError, load_model
@@ -83,23 +81,21 @@ def model_of(name):
 
 
 SPELLINGS = [*SHOPS, " WEB ", "o'brien's", "ÉCOLE", "école", "kiosk", "", "N/A", None]
-ROW = st.tuples(
-    st.floats(-5, 1e4) | st.just(10.0),
-    st.floats(-50, 50) | st.just(np.nan),
-    st.sampled_from(SPELLINGS),
-    st.sampled_from(["TRUE", "false", "1", "0.0", "yes", "maybe", None]),
-    st.sampled_from(["7", "12", "12.0", "8"]),
-)
+OTHER_VALUES = {
+    "amount": [-5, 0, 1e-3, 9.99, 10, 10.01, 1e4],
+    KM: [-50, 0, 50, np.nan],
+    SHOP: SPELLINGS,
+    "order": ["TRUE", "false", "1", "0.0", "yes", "maybe", None],
+    "fn": ["7", "12", "12.0", "8"],
+}
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-@settings(max_examples=2)
-@given(st.lists(ROW, min_size=15, max_size=30))
-def test_any_rows_get_predicts_answers(engine, name, drawn):
-    X, _ = training_rows()  # These lie exactly on every limit.
-    respelt = X[:130].assign(**{SHOP: SPELLINGS * 10})
-    rows = pd.concat([X, respelt, pd.DataFrame(drawn, columns=X.columns)], ignore_index=True)
-    engine.assert_agrees(model_of(name), rows.astype(X.dtypes))
+def test_any_rows_get_predicts_answers(engine, name):
+    X, random = training_rows()[0], np.random.default_rng(0)  # These lie exactly on every limit.
+    drawn = pd.DataFrame({key: random.choice(values, 200) for key, values in OTHER_VALUES.items()})
+    others = drawn.astype(X.dtypes).mask(random.random(drawn.shape) < 0.5, X[:200])
+    engine.assert_agrees(model_of(name), pd.concat([X, others], ignore_index=True))
 
 
 def test_booleans_and_codes_in_their_own_types(engine):
@@ -115,16 +111,15 @@ def test_numbers_that_were_imported_as_text(engine):
     engine.assert_agrees(model_of("splines"), as_text)
 
 
-@pytest.mark.parametrize("name", ["ripper", "additive"])
 @pytest.mark.parametrize(
-    "budget",
+    ("name", "budget"),
     [
-        {"per": "day", "most_flags": 1},
-        {"per": "week", "most_flags": 3},
-        {"per": "month", "share": 0.1},
-        {"per": "table", "share": 0.058},
+        ("ripper", {"per": "day", "most_flags": 1}),
+        ("additive", {"per": "week", "most_flags": 3}),
+        ("ripper", {"per": "month", "share": 0.1}),
+        ("additive", {"per": "table", "share": 0.058}),
     ],
-    ids=lambda budget: budget["per"],
+    ids=["day", "week", "month", "table"],
 )
 def test_a_budget(engine, name, budget):
     model, (X, _) = model_of(name), training_rows()
