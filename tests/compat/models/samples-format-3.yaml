@@ -29,3 +29,12 @@ own-class-many:
   target: shop
   cost: {model: random-matrix, draws: 1}
   top: {segments: [fraud]}
+log-related:
+  algorithm: {name: cwb, n_estimators: 30}
+  keys:
+    date: time
+    label_delay: 1d
+    history: {entities: card, categories: shop, measure: km, distinct: shop, windows: [2d, 9d]}
+    related:
+      cards: {file: cards.csv, key: card}
+      logins: {file: logins.csv, key: card, known_at: time, windows: 20d}
