@@ -15,6 +15,8 @@ mkdir "$scratch/empty"
 cd "$scratch/empty"
 adacost-bench run demo
 test -s results/demo/loss-ratio.png
-grep '^adacost-bench ' "$checkout/docs/tutorial.md" | bash -euo pipefail > /dev/null
+# The tutorial's last part needs a config that the reader edits.
+sed -n '/^## Choose among/q; /^```sh/,/^```$/{/^```/!p;}' "$checkout/docs/tutorial.md" |
+  bash -euo pipefail > /dev/null
 test -s alerts.csv
 echo "$1 installs, and runs the demo and the tutorial."
