@@ -16,6 +16,8 @@ from adacost_bench.model.records import Evidence, Origin
 from adacost_bench.model_file import embedded
 from adacost_bench.model_file.codec import Decoder, Encoder
 from adacost_bench.model_file.types import built
+from adacost_bench.policies import Budget
+from adacost_bench.policies.rules import FixedRules, Overrides
 from adacost_bench.tables.features import Features
 
 _PARTS = [field.name for field in fields(Model) if field.name not in ("origin", "evidence")]
@@ -57,7 +59,21 @@ def model_of(content: dict[str, Any], trust: bool) -> Model:
             profiled >= set((model.schema.columns + model.recipe.derive.columns).names),
             "its profile lacks a column",
         )
+    _check_policy(model)
     return model
+
+
+def _check_policy(model: Model) -> None:
+    policy, actions = model.policy, {None, *model.cost_model.actions}
+    columns = {column.name for column in model.schema.costs}
+    columns.update(model.recipe.derive.names, model.recipe.columns.names)
+    require(not policy or columns >= set(policy.columns), "a rule reads an unknown column")
+    while policy:
+        if isinstance(policy, FixedRules | Overrides):
+            require({rule.action for rule in policy.rules} <= actions, "a rule's action is unknown")
+        if isinstance(policy, Budget):
+            require(policy.action in actions, "a budget's action is unknown")
+        policy = policy.policy if isinstance(policy, Budget | Overrides) else None
 
 
 def trial_scores(model: Model, rows: int = _TRIAL_ROWS) -> Floats:

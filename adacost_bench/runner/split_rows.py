@@ -80,13 +80,13 @@ class StoredRows:
     @contextmanager
     def testing(self, model: Model) -> Iterator[Test]:
         """The features are held a batch at a time. A budget then needs all the scores at once."""
+        ruled = {f"X/{name}" for name in model.policy.columns} if model.policy else set()
         with tempfile.TemporaryFile() as file:
             scores, parts = _ScoresOnDisk(model, file), []
             for batch in self._batches(self.test):
                 scores.add(from_arrow([batch], self.like))
-                parts.append(
-                    batch.select([name for name in batch.column_names if name[:2] != "X/"])
-                )
+                kept = [name for name in batch.column_names if name[:2] != "X/" or name in ruled]
+                parts.append(batch.select(kept))
             table = joined(parts)
             scores.order = np.argsort(table[LINE].to_numpy())
             table = table.take(scores.order)

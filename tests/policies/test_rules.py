@@ -1,10 +1,14 @@
 """`fixed-rules` and `overrides`, on a table small enough to work out on paper."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 import yaml
 
-from adacost_bench import config, load_model
+from adacost_bench import InputError, config, load_model, model_file
+from adacost_bench.formulas.formula import Condition
+from adacost_bench.policies.rules import FixedRules, Rule
 
 pytestmark = pytest.mark.filterwarnings("ignore::adacost_bench.base.errors.DataWarning")
 
@@ -82,6 +86,14 @@ def test_an_override_uses_up_a_budget_and_is_never_cut_by_it(answers):
 def test_an_override_to_the_default_is_a_reason_too(answers):
     found = answers("overrides: [{when: amount < 20, action: pass}]", algorithms="flag-all")
     assert found.loc[5, ["action", "flag", "reason"]].tolist() == ["pass", 0, "amount < 20"]
+
+
+@pytest.mark.parametrize("rule", [Rule(None, "hold"), Rule(Condition("absent"), "flag")])
+def test_a_model_file_with_an_impossible_rule_is_refused(train, tmp_path, rule):
+    train("flag-none")
+    model = replace(load_model(tmp_path / "model.json"), policy=FixedRules((rule,)))
+    with pytest.raises(InputError, match="unknown"):
+        model_file.save(model, tmp_path / "other.json")
 
 
 def test_rules_can_be_tuned_under_overrides(train, tmp_path):

@@ -87,7 +87,11 @@ CASES = {
     "budget": (
         lambda log: log,
         {"derive": {"big": "amount > 30"}},
-        {"budget": {"flags": 9, "per": "week"}, "segments": ["big", "shop"]},
+        {
+            "budget": {"flags": 9, "per": "week"},
+            "segments": ["big", "shop"],
+            "overrides": {"when": "big and `card: rows over 5 days` > 2"},
+        },
     ),
     "unsorted": (shuffled_and_zoned, {}, {"split": SPLIT | {"train": "10d"}}),
     "derived and related": (
