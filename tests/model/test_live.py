@@ -310,6 +310,32 @@ def test_a_model_of_numbers_with_no_past(tmp_path):
     assert_frame_equal(decided(model.live(), log), model.predict(log), check_exact=True)
 
 
+@pytest.mark.parametrize(
+    ("target", "rest"),
+    [
+        (
+            "fraud, positive: fraud",
+            "cost: {model: actions, actions: {pass: {positive: abs(amount), negative: 0},"
+            " review: 5, block: {positive: 0, negative: 9}}}\n"
+            "overrides: [{name: shut, when: shop == 'z', action: block}]\n",
+        ),
+        ("shop", "cost: {model: random-matrix, draws: 1}\n"),
+    ],
+    ids=["actions", "classes"],
+)
+def test_several_actions_and_many_classes(tmp_path, target, rest):
+    keys = f"file: log.csv, target: {target}, date: time, label_delay: 1d, history: card"
+    algorithm = "algorithms: [{class: sklearn.tree.DecisionTreeClassifier, decide: min-risk}]"
+    model = trained(tmp_path, f"datasets: [{{{keys}}}]\n{rest}{algorithm}")
+    log, _ = tables(12, 40)
+    expected = model.predict(log, reasons=True)
+    live = model.live()
+    assert [live.decide(row, reasons=True) for row in log.to_dict("records")] == expected.to_dict(
+        "records"
+    )
+    assert expected.action.nunique() > 1
+
+
 def test_the_manuals_web_service(command):
     """On the manual's own config, with a shorter log and a quicker algorithm."""
 
