@@ -83,9 +83,9 @@ def column_kinds(
     while types.columns != before:  # In `a == b`, a later formula's use of b also settles a.
         before = dict(types.columns)
         for name in order:
-            formula = derive[name]
-            wanted = types.columns.get(name, formula.gives)
-            types.columns[name] = types.check(formula.text, formula.expression, wanted)
+            derived = derive[name]
+            wanted = types.columns.get(name, derived.gives)
+            types.columns[name] = types.check(derived.text, derived.expression, wanted)
         for formula in formulas:
             formula.check(types)
     return types.columns
