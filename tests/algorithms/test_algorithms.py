@@ -42,7 +42,7 @@ def test_a_row_where_a_flag_cannot_pay_is_never_flagged(name):
     amount = np.tile([10.0, 500.0], 20)
     costs = Costs(fn=amount, fp=np.where(amount > 60, 60, 0), tp=np.minimum(amount, 60))
     model = fitted(name, np.arange(40) >= 10, costs)
-    stages = [flags(model, costs, it) for it in model.scorer.staged_scores(Features.of(X))]
+    stages = [flags(model, costs, scores) for scores in model.scorer.staged_scores(Features.of(X))]
     assert np.array_equal(stages[-1], flags(model, costs))
     assert not np.any(stages, axis=0)[amount <= 60].any()
     assert stages[-1].any() == (name != "flag-none")

@@ -10,8 +10,9 @@ from service.test_evaluate import LOGISTIC, month
 
 from adacost_bench import load_model
 from adacost_bench.base.errors import InputError
-from adacost_bench.service.evaluation import Rival, comparison, evaluate
+from adacost_bench.service.evaluation import Rival, comparison, evaluate, tally
 from adacost_bench.tables import stream
+from adacost_bench.tables.formats import arrow
 
 ACTIONS = (
     "{model: actions, actions: {pass: {positive: amount, negative: 0}, review: 10,"
@@ -39,8 +40,7 @@ def losses(model, table):
     return 10 * flag + table.amount * (fraud & ~flag)
 
 
-def test_the_files_hold_the_gap_worked_out_from_predict(trained, command, monkeypatch):
-    monkeypatch.setattr(stream, "CELLS_A_BATCH", 1)
+def test_the_files_hold_the_gap_worked_out_from_predict(trained, command):
     new, old, later = trained("new.json"), trained("old.json", slope=-0.06), month(1)
     later.to_csv("later.csv", index=False)
     said = command("evaluate new.json later.csv --against old.json --out check").stdout
@@ -124,3 +124,48 @@ def test_only_one_of_them_need_have_history(trained, command):
         command(f"evaluate {new} later.csv --against {old} --history cards.csv --out {new}.out")
     ours, theirs = (pd.read_csv(f"{name}.json.out/comparison.csv") for name in ("new", "old"))
     assert ours.gap[0] == -theirs.gap[0] != 0
+
+
+@pytest.mark.parametrize(
+    ("keys", "more"),
+    [
+        (
+            "target: fraud, amount: amount",
+            f"cost: {ACTIONS}\nbudget: {{action: review, flags: 2, per: day}}",
+        ),
+        ("target: km", "cost: {model: squared-error}"),
+    ],
+    ids=["budget", "regression"],
+)
+def test_the_size_of_a_batch_changes_no_sum(command, monkeypatch, keys, more):
+    algorithm = LOGISTIC if "fraud" in keys else "cwb"
+    Path("c.yaml").write_text(
+        f"datasets: [{{file: t.csv, date: day, group: id, {keys}}}]\nsegments: shop\n"
+        f"algorithms: [{algorithm}]\n{more}"
+    )
+    for name, slope in ("new", 0.06), ("old", -0.06):
+        month(0, 300, slope, "2025-01-01").to_csv("t.csv", index=False)
+        command(f"train c.yaml --out {name}.json")
+    later = month(1, 600).sample(frac=1, random_state=0)
+    later.assign(id=later.id // 3).to_parquet("later.parquet", index=False)
+    command("evaluate new.json later.parquet --against old.json --out whole")
+    monkeypatch.setattr(arrow, "CHUNK_CELLS", 600)
+    monkeypatch.setattr(stream, "CELLS_A_BATCH", 1)
+    monkeypatch.setattr(tally, "PART_ROWS", 200)
+    assert evaluate(load_model("new.json"), Path("later.parquet")).run.table.split.nunique() == (
+        3 if "fraud" in keys else 1
+    )
+    command("evaluate new.json later.parquet --against old.json --out parts")
+    for name in "summary", "drift", "segments", "comparison", "differences":
+        whole, parts = (
+            pd.read_csv(f"{folder}/{name}.csv").drop(
+                columns=["roc_auc", "average_precision"], errors="ignore"
+            )
+            for folder in ("whole", "parts")
+        )
+        pd.testing.assert_frame_equal(whole, parts)
+    if "km" in keys:
+        squares = np.square(load_model("new.json").predict(later).prediction - later.km).sum()
+        assert pd.read_csv("parts/comparison.csv").loss[0] == pytest.approx(squares)
+        pct_loss = 100 * squares / (600 * later.km.var(ddof=0))
+        assert pd.read_csv("parts/summary.csv").pct_loss[0] == pytest.approx(pct_loss)

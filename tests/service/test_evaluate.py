@@ -33,10 +33,20 @@ def month(seed, rows=1500, slope=0.06, start="2025-03-01"):
     )
 
 
+@pytest.fixture(scope="module")
+def trained_files():
+    return {}
+
+
 @pytest.fixture
-def evaluated(train):
-    month(0, start="2025-01-01").to_csv("cards.csv", index=False)
-    train(LOGISTIC, keys="date: day")
+def evaluated(train, trained_files):
+    """The model is trained once, and copied into each test's folder."""
+    if not trained_files:
+        month(0, start="2025-01-01").to_csv("cards.csv", index=False)
+        train(LOGISTIC, keys="date: day")
+        trained_files |= {path.name: path.read_bytes() for path in Path().glob("*.*")}
+    for name, content in trained_files.items():
+        Path(name).write_bytes(content)
 
     def evaluated(table):
         table.to_csv("later.csv", index=False)
@@ -69,7 +79,7 @@ def test_ordinary_months_need_no_new_model(evaluated):
         found = evaluated(month(seed))
         assert advice(found).startswith("No need to train again: it saves")
         assert (found.warnings, set(found.drift["shift"])) == ([], {"small"})
-    assert sum(it.loss for it in found.over_time.values()) == found.outcomes.loss
+    assert sum(period.loss for period in found.over_time.values()) == found.outcomes.loss
 
 
 def test_a_changed_pattern_shows_in_the_money_and_not_in_the_drift(evaluated):

@@ -10,7 +10,6 @@ from service.test_evaluate import LOGISTIC, month
 
 from adacost_bench import load_model
 from adacost_bench.metrics import segments
-from adacost_bench.tables import stream
 
 
 def table(seed):
@@ -62,10 +61,9 @@ def test_a_run_pools_its_splits_and_counts_each_row_once(config, command):
     assert "region: =far" in Path("run/report.html").read_text()
 
 
-def test_a_model_keeps_its_segments_and_predict_needs_none(config, command, monkeypatch):
+def test_a_model_keeps_its_segments_and_predict_needs_none(config, command):
     config()
     command("train c.yaml --out model.json")
-    monkeypatch.setattr(stream, "CELLS_A_BATCH", 1)
     (later := table(1)).to_csv("later.csv", index=False)
     said = command("evaluate model.json later.csv --out check --segments km").stdout
     groups = pd.read_csv("check/segments.csv")
