@@ -27,10 +27,10 @@ Trial = tuple[Model, Rows]  # A model, and rows that it was not fitted on.
 
 
 def with_evidence(
-    model: Model, facts: FitFacts, spec: ModelSpec, dataset: Dataset, places: Indices, seed: int
+    model: Model, facts: FitFacts, spec: ModelSpec, dataset: Dataset, indices: Indices, seed: int
 ) -> Model:
-    rows = dataset.take(places)
-    trials = [] if model.policy is None else _trials(spec, dataset, places, seed)
+    rows = dataset.take(indices)
+    trials = [] if model.policy is None else _trials(spec, dataset, indices, seed)
     real_rows = len(rows) if rows.weights is None else float(rows.weights.sum())
     evidence = importances(trials, real_rows, model.recipe.groups) if trials else Evidence()
     more = {
@@ -45,13 +45,13 @@ def with_evidence(
 
 
 def with_baseline(
-    model: Model, label: str, spec: ModelSpec, dataset: Dataset, places: Indices, seed: int
+    model: Model, label: str, spec: ModelSpec, dataset: Dataset, indices: Indices, seed: int
 ) -> Model:
     """Sets the config's baseline against the model, on the same held-out rows."""
     assert model.evidence.expectation is not None
     ours, theirs = (
         model.evidence.expectation,
-        _expectation(_trials(spec, dataset, places, seed, label)),
+        _expectation(_trials(spec, dataset, indices, seed, label)),
     )
     logger.info(
         "On held-out rows it loses %s, and the baseline, %s, loses %s.",
@@ -62,10 +62,10 @@ def with_baseline(
 
 
 def _trials(
-    spec: ModelSpec, dataset: Dataset, places: Indices, seed: int, name: str = "it"
+    spec: ModelSpec, dataset: Dataset, indices: Indices, seed: int, name: str = "it"
 ) -> list[Trial]:
     """Loss on a model's own training rows is too optimistic, so it is fitted again without some."""
-    rows = dataset.take(places)
+    rows = dataset.take(indices)
     training = Training(rows, [spec.cost_models[0].costs(rows.cost_columns)], spec.budget)
     folds = training.inner_folds(seed)
     if not folds:
@@ -80,7 +80,7 @@ def _trials(
         )
         with warnings.catch_warnings(action="ignore"):  # They are not about the saved model.
             ((model, _),) = fit_models(
-                replace(spec, allowances=allowances), dataset, places[fitted]
+                replace(spec, allowances=allowances), dataset, indices[fitted]
             )
         trials.append((model, rows.take(held_out)))
     return trials

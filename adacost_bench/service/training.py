@@ -68,19 +68,19 @@ def fit(
     with at_its_entry(experiment, source):
         if isinstance(source, FileSource) and is_large(source):
             data, seed = large.final_rows(experiment, source)
-            places = np.arange(len(data.dataset))
+            indices = np.arange(len(data.dataset))
         else:
             data = prepare(experiment, source)
             seed = seed_of(experiment, source, data.dataset.y)
-            places = experiment.split.final_training_rows(data.dataset)
+            indices = experiment.split.final_training_rows(data.dataset)
     cost_model, dataset = _cost_model(data.cost_models, setting), data.dataset
     estimator = experiment.estimator(entry, seed)
     spec = ModelSpec(
         entry.algorithm, estimator, [cost_model], experiment.budget, overrides=experiment.overrides
     )
     notes.tell_of_cost_blindness([entry.label] if entry.algorithm.cost_blind else [])
-    origin = _origin(entry.label, dataset, dataset.take(places), experiment.seed)
-    if not experiment.regression and len(np.unique(dataset.y[places])) == 1:
+    origin = _origin(entry.label, dataset, dataset.take(indices), experiment.seed)
+    if not experiment.regression and len(np.unique(dataset.y[indices])) == 1:
         raise InputError(
             f"Training would use {_which_rows(origin, len(dataset))}, and they are of one class.",
             "Check the latest dates and labels, or give the split a longer `train` window.",
@@ -88,8 +88,8 @@ def fit(
     logger.info("Training %s on %s.", entry.label, _which_rows(origin, len(dataset)))
     # On one thread, as in a run: the order of a sum must not depend on the number of cores.
     with threadpool_limits(1), _as_a_run_reports_it(entry.label):
-        ((model, facts),) = fit_models(spec, dataset, places, data.recipe, logger.info)
-        model = with_evidence(replace(model, origin=origin), facts, spec, dataset, places, seed)
+        ((model, facts),) = fit_models(spec, dataset, indices, data.recipe, logger.info)
+        model = with_evidence(replace(model, origin=origin), facts, spec, dataset, indices, seed)
     baseline = experiment.comparison.baseline
     if baseline not in (None, entry.label) and model.evidence.expectation:
         (rival,) = (other for other in experiment.algorithms if other.label == baseline)
@@ -97,7 +97,7 @@ def fit(
             spec, algorithm=rival.algorithm, estimator=experiment.estimator(rival, seed)
         )
         with threadpool_limits(1), _as_a_run_reports_it(rival.label):
-            model = with_baseline(model, rival.label, theirs, dataset, places, seed)
+            model = with_baseline(model, rival.label, theirs, dataset, indices, seed)
     if facts.training_cost and facts.skipped_rounds >= len(facts.training_cost):
         notes.tell_of_skipped_rounds(entry.label, dataset.name, "")
     return model

@@ -92,6 +92,8 @@ def test_labels_that_the_old_model_hid_give_no_gap(trained):
     found = compared(new, old, later)
     assert np.isnan([found.loss, found.gap, found.gap_high]).all()
     assert "labels are missing where old.json acted" in found.in_words()
+    assert "old.json flags 0 of these rows" in compared(new, old, later.dropna()).in_words()
+    assert "recorded as a negative" in compared(new, old, later.fillna("No")).notes[0]
 
 
 def test_the_other_model_is_charged_this_ones_costs(trained):

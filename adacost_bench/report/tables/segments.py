@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import pandas as pd
 
@@ -44,16 +45,17 @@ def segments_tables(findings: Findings) -> list[Table]:
             if splits := run.segments.get(case.cell(label)):
                 groups = segment_table(pd.concat(map(pd.DataFrame, splits)), case.dataset.repeats)
                 title = f"Segments under {label}: {wording.case_name(case)}"
-                tables.append(groups_table(title, groups))
+                table = groups_table(title, groups)
+                tables.append(replace(table, notes=[*table.notes, *wording.data_notes(run)]))
     return tables
 
 
-def groups_table(title: str, groups: pd.DataFrame) -> Table:
+def groups_table(title: str, groups: pd.DataFrame, max_actions: int = _MAX_ACTIONS) -> Table:
     """From one model's rows of segments.csv."""
     groups = groups.dropna(axis=1, how="all")
     rates = {name: heading for name, heading in _RATES.items() if name in groups}
     actions = [name for name in groups if name.startswith(ACTION_RATE) and f"{name}_low" in groups]
-    if 2 < len(actions) <= _MAX_ACTIONS:
+    if 2 < len(actions) <= max_actions:
         rates |= {name: name.removeprefix(ACTION_RATE) for name in actions}
     blocks, left_out = [], 0
     for segment, own in groups.groupby("segment", sort=False):

@@ -8,6 +8,7 @@ here are those of `labels_by_action`.
 import pandas as pd
 from scipy.stats import hypergeom
 
+from adacost_bench.base.task import Task
 from adacost_bench.model.model import Model
 
 _MIN_RELATIVE_SHARE = 0.9  # An action's share of labelled rows, over that of the other actions.
@@ -16,16 +17,14 @@ _MIN_EXPECTED = 20  # Where fewer rows were expected, their absence says little.
 _NEXT_TO_NONE = 0.02  # Of the rows that were expected.
 
 
-def blind_spot(model: Model, labels: pd.DataFrame) -> str:
+def blind_spot(model: Model, labels: pd.DataFrame, decider: str = "the model") -> str:
     """Why the loss cannot be measured and what to do, to follow "because". Empty if it can be."""
-    if _has_positives_alone(labels):  # They have their own warning.
+    if has_positives_alone(labels):  # They have their own warning.
         return ""
-    return missing_labels(model, labels, "the model") or _missing_rows(model, labels)
+    return missing_labels(model, labels, decider) or _missing_rows(model, labels, decider)
 
 
 def missing_labels(model: Model, labels: pd.DataFrame, decider: str) -> str:
-    if _has_positives_alone(labels):
-        return ""
     rows, labelled = labels["rows"].sum(), labels["labelled"].sum()
     for action, own, known in labels.loc[labels["rows"] > 0, ["rows", "labelled"]].itertuples():
         # Among several actions, a rare one may lack its few labels by chance.
@@ -41,8 +40,10 @@ def missing_labels(model: Model, labels: pd.DataFrame, decider: str) -> str:
     return ""
 
 
-def _has_positives_alone(labels: pd.DataFrame) -> bool:
-    return "positives" in labels and labels["positives"].sum() == labels["labelled"].sum()
+def has_positives_alone(labels: pd.DataFrame) -> bool:
+    """Whether blanks seem to stand for the negatives."""
+    total = labels.sum()
+    return bool(total.get("positives") == total["labelled"] < total["rows"])
 
 
 def _is_short_of_labels(known: int, own: int, labelled: int, rows: int) -> bool:
@@ -51,7 +52,7 @@ def _is_short_of_labels(known: int, own: int, labelled: int, rows: int) -> bool:
     return bool(is_scarce and hypergeom.cdf(known, rows, labelled, own) < _FALSE_ALARM)
 
 
-def _missing_rows(model: Model, labels: pd.DataFrame) -> str:
+def _missing_rows(model: Model, labels: pd.DataFrame, decider: str) -> str:
     if not (expected := model.evidence.expectation) or model.cost_model.default is None:
         return ""
     flags, usual = (
@@ -61,7 +62,7 @@ def _missing_rows(model: Model, labels: pd.DataFrame) -> str:
     if usual < _MIN_EXPECTED or flags > _NEXT_TO_NONE * usual:
         return ""
     return (
-        f"the model flags {flags:,} of these rows, where training led us to expect about"
+        f"{decider} flags {flags:,} of these rows, where training led us to expect about"
         f" {usual:,.0f}. If the rows that it acted on were left out of the table, put them back."
         " If none were, check the feed, and then train again."
     )
@@ -70,7 +71,8 @@ def _missing_rows(model: Model, labels: pd.DataFrame) -> str:
 def erased_positives(model: Model, labels: pd.DataFrame) -> str:
     """A warning. The labels alone cannot tell this from a model that has stopped working."""
     expected, acted = model.evidence.expectation, labels.iloc[1:]
-    if model.cost_model.default is None or not (expected and expected.flags):
+    has_flags = model.task is Task.TWO_CLASSES and model.cost_model.default is not None
+    if not (has_flags and expected and expected.flags):
         return ""
     usual = acted.get("predicted", acted["labelled"] * expected.true_flags / expected.flags)
     for action, flagged, positives in acted[["labelled", "positives"]].itertuples():

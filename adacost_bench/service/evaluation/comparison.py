@@ -11,7 +11,7 @@ from adacost_bench.formatting.text import amount, counted
 from adacost_bench.model.answers import free_name
 from adacost_bench.model.model import Model
 from adacost_bench.report.statistics import block_bootstrap
-from adacost_bench.service.evaluation.blind_spots import missing_labels
+from adacost_bench.service.evaluation import blind_spots
 from adacost_bench.service.evaluation.later_table import DecidedBatch, LaterTable
 from adacost_bench.service.evaluation.tally import POOLS, Sums, labels_by_action
 from adacost_bench.tables.schema import LabelColumn
@@ -181,14 +181,7 @@ class Comparer:
         sums, resampled = self._by_block.total, "groups" if self._later.group else "days"
         if len(sums) < 2:
             sums, resampled = self._by_row.total, "rows"
-        blind_spot = "" if len(sums) else "the table has no labels."
-        if len(sums) and not self.model.regression:
-            # The labels come from whichever model was in service.
-            blind_spot = (
-                missing_labels(self.model, self._labels.total, self.rival.name)
-                or missing_labels(self.model, own_labels, "this model")
-                or _positives_alone(own_labels)
-            )
+        blind_spot = self._blind_spot(own_labels) if len(sums) else "the table has no labels."
         return Comparison(
             rival=self.rival.name,
             **(dict.fromkeys(_MEASURED, np.nan) if blind_spot else _measured(sums)),
@@ -200,6 +193,15 @@ class Comparer:
             blind_spot=blind_spot,
             notes=self._notes(),
         )
+
+    def _blind_spot(self, own_labels: pd.DataFrame) -> str:
+        """Either model may have been in service, and so have shaped the labels."""
+        if self.model.regression:
+            return ""
+        if blind_spots.has_positives_alone(own_labels):
+            return "only positives have a label. If a blank label means a negative, fill it in."
+        theirs = blind_spots.blind_spot(self.rival.model, self._labels.total, self.rival.name)
+        return theirs or blind_spots.missing_labels(self.model, own_labels, "this model")
 
     def _notes(self) -> list[str]:
         ours, theirs, notes = self.model, self.rival.model, []
@@ -213,6 +215,10 @@ class Comparer:
                 f"Their budgets differ: this model has {_limits(ours)}, and {self.rival.name} has"
                 f" {_limits(theirs)}."
             )
+        # The probabilities in those sums are this model's, and not the other's.
+        labels = self._labels.total.drop(columns="predicted", errors="ignore")
+        if erased := blind_spots.erased_positives(theirs, labels):
+            notes.append(f"For {self.rival.name}: {erased}")
         if self._differing > MAX_LISTED:
             notes.append(f"differences.csv has the {MAX_LISTED:,} rows with the widest gaps.")
         return notes
@@ -223,13 +229,6 @@ def _measured(sums: pd.DataFrame) -> dict[str, float]:
     test, total = block_bootstrap(sums["gap"], sums["rows"]), sums.sum()
     rows = total.pop("rows")
     return {**total, "gap_low": rows * test.low, "gap_high": rows * test.high}
-
-
-def _positives_alone(labels: pd.DataFrame) -> str:
-    total = labels.sum()
-    if total.get("positives") == total["labelled"] < total["rows"]:
-        return "only positives have a label. If a blank label means a negative, fill it in."
-    return ""
 
 
 def _limits(model: Model) -> str:

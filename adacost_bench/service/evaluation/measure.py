@@ -10,12 +10,15 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.errors import InputError, suggest
-from adacost_bench.base.task import Task
 from adacost_bench.metrics.outcomes import added_up, is_budgeted
 from adacost_bench.metrics.segments import group_sums, segment_table
 from adacost_bench.model.model import Model
 from adacost_bench.model.records import Outcomes
-from adacost_bench.service.evaluation.blind_spots import blind_spot, erased_positives
+from adacost_bench.service.evaluation.blind_spots import (
+    blind_spot,
+    erased_positives,
+    has_positives_alone,
+)
 from adacost_bench.service.evaluation.comparison import Comparer, Comparison, Rival, check_rival
 from adacost_bench.service.evaluation.drift import Drift
 from adacost_bench.service.evaluation.later_table import LaterTable
@@ -142,13 +145,12 @@ def _with_labels(found: Evaluation, tally: Tally) -> Evaluation:
         found = replace(found, segments=segment_table(group_sums(tally.by_segment.total)))
     if model.regression:
         return found
-    if model.task is Task.TWO_CLASSES:
-        found.warnings.extend(filter(None, [erased_positives(model, labels)]))
-        if labels["positives"].sum() == tally.labelled < tally.rows:
-            found.warnings.append(
-                "Every labelled row is positive, so no false alarm is counted. If a blank label"
-                " means a negative, fill it in."
-            )
+    found.warnings.extend(filter(None, [erased_positives(model, labels)]))
+    if has_positives_alone(labels):
+        found.warnings.append(
+            "Every labelled row is positive, so no false alarm is counted. If a blank label means"
+            " a negative, fill it in."
+        )
     budgeted, by_day = is_budgeted(model), tally.by_day.total
     found = replace(found, outcomes=(outcomes := added_up(tally.by_pool.total, budgeted)))
     if by_day.empty:

@@ -66,7 +66,7 @@ def _measures(model: Model) -> dict[str, Measure]:
 
 def terminal(found: Evaluation, bold: bool) -> str:
     tables = [outcomes_table(found), actions_table(found), classes_table(found)]
-    tables += [segments_table(found), drift_table(found, _MAX_PRINTED)]
+    tables += [segments_table(found, max_actions=0), drift_table(found, _MAX_PRINTED)]
     tables += [changes_table(found, _MAX_PRINTED)]
     parts = [
         wrapped(" ".join(facts(found))),
@@ -165,8 +165,8 @@ def _sums_table(title: str, by: str, sums: pd.DataFrame) -> Table:
     return Table(title, header, [rows], [note] if "predicted" in sums else [])
 
 
-def segments_table(found: Evaluation) -> Table | None:
-    return None if found.segments is None else groups_table("Segments", found.segments)
+def segments_table(found: Evaluation, **limits: int) -> Table | None:
+    return None if found.segments is None else groups_table("Segments", found.segments, **limits)
 
 
 def changes_table(found: Evaluation, max_rows: int | None = None) -> Table | None:
