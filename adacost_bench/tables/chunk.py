@@ -96,6 +96,10 @@ class Chunk:
         cells = self.cells()
         return [cells[at : at + self.width] for at in range(0, len(cells), self.width)]
 
+    def rows_at(self, indices: np.ndarray) -> list[list[str]]:
+        rows = self.rows()
+        return [rows[index] for index in indices]
+
     def plain_numbers(self, index: int, mark: str | None) -> Floats | None:
         """A column's numbers, if this chunk has a way to them that is quicker than their text."""
         return None

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.stats import hypergeom
 
 from adacost_bench.base.task import Task
+from adacost_bench.metrics.outcomes import is_budgeted
 from adacost_bench.model.model import Model
 
 _MIN_RELATIVE_SHARE = 0.9  # An action's share of labelled rows, over that of the other actions.
@@ -59,7 +60,8 @@ def _missing_rows(model: Model, labels: pd.DataFrame, decider: str) -> str:
         labels["rows"].iloc[1:].sum(),
         labels["rows"].sum() * expected.flags / expected.rows,
     )
-    if usual < _MIN_EXPECTED or flags > _NEXT_TO_NONE * usual:
+    # Under a budget, more rows bring no more flags.
+    if usual < _MIN_EXPECTED or flags > (0 if is_budgeted(model) else _NEXT_TO_NONE * usual):
         return ""
     return (
         f"{decider} flags {flags:,} of these rows, where training led us to expect about"

@@ -242,7 +242,6 @@ def _cells(rows: DecidedBatch, indices: Indices) -> list[list[str]]:
     for chunk in rows.batch.chunks:
         end = start + len(chunk.lines)
         if len(own := indices[(indices >= start) & (indices < end)] - start):
-            columns = [chunk.column(index) for index in range(chunk.width)]
-            cells += [[column[row] for column in columns] for row in own.tolist()]
+            cells += chunk.rows_at(own)
         start = end
     return cells

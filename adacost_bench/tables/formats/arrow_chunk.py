@@ -40,6 +40,9 @@ class ArrowChunk(Chunk):
     def column(self, index: int) -> list[str]:
         return _texts(self.arrays[index])
 
+    def rows_at(self, indices: np.ndarray) -> list[list[str]]:
+        return ArrowChunk([array.take(indices) for array in self.arrays], indices).rows()
+
     def coded(self, index: int) -> tuple[list[str], np.ndarray] | None:
         column = self.arrays[index]
         if not (pa.types.is_integer(column.type) or column.type in _CODED_TYPES):
