@@ -2,7 +2,7 @@
 
     python benchmarks/logs.py FOLDER [LOG ...] [--earlier N] [--keep FOLDER]
 
-It needs lightgbm, and takes about five minutes. docs/configs.md says which files FOLDER must hold.
+It needs lightgbm, and takes about five minutes. FOLDER must hold the files that LOGS names.
 `init` is told the label delay and the first test day, so that its trials end before that day.
 Then only the costs and the test period are edited. To develop, use --earlier 1 or more: it moves
 the test back by so many of its own lengths, and the published periods stay unseen.

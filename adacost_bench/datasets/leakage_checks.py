@@ -70,6 +70,8 @@ def blank_for_a_class(column: pd.Series, y: np.ndarray) -> str | None:
     if y.dtype != bool or y.all() or not y.any():
         return None
     filled = column.notna().to_numpy()
+    if column.dtype == np.float64 and not column[~y].any() and column.nunique() > 10:
+        filled = filled & (column != 0).to_numpy()  # A sum of money is often 0 in place of blank.
     # A rare class may well lack what only some of the other rows have.
     for word, blank_class, min_share in ("negatives", ~y, 0.0), ("positives", y, 0.5):
         share = filled[~blank_class].mean()

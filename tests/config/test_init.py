@@ -378,3 +378,20 @@ def test_many_classes_are_offered(init, frame, tmp_path):
     path.write_text(re.sub(r".*(positive:|- adacost|- flag-).*", "", path.read_text()))
     experiment = config.load(path)
     assert len(experiment.load(experiment.datasets[0]).classes) == 4
+
+
+def test_a_gap_in_the_only_date_is_named(init, frame, caplog):
+    table = frame[["risk", "y"]].assign(when=frame.when.mask(frame.index == 5))
+    assert init(table).datasets[0].date is None
+    assert "line 7, column 'when'" in caplog.text
+
+
+def test_money_that_is_0_for_every_negative_is_a_leak(init, frame):
+    paid = frame.amount.where((frame.y == "fraud") & (frame.id % 3 > 0), 0)
+    (source,) = init(frame[["risk", "y"]].assign(claim_amt=paid)).datasets
+    assert (source.amount, source.drop) == (None, ("claim_amt",))
+
+
+def test_a_regression_keeps_its_shops_as_categories(init, log):
+    table = log[["time", "amount"]].assign(shop=log.merchant.map("s{}".format))
+    assert not init(table, "amount").datasets[0].drop

@@ -174,3 +174,11 @@ def test_the_command_shows_its_progress_unless_trials_are_skipped(invoke, log):
     assert "3/3 trials" in invoke(*line.split(), "a.yaml").stderr
     assert "trials" not in invoke(*line.split(), "b.yaml", "--no-trials").stderr
     assert str(config.load("b.yaml").split.first_test) == "2024-03-01"
+
+
+def test_an_id_with_a_steady_rate_becomes_a_category(init, log, random, tmp_path):
+    log["shop_id"] = random.permutation(100)[random.integers(0, 90, ROWS)]
+    experiment, _ = init(log, np.where(log.shop_id % 3 == 0, 0.5, 0.1))
+    (source,) = experiment.datasets
+    assert (source.categorical, source.entities, source.drop) == (("shop_id",), (), ())
+    assert runs(experiment, tmp_path)

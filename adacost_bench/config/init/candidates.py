@@ -27,6 +27,7 @@ _TRAINING_DAYS = (28, 91, 364)
 _MANY_VALUES = 200  # Text with more values than this may be ids, whatever its name.
 _MAX_OF_A_KIND = 6  # This bounds the number of trials.
 _MAX_LIKELY_ENTITIES = 4
+_MANY_RETURN = 0.2  # Of the rows.
 
 
 class Key(Enum):
@@ -51,7 +52,7 @@ class Candidate:
     formula: str = ""
     lengths: tuple[str, ...] = ()  # Of windows.
     table: str = ""  # The related table that it belongs to.
-    likely: bool = field(default=False, compare=False)  # Whether the trials start with it.
+    trusted: bool = field(default=False, compare=False)  # It is the id that many rows share.
 
     def replaces(self, other: "Candidate") -> bool:
         """A column has one role, and a table one set of windows."""
@@ -105,24 +106,26 @@ def likely_candidates(evidence: Evidence, with_history: bool) -> list[Candidate]
     """Those that usually pay. They need no labels, and are kept where there are no trials."""
     found = []
     for table in (table for table in evidence.related if not table.leak):
-        found.append(Candidate(Key.RELATED, table=table.name, likely=True))
+        found.append(Candidate(Key.RELATED, table=table.name))
         for later, earlier in table.date_pairs:
             name = "_".join(["days", *words_of(earlier), "to", *words_of(later)])
             formula = f"days({spelt(later)} - {spelt(earlier)})"
-            found.append(Candidate(Key.DERIVE, name, formula, table=table.name, likely=True))
+            found.append(Candidate(Key.DERIVE, name, formula, table=table.name))
     if evidence.date is None or evidence.dates is None:
         return found
     for other in list(evidence.other_dates)[:_MAX_OF_A_KIND]:
         formula = f"days({spelt(evidence.date)} - {spelt(other)})"
         name = evidence.new_name("days since", other)
-        found.append(Candidate(Key.DERIVE, name, formula, likely=True))
+        found.append(Candidate(Key.DERIVE, name, formula))
     # An id that grows with the date, such as an order's, comes back only for a moment.
     times = evidence.dates.astype(np.int64)
     lasting = [name for name, column in evidence.ids.items() if not in_step(column, times)]
     entities = lasting[:_MAX_LIKELY_ENTITIES] if with_history else []
-    found += [Candidate(Key.ENTITY, name, likely=True) for name in entities]
+    for name in entities:
+        returns = len(ids.waits(evidence.ids[name], evidence.dates))
+        found.append(Candidate(Key.ENTITY, name, trusted=returns >= _MANY_RETURN * len(times)))
     if entities:
-        found.append(Candidate(Key.CALENDAR, likely=True))
+        found.append(Candidate(Key.CALENDAR))
     return found
 
 
@@ -151,8 +154,9 @@ def other_candidates(evidence: Evidence, rows: np.ndarray, y: BoolArray) -> Iter
     entities = [*evidence.ids, *unnamed_ids]
     yield from _first(Candidate(Key.ENTITY, name) for name in entities)
     yield from _first(Candidate(Key.CATEGORY, name) for name in categories)
-    few_ids = (name for name, column in evidence.ids.items() if column.nunique() < len(y) / 100)
-    yield from _first(Candidate(Key.CATEGORY, name) for name in few_ids)
+    few_ids = [name for name, column in evidence.ids.items() if column.nunique() < len(y) / 20]
+    for key in Key.COLUMN, Key.CATEGORY:
+        yield from (Candidate(key, name) for name in few_ids[:_MAX_LIKELY_ENTITIES])
     columns = features | {str(evidence.date): pd.Series(dates)}
     for sign in warning_signs({name: column.iloc[rows] for name, column in columns.items()}, y):
         yield Candidate(Key.MEASURE, evidence.new_name(sign.words), sign.formula)

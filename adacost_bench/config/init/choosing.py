@@ -25,6 +25,7 @@ from adacost_bench.config.init.survey import Survey
 from adacost_bench.config.init.trials import Gain, Progress, Trials, trial_rows
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.user_file import FileSource
+from adacost_bench.features.derive import as_ids
 from adacost_bench.splits.timeline import in_words
 from adacost_bench.tables.schema import Schema
 
@@ -59,13 +60,12 @@ def entry_for(source: FileSource, request: Request) -> Entry:
         "tables", "splits", "features", "datasets.user_file.roles", "datasets.user_file.related"
     ):
         found, log, evidence = guess(guesses, request.related, request.first_test, request.in_time)
-        with_history = bool(guesses.rolling) and not guesses.regression
         design = Design(
-            tuple(likely_candidates(evidence, with_history)), windows_for_pace(evidence)
+            tuple(likely_candidates(evidence, guesses.can_have_history)), windows_for_pace(evidence)
         )
         sample = found.table.words if isinstance(found.table, Sample) else None
         entry = Entry(guesses, log, evidence, design, sample)
-        if request.trials and with_history:
+        if request.trials and guesses.can_have_history:
             entry = _tried(entry, found, request.progress)
     _set_keys(entry)
     return entry
@@ -74,31 +74,35 @@ def entry_for(source: FileSource, request: Request) -> Entry:
 def _tried(entry: Entry, found: Survey, progress: Progress) -> Entry:
     guesses, log, evidence = entry.guesses, entry.log, entry.evidence
     assert guesses.rolling
-    assert guesses.source.date
     assert log.dates is not None
     first = guesses.rolling.split(log, np.random.default_rng(0)).splits[0]
     rows = trial_rows(log, first.train)
-    columns = found.dates | evidence.features | evidence.doubtful | evidence.ids
-    keys = [name for table in evidence.related for name in table.options.key]
-    ids = pd.DataFrame(evidence.features | evidence.ids).apply(
-        lambda column: column.astype("category")
-    )
-    whole = replace(
-        log,
-        inputs=pd.DataFrame(columns | {guesses.source.date: pd.Series(log.dates)}),
-        entities=ids.assign(**found.ids(keys)) if keys else ids,
-        schema=Schema(
-            (), date=found.inference.date(guesses.source.date, guesses.source.time_of_day)
-        ),
-    )
+    others = list(other_candidates(evidence, rows, log.y[rows]))
+    whole = _with_inputs(entry, found, [*entry.design.candidates, *others])
     trials = Trials(log, rows, TrialFeatures(whole, rows, evidence, guesses.source, entry.design))
     if not trials.are_possible:
         logger.info("There are too few earlier rows of each class for trials.")
         return entry
-    others = list(other_candidates(evidence, rows, log.y[rows]))
     design, gains = trials.search(entry.design, others, progress)
     end = in_words(log.dates[first.test].min().astype("datetime64[D]"))
     return replace(entry, design=design, gains=gains, trials_end=end)
+
+
+def _with_inputs(entry: Entry, found: Survey, candidates: Sequence[Candidate]) -> Dataset:
+    """The log with the columns that the candidates read, as a run would load it."""
+    evidence, source = entry.evidence, entry.guesses.source
+    assert source.date
+    columns = found.dates | evidence.features | evidence.doubtful | evidence.ids
+    subjects = (Key.ENTITY, Key.CATEGORY, Key.DISTINCT)
+    ids = {each.name: as_ids(columns[each.name]) for each in candidates if each.key in subjects}
+    if keys := [name for table in evidence.related for name in table.options.key]:
+        ids |= dict(found.ids(keys).items())
+    return replace(
+        entry.log,
+        inputs=pd.DataFrame(columns | {source.date: pd.Series(entry.log.dates)}),
+        entities=pd.DataFrame(ids, entry.log.X.index),
+        schema=Schema((), date=found.inference.date(source.date, source.time_of_day)),
+    )
 
 
 def _set_keys(entry: Entry) -> None:
@@ -111,10 +115,13 @@ def _set_keys(entry: Entry) -> None:
         guesses.rolling = guesses.rolling.model_copy(update={"train": window})
     tables = [table for table in evidence.related if design.of(Key.RELATED, table.name)]
     keys = [name for table in tables for name in table.options.key]
-    used = {*design.names(Key.ENTITY), *design.names(Key.CATEGORY), *design.names(Key.COLUMN)}
-    categories = (name for name in design.names(Key.CATEGORY) if name in evidence.ids)
-    # Unless it is named here, a key is no feature and an id that is a number is read as one.
-    categorical = [*categories, *(name for name in keys if name in evidence.features)]
+    entities = design.names(Key.ENTITY)
+    used = {*entities, *design.names(Key.CATEGORY), *design.names(Key.COLUMN)}
+    # Unless it is listed, a key is no feature, and an id that is a number is read as one.
+    kept_ids = [name for name in evidence.ids if name in used - set(entities)]
+    feature_keys = [name for name in keys if name in evidence.features.keys() - set(entities)]
+    numeric = [name for name in feature_keys if evidence.features[name].dtype != "category"]
+    categorical = [*kept_ids, *(name for name in feature_keys if name not in numeric)]
     has_calendar = bool(design.of(Key.CALENDAR))
     guesses.source = guesses.source.model_copy(
         update={
@@ -124,5 +131,6 @@ def _set_keys(entry: Entry) -> None:
             "related": {table.name: design.options_of(table) for table in tables},
             "drop": tuple(name for name in source.drop if name not in (*used, *keys)),
             "categorical": tuple(dict.fromkeys([*source.categorical, *categorical])),
+            "numeric": tuple(dict.fromkeys([*source.numeric, *numeric])),
         }
     )

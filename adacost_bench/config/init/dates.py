@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,7 @@ _NOT_THE_TIME = (
 )
 _MIN_DATES = 5  # With fewer different dates, a column says when the table was exported.
 _SAME_SPAN = 1.03  # Spans of time that differ by less than this factor count as equal.
-_MAX_TYPOS = 0.02  # So many rows may have their dates in the wrong order by mistake.
+_MAX_TYPOS = 0.02  # So many rows may lack a date, or have two in the wrong order, by mistake.
 
 
 def guess_date(guesses: Guesses, survey: Survey) -> np.ndarray | None:
@@ -42,10 +43,8 @@ def guess_date(guesses: Guesses, survey: Survey) -> np.ndarray | None:
         survey.inference.date(name)  # It refuses gaps.
     else:
         if not (ranked := _likeliest_first(guesses, survey)):
-            if guesses.source.label_delay:
-                problem = Hint(
-                    "{label_delay} needs each row's date, and no column of dates is found."
-                )
+            if guesses.source.label_delay or guesses.source.time_of_day:
+                problem = Hint("{label_delay} and {time_of_day} need a date, and none is found.")
                 raise InputError(problem, Hint("Set {date}, and {date_format} if it is unusual."))
             return None
         name = ranked[0]
@@ -94,30 +93,36 @@ def usual_lag(outcomes: np.ndarray, dates: np.ndarray) -> Duration | None:
 
 def _likeliest_first(guesses: Guesses, survey: Survey) -> list[str]:
     """A table is cut out by its rows' own dates, so those lie closer together than any others."""
-    complete = {
-        name: column.to_numpy()
+    usable = {
+        name: column.dropna().to_numpy()
         for name, column in survey.dates.items()
         if name not in guesses.drops
-        and column.notna().all()
+        and column.isna().mean() <= _MAX_TYPOS
         and not is_planned(name)
         and _PERSONAL.isdisjoint(words_of(name))
     }
-    spans = {name: np.ptp(dates) for name, dates in complete.items()}
+    spans = {name: np.ptp(dates) for name, dates in usable.items()}
     doubts = {
         name: (
             len(pd.unique(dates)) < _MIN_DATES,
             not _UNLIKELY.isdisjoint(words_of(name)),
             name in survey.values,
         )
-        for name, dates in complete.items()
+        for name, dates in usable.items()
     }
 
     def rank(name: str) -> tuple[object, ...]:
         shortest = min(spans[other] for other in spans if doubts[other] == doubts[name])
-        is_sorted = (np.diff(complete[name]) >= np.timedelta64(0)).all()
+        is_sorted = (np.diff(usable[name]) >= np.timedelta64(0)).all()
         return doubts[name], max(spans[name], shortest * _SAME_SPAN), not is_sorted
 
-    return sorted(complete, key=rank)
+    ranked = sorted(usable, key=rank)
+    for name in takewhile(lambda name: survey.dates[name].hasnans, ranked):
+        try:
+            survey.inference.date(name)
+        except InputError as error:  # It names the first gap.
+            guesses.set_aside(name, error, " Then name it under `date`.")
+    return [name for name in ranked if not survey.dates[name].hasnans]
 
 
 def _with_time_of_day(guesses: Guesses, survey: Survey, date: str) -> np.ndarray:

@@ -14,7 +14,7 @@ from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.feature_options import MAX_ENTITIES, HistoryOptions, RelatedOptions
 from adacost_bench.datasets.user_file import FileSource
 from adacost_bench.features import History, Recipe
-from adacost_bench.features.derive import Derive
+from adacost_bench.features.derive import Derive, as_ids
 from adacost_bench.features.recipe import HOUR, WEEKDAY
 from adacost_bench.features.training import features_of, recipe_for
 from adacost_bench.formulas.formula import Derivation
@@ -114,16 +114,17 @@ class TrialFeatures:
 
     def _own(self, design: Design) -> Iterable[str]:
         evidence = self._evidence
-        columns = evidence.features | evidence.doubtful | evidence.ids
         for name, formula in design.formulas().items():
             if name not in self._derived:
                 derive = Derive.of({name: Derivation(formula)})
                 self._derived |= derive.values(self._log.inputs, len(self._log))
+        known = evidence.features | evidence.doubtful | self._derived
         chosen = [*design.names(Key.COLUMN), *design.names(Key.CATEGORY), *design.formulas()]
         for name in dict.fromkeys([*evidence.features, *chosen]):
             if name not in design.names(Key.ENTITY):
                 if name not in self._known:
-                    values = pd.Series(columns[name] if name in columns else self._derived[name])
+                    is_id = name in evidence.ids
+                    values = pd.Series(as_ids(evidence.ids[name]) if is_id else known[name])
                     self._known[name] = values.iloc[self._rows].reset_index(drop=True)
                 yield name
 

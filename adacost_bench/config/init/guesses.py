@@ -26,6 +26,11 @@ class Guesses:
     reasons: dict[str, str] = field(default_factory=dict)  # For each key that is a guess.
     drops: dict[str, str] = field(default_factory=dict)  # For each column that is left out.
 
+    @property
+    def can_have_history(self) -> bool:
+        """It needs a backtest in time, and the trials that judge it need two classes."""
+        return self.rolling is not None and not self.regression
+
     def set(self, key: str, value: Any, why: str) -> None:
         self.source = self.source.model_copy(update={key: value})
         self.reasons[key] = why

@@ -198,7 +198,12 @@ def _drop_ids(
             reasons[name] = f"an id, since {why}."
         # Text of which nearly every row has its own value is an id too, whatever its name.
         is_id = ids.holds_ids(name, column) or (name in reasons and column.dtype == "category")
-        if is_id and guesses.rolling and dates is not None and ids.comes_back(column, dates):
+        if (
+            is_id
+            and guesses.can_have_history
+            and dates is not None
+            and ids.comes_back(column, dates)
+        ):
             repeating[name] = column
             reasons[name] = "an id, which is a feature only by way of `history`."
     # A customer or the like goes first, and then the ids that the most rows share.
@@ -208,7 +213,7 @@ def _drop_ids(
         has_many_rows = entity_ids.count() >= _MIN_ROWS_AN_ID * entity_ids.nunique()
         for name, column in free.items() if entity in entities else ():
             is_number = column.dtype != "category" and name not in entities
-            if name == entity or (is_number and not (has_many_rows and guesses.rolling)):
+            if name == entity or (is_number and not (has_many_rows and guesses.can_have_history)):
                 continue
             # A card has one customer, who is still an entity of their own.
             if ids.stands_for(column, entity_ids) and (

@@ -53,25 +53,9 @@ def guess_related(path: Path, main: Guesses, ours: Survey, log: Dataset) -> Rela
     keys = theirs.values[their_key]
     their_dates = {name: column.to_numpy() for name, column in theirs.dates.items()}
     rows = _matching_rows(ours.ids([our_key])[our_key], theirs.ids([their_key])[their_key])
-    dates, known_at, unknown = log.dates, None, list(their_dates)
-    if dates is not None and keys.nunique() >= _MIN_DISTINCT_KEYS * keys.count():
-        unknown = [
-            name
-            for name, other in their_dates.items()
-            if comes_later(other[rows[rows >= 0]], dates[rows >= 0])
-        ]
-    # With a date from before every row, such as a birth, it describes the keys and not events.
-    if dates is not None and len(unknown) == len(their_dates):
-        known_at = _latest(their_dates)
-    if known_at:
-        guesses.reasons["known_at"] = (
-            "its latest date. Drop any column that is filled in later than that."
-        )
-        unknown = [
-            name
-            for name, other in their_dates.items()
-            if comes_later(other, their_dates[known_at]) and not is_planned(name)
-        ]
+    is_lookup = keys.nunique() >= _MIN_DISTINCT_KEYS * keys.count()
+    known_at, unknown = _known_at(their_dates, log.dates, rows, is_lookup)
+    guesses.reasons["known_at"] = "its latest date. Drop any column that is filled in later."
     for name in unknown:
         guesses.drop(name, "it may lie in a row's future, where it would give the target away.")
     for name, column in theirs.values.items():
@@ -172,6 +156,27 @@ def _matching_rows(our_keys: pd.Series, their_keys: pd.Series) -> np.ndarray:
     first = their_keys.dropna().drop_duplicates()
     found = pd.Index(first.astype(str)).get_indexer(our_keys.astype(str))
     return np.append(first.index, -1)[found]
+
+
+def _known_at(
+    dates: dict[str, np.ndarray], own_dates: np.ndarray | None, rows: np.ndarray, is_lookup: bool
+) -> tuple[str | None, list[str]]:
+    """The date from which a row is known, if the rows are events, and the dates to leave out."""
+    if own_dates is None:
+        return None, list(dates)
+    later = list(dates)
+    if is_lookup:
+        matched = rows >= 0
+        later = [
+            name for name in dates if comes_later(dates[name][rows[matched]], own_dates[matched])
+        ]
+        # With one row for each key, it still holds events if all its dates may be yet to come.
+        if len(later) < len(dates) or all(map(is_planned, dates)):
+            return None, later
+    if not (known_at := _latest(dates)):
+        return None, later
+    outcomes = (name for name in dates if not is_planned(name))
+    return known_at, [name for name in outcomes if comes_later(dates[name], dates[known_at])]
 
 
 def _latest(dates: dict[str, np.ndarray]) -> str | None:

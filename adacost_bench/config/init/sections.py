@@ -28,6 +28,7 @@ _REGRESSORS = {
     " stopping: cv}": "A curve for each.",
 }
 _MANY_ROWS = 200_000  # From here on, boosting rules takes too long for a first run.
+_MANY_WITH_HISTORY = 40_000  # It adds some twenty features for each id.
 _FOLDS = 5
 _MAX_CLASSES = 50
 _OWN_SECTIONS = {"file", "drop", "derive", "history", "calendar", "related"}
@@ -57,12 +58,20 @@ def config_text(entries: Sequence[Entry], title: str, folder: Path) -> str:
         lines += _indented([*_source_lines(entry, folder), *more], 4)
     if not several:
         lines += ["", *_cost_lines(guesses, entries[0].log), *_other_costs(guesses)]
-    lines += ["", *_split_lines(entries), "", "algorithms:"]
-    is_large = any(entry.sample or len(entry.log) > _MANY_ROWS for entry in entries)
-    for name, about in (_REGRESSORS if guesses.regression else _CLASSIFIERS).items():
-        is_slow = name == "adacost" and is_large
-        lines.append(f"  {'# ' * is_slow}- {name}  # {about}{' Slow on so many rows.' * is_slow}")
+    lines += ["", *_split_lines(entries), "", "algorithms:", *_indented(_algorithm_lines(entries))]
     return "\n".join(lines) + "\n"
+
+
+def _algorithm_lines(entries: Sequence[Entry]) -> Iterator[str]:
+    is_large = any(entry.sample or len(entry.log) > _MANY_ROWS for entry in entries)
+    is_wide = any(entry.design.history and len(entry.log) > _MANY_WITH_HISTORY for entry in entries)
+    for name, about in (_REGRESSORS if entries[0].guesses.regression else _CLASSIFIERS).items():
+        if name == "adacost" and is_large:
+            yield f"# - {name}  # {about} Slow on so many rows."
+        elif name == "adacost" and is_wide:
+            yield f"- {{name: {name}, rounds: 10}}  # {about} The usual 50 are slow here."
+        else:
+            yield f"- {name}  # {about}"
 
 
 def _about_trials(entry: Entry) -> list[str]:

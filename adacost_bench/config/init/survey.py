@@ -66,7 +66,7 @@ def _read(
                 columns[name] = inference.text(name, labels=labels)
             elif kind is Kind.ROW_DATE:
                 columns[name] = inference.date(name, optional=True)
-            elif kind is not Kind.ID and name not in inference.time_like:
+            elif kind not in (Kind.ID, Kind.TIME) and name not in inference.time_like:
                 columns[name] = inference.column(name, kind)
         except InputError as error:
             if kind is not Kind.GUESS:

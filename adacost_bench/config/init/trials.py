@@ -96,7 +96,7 @@ class Trials:
             progress(done, len(others) + len(kept))
             if candidate in design.candidates:
                 gains[candidate] = self._gain(design, design.minus(candidate))
-                is_last = candidate.likely and design.names(Key.ENTITY) == (candidate.name,)
+                is_last = candidate.trusted and design.names(Key.ENTITY) == (candidate.name,)
                 if not gains[candidate].passes(_FOR_THE_LAST_ENTITY if is_last else TO_STAY):
                     design = design.minus(candidate)
         progress(len(others) + len(kept), len(others) + len(kept))
