@@ -35,7 +35,8 @@ def frame():
 def init(save, tmp_path):
     def init(table, target="y", **options):
         path = save(table if isinstance(table, str) else table.to_csv(index=False))
-        return config.load(write_config(path, target, tmp_path / "configs" / "c.yaml", **options))
+        out = tmp_path / "configs" / "c.yaml"
+        return config.load(write_config(path, target, out, trials=False, **options))
 
     return init
 
@@ -122,7 +123,7 @@ def log():
 
 
 def test_ids_that_repeat_over_time_get_history_and_a_backtest(init, log, tmp_path):
-    experiment = init(log, trials=False)
+    experiment = init(log)
     (source,) = experiment.datasets
     assert source.entities == ("cardNumber", "merchant")
     assert (source.amount, source.label_delay, source.drop) == ("amount", "7d", ("order_id",))
@@ -281,13 +282,13 @@ def test_an_id_with_one_decimal_point_is_still_an_id(init, log):
     ids = np.random.default_rng(1).integers(10**11, 10**13, 100).astype(str)[log.cardNumber]
     ids[7] = "93779.52927"
     table = log[["time", "amount", "y"]].assign(PatientId=ids)
-    assert init(table, trials=False).datasets[0].entities == ("PatientId",)
+    assert init(table).datasets[0].entities == ("PatientId",)
 
 
 def test_columns_that_stand_for_an_id_are_dropped(init, log):
     card = log.cardNumber
     table = log.assign(street=card.map("{} Elm St".format), lat=np.sqrt(card), sex=card % 2)
-    (source,) = init(table.assign(customer=card // 2), trials=False).datasets
+    (source,) = init(table.assign(customer=card // 2)).datasets
     assert set(source.drop) == {"order_id", "street", "lat"}
     assert set(source.entities) == {"cardNumber", "customer", "merchant"}
 
@@ -295,7 +296,7 @@ def test_columns_that_stand_for_an_id_are_dropped(init, log):
 @pytest.mark.parametrize("lag", [20, 3])
 def test_an_outcomes_date_is_dropped_and_gives_the_label_delay(init, log, tmp_path, lag):
     log["chargeback_time"] = (log.time + pd.Timedelta(days=lag)).where(log.y == 1)
-    (source,) = init(log, trials=False).datasets
+    (source,) = init(log).datasets
     assert (source.label_delay, source.derive) == (f"{lag}d", {})
     assert "blank for all the negatives" in (tmp_path / "configs" / "c.yaml").read_text()
 
@@ -311,7 +312,7 @@ def test_a_later_date_is_no_candidate_and_an_earlier_one_is(init, log):
 @pytest.mark.parametrize("filled", ["y == 1", "y == 0", "y == 1 and card_type < 15"])
 def test_a_column_that_is_blank_for_a_class_is_never_the_amount(init, log, filled):
     log["claim_amt"] = log.pop("amount").where(log.eval(filled))
-    (source,) = init(log, trials=False).datasets
+    (source,) = init(log).datasets
     assert source.amount is None
     assert "claim_amt" in source.drop
 
@@ -352,7 +353,7 @@ def test_days_from_1960_are_not_called_excels(init, frame, caplog):
 
 
 def test_a_split_in_time_has_no_warning_of_identical_rows(init, frame, caplog):
-    experiment = init(pd.concat([frame, frame[::3]])[["when", "risk", "y"]], trials=False)
+    experiment = init(pd.concat([frame, frame[::3]])[["when", "risk", "y"]])
     experiment.load(experiment.datasets[0])
     assert "identical" not in caplog.text
     replace(experiment, split=CrossValidation()).load(experiment.datasets[0])
@@ -367,7 +368,7 @@ def uncommented(path, first, last):
 
 
 def test_the_credit_model_is_offered(init, frame, tmp_path):
-    init(frame.rename(columns={"amount": "loan amount"}), trials=False)
+    init(frame.rename(columns={"amount": "loan amount"}))
     uncommented(path := tmp_path / "configs" / "c.yaml", "# cost: {model: credit", "\n")
     assert config.load(path).cost.line == "`loan amount`"
 
