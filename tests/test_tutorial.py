@@ -18,12 +18,13 @@ def text_in(language):
 
 
 def edit_the_configs():
-    """As the page asks. To save time, only the last of the four weeks is tested."""
+    """As the page asks. To save time, it trains on four weeks and tests on one."""
     written = Path("cards.yaml").read_text()
     quoted = re.findall(r"^\| `(.*?)` \|", PAGE, re.MULTILINE)
     assert len(quoted) == 6
     assert [line for line in quoted if line not in written] == []
-    Path("cards.yaml").write_text(shorter := written.replace("folds: 4", "folds: 1"))
+    shorter = written.replace("train: all, test: 7d, folds: 4", "train: 28d, test: 7d, folds: 1")
+    Path("cards.yaml").write_text(shorter)
     actions = yaml.safe_load(shorter) | yaml.safe_load(text_in("yaml"))
     Path("actions.yaml").write_text(yaml.safe_dump(actions))
 
