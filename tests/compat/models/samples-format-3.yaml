@@ -21,14 +21,12 @@ fixed-rules:
   top: {overrides: [{name: small, when: amount < 15, action: pass}]}
 classes-additive:
   algorithm: {name: additive, pairs: 0, cv: 2}
-  target: shop
   cost: {model: random-matrix, draws: 1}
-classes-votes: {algorithm: adacost-mr, target: shop, cost: {model: random-matrix, draws: 1}}
+classes-votes: {algorithm: adacost-mr, cost: {model: random-matrix, draws: 1}}
 own-class-many:
   algorithm: {class: sklearn.naive_bayes.GaussianNB, decide: min-risk}
-  target: shop
   cost: {model: random-matrix, draws: 1}
-  top: {segments: [fraud]}
+  top: {segments: [shop]}
 log-related:
   algorithm: {name: cwb, n_estimators: 30}
   keys:
