@@ -4,8 +4,8 @@
 
 The parts are run, train, init, evaluate, resume and dask, which take the log at each size, and
 predict, which has logs of its own. With --folder, the logs are kept there for the next time.
-Time is CPU time. Memory is the peak of the proportional set size, summed over all of a command's
-processes, which needs Linux.
+Time is CPU time. Memory is the peak of the resident set, summed over all of a command's processes,
+so shared libraries count once for each.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ def write_log(folder: Path, rows_a_day: int, days: range = range(DAYS)) -> None:
     usual_amounts = np.random.default_rng(0).lognormal(3.5, 0.6, cards)
     for day in days:
         random = np.random.default_rng([1, day])
-        card, terminal = (random.integers(count, size=rows_a_day) for count in (cards, terminals))
+        card, terminal = (random.integers(ids, size=rows_a_day) for ids in (cards, terminals))
         month = np.random.default_rng([2, day // 30])
         is_stolen = (month.random(cards) < 0.003)[card] & (random.random(rows_a_day) < 0.5)
         is_padded = (month.random(terminals) < 0.005)[terminal] & (random.random(rows_a_day) < 0.6)
@@ -78,20 +79,21 @@ def measure(*arguments: str | Path, until: Callable[[], bool] = lambda: False) -
     """The command is killed once `until` holds."""
     process = psutil.Popen([*BENCH, *arguments], stdout=subprocess.DEVNULL)
     peak, seconds = 0, {}
-    while process.poll() is None:
+    for tick in takewhile(lambda _: process.poll() is None, count()):
         with suppress(psutil.NoSuchProcess):
-            family = [process, *process.children(recursive=True)]
+            if tick % 10 == 0:  # Finding them takes far longer than measuring them.
+                family = [process, *process.children(recursive=True)]
             seconds |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
-            peak = max(peak, sum(member.memory_full_info().pss for member in family))
+            peak = max(peak, sum(member.memory_info().rss for member in family))
         if until():
             process.kill()
-        time.sleep(0.2)
+        time.sleep(0.3)
     if process.returncode and not until():
         sys.exit(f"Failed: {' '.join(map(str, arguments))}")
     return Measure(sum(seconds.values()), peak / 1e9)
 
 
-def config(folder: Path, algorithm: str = "auto", train: str = "all", folds: int = 4) -> Path:
+def config(folder: Path, algorithm: str = "auto", train: str = "all", folds: int = 2) -> Path:
     (folder / "log.yaml").write_text(CONFIG.format(algorithm=algorithm, train=train, folds=folds))
     shutil.rmtree(folder / "out", ignore_errors=True)
     return folder / "log.yaml"
@@ -99,7 +101,7 @@ def config(folder: Path, algorithm: str = "auto", train: str = "all", folds: int
 
 def run(folder: Path, rows: int) -> Iterator[Row]:
     took = measure("run", config(folder), "--out", folder / "out", "--jobs", "2")
-    yield took.row("`run`: `auto`, four test weeks, trained on all before", rows)
+    yield took.row("`run`: `auto`, two test weeks, trained on all before", rows)
 
 
 def train(folder: Path, rows: int) -> Iterator[Row]:
@@ -152,7 +154,7 @@ def predict(folder: Path) -> Iterator[Row]:
     measure("train", config(folder, QUICK, "7d"), "--out", model := folder / "quick.json")
     for name, days in ("log", 40), ("old", 400):
         arguments = model, folder / "today", "--history", folder / name, "--out", folder / "out.csv"
-        took = min(measure("predict", *arguments) for _ in range(3))
+        took = measure("predict", *arguments)
         work = f"A day's `predict`, with {days} days of history"
         yield [work, f"{20_000 * days:,}", f"{took.seconds:.1f} s", "", f"{took.gigabytes:.2f} GB"]
 
