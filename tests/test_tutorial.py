@@ -18,7 +18,7 @@ def text_in(language):
 
 
 def edit_the_configs():
-    """As the page asks. To save time, it trains on four weeks and tests on one."""
+    """As the page asks. To save time, only the last of the four weeks is tested."""
     written = Path("cards.yaml").read_text()
     quoted = re.findall(r"^\| `(.*?)` \|", PAGE, re.MULTILINE)
     assert len(quoted) == 6
