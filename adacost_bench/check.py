@@ -60,8 +60,11 @@ def compare(run: Run, summary_file: Path, tolerance: float = TOLERANCE) -> Compa
         raise InputError(f"The tolerance cannot be {tolerance}.", "Give 0 or more points of %loss.")
     rows = summarise(run)[[*CELL, "pct_loss"]].astype(object)
     ours = [Figure(*row) for row in rows.where(rows.notna(), None).itertuples(index=False)]
-    exactly, loosely = {_key(it): it for it in ours}, {_loose_key(it): it for it in ours}
-    wanted = read_summary(summary_file, any(it.setting is not None for it in ours))
+    exactly, loosely = (
+        {_key(cell): cell for cell in ours},
+        {_loose_key(cell): cell for cell in ours},
+    )
+    wanted = read_summary(summary_file, any(cell.setting is not None for cell in ours))
     faults, gaps = [], [0.0]
     for expected in wanted:
         found = exactly.get(_key(expected)) or loosely.get(_loose_key(expected))

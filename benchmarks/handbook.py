@@ -52,8 +52,8 @@ def quality(rows: pd.DataFrame, options: argparse.Namespace) -> Iterator[Row]:
     assert ours.index.sort_values().equals(theirs.index.sort_values())
     assert np.isclose(percent_loss, money_lost(rows.join(ours, how="inner")))
     figures = [
-        (*book_figures(rows, it["score"], starts), money_lost(rows.join(it, how="inner")))
-        for it in (ours, theirs)
+        (*book_figures(rows, answers["score"], starts), money_lost(rows.join(answers, how="inner")))
+        for answers in (ours, theirs)
     ]
     targets = {
         "ROC AUC (the book's best: 0.874)": "",
@@ -78,7 +78,7 @@ def run_product(options: argparse.Namespace) -> tuple[pd.DataFrame, float, float
         "algorithms": [options.algorithm],
     }
     with tempfile.TemporaryDirectory() as folder:
-        path, out, answers = (Path(folder, it) for it in ("log.yaml", "run", "answers.parquet"))
+        path, out, answers = (Path(folder, name) for name in ("log.yaml", "run", "answers.parquet"))
         path.write_text(yaml.safe_dump(config))
         run = measure(*BENCH, "run", path, "--out", out, "--jobs", options.jobs)
         subprocess.run([*BENCH, "predictions", out, "--out", answers], check=True)
@@ -130,7 +130,8 @@ def book_figures(rows: pd.DataFrame, scores: pd.Series, starts: pd.DatetimeIndex
         # The book leaves out a card once one of its frauds is known: it would be blocked.
         week = week[~(week[CARD].map(known_from) <= week["day"])]
         ranking = (
-            it(week[FRAUD], week["score"]) for it in (roc_auc_score, average_precision_score)
+            metric(week[FRAUD], week["score"])
+            for metric in (roc_auc_score, average_precision_score)
         )
         figures.append([*ranking, card_precision(week)])
     return np.mean(figures, axis=0)
@@ -150,7 +151,7 @@ def card_precision(week: pd.DataFrame) -> float:
 
 def features(rows: pd.DataFrame, _: argparse.Namespace) -> Iterator[Row]:
     whole, tenth = log_of(rows), log_of(rows[rows[CARD] % 10 == 0])
-    ours, on_a_tenth = (least_seconds(lambda it=it: features_of(it)) for it in (whole, tenth))
+    ours, on_a_tenth = (least_seconds(lambda log=log: features_of(log)) for log in (whole, tenth))
     measured, began = features_of(whole), time.process_time()
     peer = duckdb_features(rows)
     theirs = time.process_time() - began

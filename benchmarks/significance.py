@@ -88,7 +88,7 @@ def in_cross_validation(simulations: int) -> Table:
             [_fold_differences(rng, repeats, lead) for _ in range(simulations)] for lead in (0, 0.6)
         ]
         tests = [partial(corrected_t_test, test_to_train=1 / 9), PLAIN]
-        rows.append([str(repeats), *(found(test, it) for test in tests for it in samples)])
+        rows.append([str(repeats), *(found(test, sample) for test in tests for sample in samples)])
     note = (
         "Two nearest-mean classifiers each see their own five normal features of 200 rows. The"
         " classes are 0.4 apart in each. For power, they are 1 apart in one feature of the first."

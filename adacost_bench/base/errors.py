@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from string import Formatter
 from typing import Any, Self
 
-_MOST_NAMES_SHOWN = 25
+_MAX_NAMES_SHOWN = 25
 
 
 class InputError(ValueError):
@@ -91,5 +91,5 @@ def suggest(name: str, known: Iterable[str]) -> str:
     by_folded = {candidate.casefold(): candidate for candidate in names}
     if close := get_close_matches(name.casefold(), by_folded, n=1):
         return f"Did you mean '{by_folded[close[0]]}'?"
-    more = ", ..." if len(names) > _MOST_NAMES_SHOWN else "."
-    return f"Choose from: {', '.join(names[:_MOST_NAMES_SHOWN])}{more}"
+    more = ", ..." if len(names) > _MAX_NAMES_SHOWN else "."
+    return f"Choose from: {', '.join(names[:_MAX_NAMES_SHOWN])}{more}"

@@ -1,4 +1,4 @@
-"""A model's answers for some rows, measured against their labels."""
+"""Metrics besides money: what each is given, and how its splits add up."""
 
 from adacost_bench.metrics.standard import METRICS
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from adacost_bench.metrics.result import result_of
+from adacost_bench.losses.result import result_of
 from adacost_bench.model.fitting import ModelSpec, fit_models
 from adacost_bench.runner.split_rows import SplitRows
 from adacost_bench.store.results import Result

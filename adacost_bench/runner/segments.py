@@ -7,7 +7,7 @@ import pandas as pd
 
 from adacost_bench.base.errors import InputError, suggest
 from adacost_bench.datasets.dataset import Dataset
-from adacost_bench.metrics.segments import check_groups
+from adacost_bench.losses.segments import check_groups
 from adacost_bench.tables.schema import TextColumn
 
 

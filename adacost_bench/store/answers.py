@@ -29,7 +29,7 @@ class Answers:
     daily_loss: Floats | None = None
     daily_loss_flag_none: Floats | None = None
     daily_flags: Floats | None = None
-    # For dated rows, what all days together save under each of `metrics.daily.CAPACITIES`, up
+    # For dated rows, what all days together save under each of `losses.daily.CAPACITIES`, up
     # to the first that no day would use up.
     saved_by_capacity: Floats | None = None
     # The rest is stored where the config names the actions.

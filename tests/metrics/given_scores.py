@@ -7,7 +7,7 @@ import pandas as pd
 
 from adacost_bench.costs import FraudCost
 from adacost_bench.datasets.rows import Rows
-from adacost_bench.metrics.result import result_of
+from adacost_bench.losses.result import result_of
 from adacost_bench.model.model import Model
 from adacost_bench.policies import ExpectedCost, Vote
 from adacost_bench.scorers.base import Scorer

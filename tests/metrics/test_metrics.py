@@ -11,9 +11,9 @@ from sklearn import metrics as theirs
 
 from adacost_bench.costs import MatrixCost, SquaredError
 from adacost_bench.datasets.rows import Rows
+from adacost_bench.losses.daily import CAPACITIES
 from adacost_bench.metrics import METRICS
 from adacost_bench.metrics.curves import calibration, thresholds
-from adacost_bench.metrics.daily import CAPACITIES
 from adacost_bench.report.summary import summarise, summarise_splits
 
 

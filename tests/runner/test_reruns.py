@@ -216,7 +216,7 @@ def key_after(tmp_path, monkeypatch):
         ("adacost", "policies.by_score", True),
         ("adacost", "scorers.votes", True),
         ("adacost", "model.model", True),
-        ("adacost", "metrics.result", True),
+        ("adacost", "losses.result", True),
         ("adacost", "report.summary", False),
         ("adacost", "config.reader", False),
         ("adacost", "runner.run", False),

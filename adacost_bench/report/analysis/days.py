@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from adacost_bench.base.arrays import Floats
-from adacost_bench.metrics.daily import CAPACITIES
+from adacost_bench.losses.daily import CAPACITIES
 from adacost_bench.report.analysis.actions import budgets_of, has_flags
 from adacost_bench.report.analysis.cases import Case
 from adacost_bench.splits import scheme_of

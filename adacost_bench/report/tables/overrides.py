@@ -3,7 +3,7 @@
 import pandas as pd
 
 from adacost_bench.formatting.text import amount
-from adacost_bench.metrics.overrides import FIGURES, total_name
+from adacost_bench.losses.overrides import FIGURES, total_name
 from adacost_bench.policies.rules import Rule, RuleOptions
 from adacost_bench.report import wording
 from adacost_bench.report.analysis.cases import Case

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from adacost_bench.formatting.text import ABSENT, amount, counted, fixed
-from adacost_bench.metrics.segments import ACTION_RATE, LOSS, segment_table
+from adacost_bench.losses.segments import ACTION_RATE, LOSS, segment_table
 from adacost_bench.report import wording
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.summary import CELL

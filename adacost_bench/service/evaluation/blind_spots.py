@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.stats import hypergeom
 
 from adacost_bench.base.task import Task
-from adacost_bench.metrics.outcomes import is_budgeted
+from adacost_bench.losses.outcomes import is_budgeted
 from adacost_bench.model.model import Model
 
 _MIN_RELATIVE_SHARE = 0.9  # An action's share of labelled rows, over that of the other actions.

@@ -10,7 +10,7 @@ import pandas as pd
 from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.task import Task
-from adacost_bench.metrics.decisions import Decisions
+from adacost_bench.losses.decisions import Decisions
 from adacost_bench.model.batches import BatchReader
 from adacost_bench.model.deciding import DecisionStream
 from adacost_bench.model.inputs import OtherTables

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.errors import InputError, suggest
-from adacost_bench.metrics.outcomes import added_up, is_budgeted
-from adacost_bench.metrics.segments import group_sums, segment_table
+from adacost_bench.losses.outcomes import added_up, is_budgeted
+from adacost_bench.losses.segments import group_sums, segment_table
 from adacost_bench.model.model import Model
 from adacost_bench.model.records import Outcomes
 from adacost_bench.service.evaluation.blind_spots import (

@@ -7,7 +7,7 @@ import pandas as pd
 
 from adacost_bench.base.task import Task
 from adacost_bench.formatting.text import ABSENT, amount, counted, fixed
-from adacost_bench.metrics.outcomes import is_budgeted
+from adacost_bench.losses.outcomes import is_budgeted
 from adacost_bench.model.model import Model
 from adacost_bench.model.records import Evidence, Outcomes
 from adacost_bench.policies import Policy

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from adacost_bench.base.task import Task
-from adacost_bench.metrics import segments
-from adacost_bench.metrics.decisions import Decisions
-from adacost_bench.metrics.outcomes import outcomes_by_row
-from adacost_bench.metrics.result import result_of_decisions
+from adacost_bench.losses import segments
+from adacost_bench.losses.decisions import Decisions
+from adacost_bench.losses.outcomes import outcomes_by_row
+from adacost_bench.losses.result import result_of_decisions
 from adacost_bench.model.model import Model
 from adacost_bench.policies import ScoredRows
 from adacost_bench.service.evaluation.later_table import DecidedBatch

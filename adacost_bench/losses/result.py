@@ -9,10 +9,10 @@ import numpy as np
 from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.costs import CostModel, Costs
 from adacost_bench.datasets.rows import Rows
-from adacost_bench.metrics import segments
-from adacost_bench.metrics.daily import by_day
-from adacost_bench.metrics.decisions import Decisions, ratio_variance
-from adacost_bench.metrics.overrides import override_totals
+from adacost_bench.losses import segments
+from adacost_bench.losses.daily import by_day
+from adacost_bench.losses.decisions import Decisions, ratio_variance
+from adacost_bench.losses.overrides import override_totals
 from adacost_bench.metrics.standard import METRICS, SAVINGS_BAHNSEN
 from adacost_bench.model.model import Model
 from adacost_bench.policies import Budget

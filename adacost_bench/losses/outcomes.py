@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from adacost_bench.metrics.decisions import Decisions, ratio_variance
+from adacost_bench.losses.decisions import Decisions, ratio_variance
 from adacost_bench.model.model import Model
 from adacost_bench.model.records import Outcomes
 

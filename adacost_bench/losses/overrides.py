@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from adacost_bench.metrics.decisions import Decisions
+from adacost_bench.losses.decisions import Decisions
 from adacost_bench.policies import Budget, Policy
 from adacost_bench.policies.rules import Overrides, first_matches
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from adacost_bench.base.arrays import Floats, Indices
-from adacost_bench.metrics.decisions import Decisions
+from adacost_bench.losses.decisions import Decisions
 
 # Flags a day: every whole number with at most two significant digits. Stored curves follow it.
 CAPACITIES = np.concatenate([np.arange(10), *(np.arange(10, 100) * 10**n for n in range(8))])

@@ -14,7 +14,7 @@ from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.base.errors import InputError
 from adacost_bench.base.task import Task
 from adacost_bench.costs import CostModel
-from adacost_bench.metrics.decisions import Decisions
+from adacost_bench.losses.decisions import Decisions
 
 Measures = dict[str, tuple[np.ndarray, np.ndarray | float]]  # Each row's part and whole, by name.
 

@@ -1,0 +1,1 @@
+"""A model's actions on some rows, measured against their labels."""
