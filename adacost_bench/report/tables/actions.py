@@ -85,7 +85,7 @@ def _by_action(findings: Findings, case: Case) -> Table | None:
         f"Rows and money by action: {wording.case_name(case)}",
         header,
         groups,
-        [_constant_losses(case.dataset, tally), *_notes(findings)],
+        [_constant_losses(case.dataset, next(iter(tallies.values()))), *_notes(findings)],
         left=(0, 1),
         label=f"{findings.run.name}-{case.dataset.name}-actions",
     )
