@@ -33,7 +33,7 @@ FIRST_DAY, DAYS = np.datetime64("2024-01-01"), 366
 CONFIG = """
 datasets:
   - {{file: log, target: is_fraud, amount: amount, date: time, label_delay: 7d,
-     history: [card, terminal], max_training_rows: 300000}}
+     history: [card, terminal], max_training_rows: 150000}}
 cost: {{model: fraud, overhead: 10}}
 split: {{kind: rolling, train: {train}, test: 7d, folds: {folds}}}
 algorithms: [{algorithm}]
@@ -100,8 +100,8 @@ def config(folder: Path, algorithm: str = "auto", train: str = "all", folds: int
 
 
 def run(folder: Path, rows: int) -> Iterator[Row]:
-    took = measure("run", config(folder), "--out", folder / "out", "--jobs", "2")
-    yield took.row("`run`: `auto`, two test weeks, trained on all before", rows)
+    took = measure("run", config(folder, train="28d"), "--out", folder / "out", "--jobs", "2")
+    yield took.row("`run`: `auto`, two test weeks, each trained on 28 days", rows)
 
 
 def train(folder: Path, rows: int) -> Iterator[Row]:

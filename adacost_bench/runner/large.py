@@ -33,7 +33,7 @@ from adacost_bench.splits import Split, make_splits
 
 logger = logging.getLogger(__name__)
 
-MAX_TRAINING_ROWS = 300_000  # Unless the config says.
+MAX_TRAINING_ROWS = 150_000  # Unless the config says. `auto` takes about 4 KB for each.
 
 _BYTES_A_STORED_CELL = 5  # Compressed.
 # A job's key cannot cover features that are not yet worked out, so it covers what makes them.

@@ -244,7 +244,7 @@ def test_a_log_is_large_by_its_size_alone(log, experiment, monkeypatch):
 @pytest.mark.parametrize(
     ("keys", "available", "message"),
     [
-        ({}, 1e6, r"3,000 rows would take about 1 MB.*set `max_training_rows: 300000`"),
+        ({}, 1e6, r"3,000 rows would take about 1 MB.*set `max_training_rows: 150000`"),
         (IN_PIECES, 1.2e6, r"A job on log, from 2024-11-02, would take about.*lower"),
     ],
 )

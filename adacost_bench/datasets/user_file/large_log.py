@@ -7,7 +7,7 @@ by the minute, and the splits are made from that tally.
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -178,8 +178,8 @@ class LargeLog:
 
     def _widen_spans(self, groups: list[RowGroup], dates: np.ndarray, lines: np.ndarray) -> None:
         for group in groups:
-            first, end = np.searchsorted(lines, [group.lines.start, group.lines.stop])
-            if len(own := dates[first:end]):
+            rows = slice(*np.searchsorted(lines, [group.lines.start, group.lines.stop]))
+            if len(own := dates[rows]):
                 span = self._spans.get(group, Piece(own[0], own[0], len(group.lines)))
                 start, end = min(span.start, own.min()), max(span.end, own.max() + MOMENT)
                 self._spans[group] = replace(span, start=start, end=end)
@@ -222,10 +222,9 @@ class LargeLog:
                 " for no date, since splits in time go by the first and last dates.",
                 *(self.table.at(0), dates[strays[0]].astype("datetime64[D]")),
             )
-        if (
-            delay is not None
-            and (late := ~self.tally.labelled & (dates + delay < dates.max())).any()
-        ):
+        if delay is None:
+            return
+        if (late := ~self.tally.labelled & (dates + delay < dates.max())).any():
             logger.warning(
                 "%s: the target is missing in %s of the rows, though `label_delay` has passed. They"
                 " are neither trained on nor tested. If a blank means a negative, fill it in.",
@@ -242,7 +241,7 @@ class LargeLog:
         firsts = np.unique((np.cumsum(rows) - rows) // size, return_index=True)[1]
         edges = np.append(minutes[firsts].astype(dates.dtype), dates.max() + MOMENT)
         sizes = np.add.reduceat(rows, firsts).tolist()
-        return [Piece(*ends, rows) for ends, rows in zip(pairwise(edges), sizes, strict=True)]
+        return list(map(Piece, edges[:-1], edges[1:], sizes))
 
 
 def _added_up(tallies: pd.DataFrame) -> pd.DataFrame:

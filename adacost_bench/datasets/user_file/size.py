@@ -34,7 +34,7 @@ def require_room(keys: FileKeys, table: TableFile) -> None:
     """Refuse a table that cannot be held whole, if its size is known before it is read."""
     if (needed := _bytes(keys, table)) <= memory.total():
         return
-    fix = "Give fewer rows or columns, or have it read in pieces: set `max_training_rows: 300000`"
+    fix = "Give fewer rows or columns, or have it read in pieces: set `max_training_rows: 150000`"
     if obstacle := _obstacle(keys):
         fix += f", which needs {obstacle}"
     work = f"Holding this table of about {table.row_count or 0:,} rows"
