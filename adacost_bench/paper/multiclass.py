@@ -25,8 +25,9 @@ min-risk-logistic does the same with logistic regression.
 The costs are {draws} random matrices for each data set, after Domingos (1999). Answering i when \
 the truth is j costs an amount drawn uniformly from 0 to {wrong} P(i) / P(j), where P is a class's \
 share of the whole set. A right answer's cost is drawn uniformly from 0 to {right}, so it is often \
-not the cheapest. The second experiment has the same wrong answers' costs, and right answers are \
-free. Matrix k comes from numpy's `RandomState(k)`.
+not the cheapest. That is hard on the boosters, which take no negative cost and so treat a cheaper \
+wrong answer as free. In the second experiment the wrong answers cost the same, and the right ones \
+nothing. Matrix k comes from numpy's `RandomState(k)`.
 
 The three data sets are small, and their classes are about equally common. Rare classes may give \
 another result.

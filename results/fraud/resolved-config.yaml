@@ -25,10 +25,25 @@ algorithms:
   label: cripper
   learner: ripper
 - name: adaboost
-  label: adaboost
+  label: adaboost-published
   learner: ripper
   rounds: null
   alpha: search
+  negative_alpha: reverse
+  start: costs
+- name: adacost
+  label: adacost-published
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: reverse
+  start: costs
+  beta: null
+- name: adaboost
+  label: adaboost-estimate
+  learner: ripper
+  rounds: null
+  alpha: estimate
   negative_alpha: skip
   start: costs
 - name: adacost
@@ -38,6 +53,14 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: costs
+  beta: null
+- name: adaboost
+  label: adaboost
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: skip
+  start: costs
 - name: adacost
   label: adacost-search
   learner: ripper
@@ -45,10 +68,4 @@ algorithms:
   alpha: search
   negative_alpha: skip
   start: costs
-- name: adaboost
-  label: adaboost-estimate
-  learner: ripper
-  rounds: null
-  alpha: estimate
-  negative_alpha: skip
-  start: costs
+  beta: null
