@@ -1,5 +1,7 @@
 """The worked example of the paper's §2.4, rerun on the same row of breast-cancer."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -48,7 +50,7 @@ def _two_rounds(
 ) -> dict[str, float]:
     start = 1 / np.where(y, COST[True], COST[False]).sum()
     found = {"Weight at the start": start}
-    rules = {"alpha": reading.alpha, "negative_alpha": reading.negative_alpha}
+    rules: dict[str, Any] = {"alpha": reading.alpha, "negative_alpha": reading.negative_alpha}
     models = {
         name: kind(n_estimators=2, **rules, random_state=seed).fit(X, y, cost=COST)
         for name, kind in (("AdaBoost", AdaBoostClassifier), ("AdaCost", AdaCostClassifier))

@@ -71,8 +71,9 @@ def verdict(table2: Findings, real: Findings) -> str:
     as_published, repaired = PUBLISHED.contest(table2).wins, REPAIRED.contest(table2).wins
     rival = Contest.between(real, STRONG_RIVAL, REPAIRED.adacost).wins
     return (
-        f"**As published, AdaCost {beats(as_published)} AdaBoost** (it wins {as_published.won} of"
-        f" {as_published.cases} cases, where the paper reports {published.wins('adaboost')});"
+        f"**As published, AdaCost {beats(as_published)} AdaBoost** on the paper's data sets (it"
+        f" wins {as_published.won} of {as_published.cases} cases, where the paper reports"
+        f" {published.wins('adaboost')});"
         f" **with our repair it {beats(repaired)} AdaBoost** (in {repaired.won} of"
         f" {repaired.cases}); **and ordinary gradient boosting with the least-cost decision"
         f" {beats(rival)} the repaired AdaCost** (on {rival.won} of {rival.cases} data sets with"

@@ -3,7 +3,7 @@
 from adacost_bench.costs.random_matrix import MAX_RIGHT_COST, MAX_WRONG_COST
 from adacost_bench.paper import losses
 from adacost_bench.paper.contests import SIGNIFICANCE, Contest
-from adacost_bench.report.analysis.comparisons import LEGEND, Wins
+from adacost_bench.report.analysis.comparisons import LEGEND
 from adacost_bench.report.findings import Findings
 from adacost_bench.report.table import Table, to_markdown
 
@@ -15,7 +15,8 @@ DESIGNS = "Domingos's matrices", "Right answers are free"
 _INTRODUCTION = """\
 # Many classes
 
-{verdict}
+{verdict} That is by the cases won over both boosters, and the first table says how many are \
+significant.
 
 `make reproduce` writes this page. The paper's §2.5 adds costs to AdaBoost.MH and AdaBoost.MR, and \
 measures neither. We run both with our repair, around RIPPER, for {rounds} rounds. {calibrated} is \
@@ -49,29 +50,22 @@ def write_up(domingos: Findings, free: Findings) -> str:
 
 
 def verdict(domingos: Findings, free: Findings) -> str:
-    """Its verbs follow the counts, which are over both boosters."""
+    """Its verbs follow the cases won and lost, over both boosters."""
 
-    def against(findings: Findings, rivals: dict[str, str]) -> Wins:
-        contests = [Contest.between(findings, *pair).cases for pair in rivals.items()]
-        return Wins.count(
-            outcome
-            for cases in contests
-            for outcome in zip(cases["lead"], cases["significant"], strict=True)
-        )
+    def verb(word: str, findings: Findings, rivals: dict[str, str]) -> str:
+        counts = [Contest.between(findings, *pair).wins for pair in rivals.items()]
+        return word if sum(wins.won - wins.lost for wins in counts) > 0 else f"do not {word}"
 
-    def sentence(findings: Findings) -> str:
-        blind = against(findings, BLIND)
-        calibrated = against(findings, dict.fromkeys(BLIND, CALIBRATED))
+    def clause(findings: Findings) -> str:
+        calibrated = dict.fromkeys(BLIND, CALIBRATED)
         return (
-            f"the costs {'' if blind.won > blind.lost else 'do not '}help ({blind.won} wins and"
-            f" {blind.lost} losses), and the two boosters"
-            f" {'' if calibrated.won > calibrated.lost else 'do not '}beat calibrated probabilities"
-            f" ({calibrated.won} wins and {calibrated.lost} losses)."
+            f"the costs {verb('help', findings, BLIND)} MH and MR, and they"
+            f" {verb('beat', findings, calibrated)} calibrated probabilities"
         )
 
     return (
-        f"Under Domingos's matrices, {sentence(domingos)} Where right answers are free,"
-        f" {sentence(free)}"
+        f"Under Domingos's matrices, {clause(domingos)}. Where right answers are free,"
+        f" {clause(free)}."
     )
 
 

@@ -200,7 +200,7 @@ def beside_bahnsen(findings: Findings, experiment: Experiment) -> Table:
 def _shortfall(run: Run, experiment: Experiment, name: str, label: str) -> str:
     prepared = prepare(experiment, experiment.only([name]).datasets[0])
     (cost_model,) = prepared.cost_models
-    costs = cost_model.costs(prepared.dataset.cost_columns)
+    costs = cost_model.costs(prepared.dataset.cost_columns).as_yes_or_no()
     splits = [answers for _, answers in run.answers((name, cost_model.setting, label))]
     cell = summarise(run).set_index(["dataset", "algorithm"]).loc[name, label]
     low, high = np.quantile(np.concatenate([split.scores for split in splits]), [0.05, 0.95])

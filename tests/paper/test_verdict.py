@@ -79,10 +79,9 @@ def test_the_verdict_on_many_classes_counts_both_boosters_under_each_design():
         return findings_of({"a": losses, "b": losses})
 
     assert multiclass.verdict(design(4), design(30)) == (
-        "Under Domingos's matrices, the costs help (2 wins and 0 losses), and the two boosters do"
-        " not beat calibrated probabilities (2 wins and 2 losses). Where right answers are free,"
-        " the costs do not help (0 wins and 2 losses), and the two boosters do not beat calibrated"
-        " probabilities (0 wins and 4 losses)."
+        "Under Domingos's matrices, the costs help MH and MR, and they do not beat calibrated"
+        " probabilities. Where right answers are free, the costs do not help MH and MR, and they do"
+        " not beat calibrated probabilities."
     )
 
 
