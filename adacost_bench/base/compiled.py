@@ -14,6 +14,8 @@ import numpy as np
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _interpreting = ContextVar("interpreting", default=False)
+# The wrappers by which C and Python call a kernel take long to compile, so only those in use are.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -70,17 +72,22 @@ class Kernel:
 
         if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
             return self.interpreted
-        # Nothing calls a kernel from C, and that wrapper takes time to compile.
-        options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-        compiled = numba.njit(self.function, **options)
+        compiled = numba.njit(self.function, nogil=True, **_OPTIONS)
         with suppress(RuntimeError):  # Nothing is writable: each process compiles for itself.
             compiled._cache = KernelCache(self.function)
         return compiled
 
+    @cached_property
+    def _inner(self) -> Any:
+        """For other kernels to call. It is cached as a part of them, and Python cannot call it."""
+        import numba
+
+        return numba.njit(self.function, no_cpython_wrapper=True, **_OPTIONS)
+
     @property
     def _numba_type_(self) -> Any:
         """How numba sees this kernel when another one calls it."""
-        return self.compiled._numba_type_
+        return self._inner._numba_type_
 
 
 @cache

@@ -10,7 +10,9 @@ from adacost_bench.learners.ripper.rowsets import (
     STEP,
     Rows,
     Sample,
+    plus,
     weigh,
+    weight_in,
     without,
 )
 from adacost_bench.learners.ripper.table import BinnedTable, Rule, passing
@@ -90,17 +92,22 @@ def prune(table: BinnedTable, sample: Sample, rule: Rule, rows: Rows, by_errors:
     Best is the fewest errors (fp + fn, which differs from n - p by a constant), or else the
     highest Laplace accuracy.
     """
-    dropped = np.empty((len(rule), 2))
+    passed = [rows]  # By each prefix.
     for index in range(len(rule)):
-        kept = passing(table, rule[index], rows)
-        dropped[index, POSITIVE], dropped[index, NEGATIVE] = weigh(sample, without(rows, kept))
-        rows = kept
-    p, n = weigh(sample, rows)
-    best, best_worth = 0, -np.inf
-    for length in range(len(rule), -1, -1):
-        worth = p - n if by_errors else (p + 1) / (p + n + 2)
-        if worth >= best_worth:
-            best, best_worth = length, worth
-        if length:
-            p, n = p + dropped[length - 1, POSITIVE], n + dropped[length - 1, NEGATIVE]
+        passed.append(passing(table, rule[index], passed[-1]))
+    all_positives = weight_in(sample.weights, rows, sample.spans[POSITIVE])
+    p, n = weigh(sample, passed[-1])
+    best, best_worth = len(rule), _worth(p, n, by_errors)
+    for length in range(len(rule) - 1, -1, -1):
+        # The shortest prefixes have most rows to weigh, and seldom a chance of being the best.
+        if _worth(all_positives, n, by_errors) < best_worth:
+            break
+        p, n = plus((p, n), weigh(sample, without(passed[length], passed[length + 1])))
+        if _worth(p, n, by_errors) >= best_worth:
+            best, best_worth = length, _worth(p, n, by_errors)
     return rule[:best]
+
+
+@kernel
+def _worth(p: float, n: float, by_errors: np.bool_) -> float:
+    return p - n if by_errors else (p + 1) / (p + n + 2)

@@ -50,9 +50,14 @@ def narrowed(table: BinnedTable, sample: Sample, cells: Ints, rows: Rows, kept: 
 def _add(table: BinnedTable, weights: Ints, rows: Rows, span: Ints, line: Ints) -> None:
     """Count one class's rows into an empty line. Most of a fit is spent here."""
     codes, joint = table.pack_codes, np.empty((2, PACK_CELLS), np.int64)
+    packed, ends, first_cell = table.packed, table.first_packed, table.first_cell
     for pack in range(0, len(codes), 2):  # Two packs share each walk over the bits.
-        one = _counters(table, pack, line, joint[0])
-        two = _counters(table, pack + 1, line, joint[1])
+        in_one, in_two = (
+            packed[ends[pack] : ends[pack + 1]],
+            packed[ends[pack + 1] : ends[pack + 2]],
+        )
+        one = _counters(in_one, first_cell, line, joint[0])
+        two = _counters(in_two, first_cell, line, joint[1])
         codes_one, codes_two = codes[pack], codes[pack + 1]
         for index in range(np.uint64(span[0]), np.uint64(span[1])):
             word, first = rows[index], index * np.uint64(WORD)
@@ -62,36 +67,34 @@ def _add(table: BinnedTable, weights: Ints, rows: Rows, span: Ints, line: Ints) 
                 one[codes_one[row]] += weight
                 two[codes_two[row]] += weight
                 word &= word - ONE
-        _unpack(table, pack, line, joint[0])
-        _unpack(table, pack + 1, line, joint[1])
+        _unpack(in_one, table.radix, first_cell, line, joint[0])
+        _unpack(in_two, table.radix, first_cell, line, joint[1])
 
 
 @kernel
-def _counters(table: BinnedTable, pack: int, cells: Ints, joint: Ints) -> Ints:
+def _counters(attributes: Ints, first_cell: Ints, cells: Ints, joint: Ints) -> Ints:
     """Where a pack is counted: a lone attribute in its own cells, and several in `joint`."""
-    first = table.first_packed[pack]
-    if table.first_packed[pack + 1] == first + 1:
-        return cells[table.first_cell[table.packed[first]] :]
+    if len(attributes) == 1:
+        return cells[first_cell[attributes[0]] :]
     joint[:] = 0
     return joint
 
 
 @kernel
-def _unpack(table: BinnedTable, pack: int, cells: Ints, joint: Ints) -> None:
+def _unpack(attributes: Ints, radix: Ints, first_cell: Ints, cells: Ints, joint: Ints) -> None:
     """Sum out one digit after another, folding what is left onto the start of `joint`."""
-    attributes = table.packed[table.first_packed[pack] : table.first_packed[pack + 1]]
     if len(attributes) == 1:
         return
     size = 1
     for attribute in attributes:
-        size *= table.radix[attribute]
+        size *= radix[attribute]
     for attribute in attributes:
-        size //= table.radix[attribute]
-        for level in range(table.radix[attribute]):
+        size //= radix[attribute]
+        for level in range(radix[attribute]):
             start, total = np.uint64(level * size), 0
             for cell in range(np.uint64(size)):
                 total += joint[start + cell]
-            cells[table.first_cell[attribute] + level] = total
+            cells[first_cell[attribute] + level] = total
             if level:
                 for cell in range(np.uint64(size)):
                     joint[cell] += joint[start + cell]

@@ -16,6 +16,7 @@ from adacost_bench.learners.ripper.rowsets import (
     Rows,
     Sample,
     Weights,
+    borrowed,
     both,
     lowest,
     minus,
@@ -33,6 +34,7 @@ MAX_SURPLUS_BITS = 64
 @kernel
 def induce(table: BinnedTable, sample: Sample, optimisations: int) -> tuple[list[Rule], Ints]:
     """The rules, and for each bit the first rule that covers it (or how many rules there are)."""
+    table, sample = borrowed(table), borrowed(sample)
     rules = [np.empty((0, 3), np.int64) for _ in range(0)]
     build(table, sample, rules, table.rows)
     for _ in range(optimisations):

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core import config
+from numba.core import config, types
 from numba.core.cgutils import false_bit
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -43,6 +43,28 @@ def lowest(_: Any, word: Any) -> Any:
     return word(word), lambda _context, builder, _signature, args: builder.cttz(args[0], false_bit)
 
 
+@instruction
+def borrowed(_: Any, arrays: Any) -> Any:
+    """The same tuple, with arrays whose references are not counted. The caller keeps them alive.
+
+    Otherwise each call that is handed the table counts all its arrays up and down, which takes a
+    fifth of a fit.
+    """
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        (value,) = arguments
+        for index, kind in enumerate(arrays):
+            if isinstance(kind, types.Array):
+                array = context.make_array(kind)(
+                    context, builder, builder.extract_value(value, index)
+                )
+                array.meminfo = array.meminfo.type(None)
+                value = builder.insert_value(value, array._getvalue(), index)
+        return value
+
+    return arrays(arrays), generate
+
+
 if config.DISABLE_JIT:  # type: ignore[attr-defined]  # Plain Python has no such instructions.
 
     def ones(word: np.uint64) -> np.uint64:
@@ -50,6 +72,9 @@ if config.DISABLE_JIT:  # type: ignore[attr-defined]  # Plain Python has no such
 
     def lowest(word: np.uint64) -> np.uint64:
         return ones(~word & (word - ONE))
+
+    def borrowed(arrays: Any) -> Any:
+        return arrays
 
 
 @kernel
@@ -81,12 +106,12 @@ def _masked(rows: Rows, others: Rows, flip: np.uint64) -> Rows:
 
 @kernel
 def weigh(sample: Sample, rows: Rows) -> Weights:
-    spans = sample.spans
-    return _sum(sample.weights, rows, spans[POSITIVE]), _sum(sample.weights, rows, spans[NEGATIVE])
+    weights, spans = sample.weights, sample.spans
+    return weight_in(weights, rows, spans[POSITIVE]), weight_in(weights, rows, spans[NEGATIVE])
 
 
 @kernel
-def _sum(weights: Ints, rows: Rows, span: Ints) -> float:
+def weight_in(weights: Ints, rows: Rows, span: Ints) -> float:
     total = 0
     for index in range(np.uint64(span[0]), np.uint64(span[1])):
         word, first = rows[index], index * np.uint64(WORD)

@@ -84,8 +84,8 @@ def make_table(
     is_row = np.zeros(words * WORD, bool)
     is_row[bits] = True
     levels = [len(attribute.lowest) for attribute in attributes]
-    first_plane = _starts([level.bit_length() for level in levels])
     radix = codes.max(axis=1).astype(np.int64) + 1
+    first_plane = _starts([int(size - 1).bit_length() for size in np.maximum(levels, radix)])
     packs = _pack(radix.tolist())
     packed = np.array([attribute for pack in packs for attribute in pack])
     first_packed = _starts([len(pack) for pack in packs])
@@ -157,12 +157,9 @@ def passing(table: BinnedTable, test: Ints, rows: Rows) -> Rows:
         if high + 1 < table.radix[attribute]:  # Otherwise no row has a higher code.
             rows = without(rows, _at_least(planes, high + 1))
         return rows
-    kept = rows.copy()
     for bit in range(len(planes)):
-        plane, flip = planes[bit], NONE if (low >> bit) & 1 else ALL
-        for index in range(len(kept)):
-            kept[index] &= plane[index] ^ flip
-    return kept
+        rows = both(rows, planes[bit]) if (low >> bit) & 1 else without(rows, planes[bit])
+    return rows
 
 
 @kernel
@@ -179,6 +176,6 @@ def _at_least(planes: Rows, code: int) -> Rows:
 @kernel
 def covered(table: BinnedTable, rule: Rule, rows: Rows) -> Rows:
     """Those of `rows` that pass every test of a rule."""
-    for test in rule:
-        rows = passing(table, test, rows)
+    for index in range(len(rule)):
+        rows = passing(table, rule[index], rows)
     return rows
