@@ -39,7 +39,9 @@ class AdditiveBooster:
         totals = np.array([dot(weights, 1 - y), dot(weights, y)])
         of_class_0, of_class_1 = log(totals.clip(_MIN_CLASS_SHARE * totals.sum()))
         self.weights, self.offset = weights, float(of_class_1 - of_class_0)
-        self.gradient, self.curvature = np.empty(len(y)), np.empty(len(y))
+        # In time order, a fold learns only from the first rows, so the others need no derivatives.
+        learned = len(np.trim_zeros(weights, "b"))
+        self.gradient, self.curvature = np.empty(learned), np.empty(learned)
         self._y = y
         self.restore({})
 
@@ -103,7 +105,7 @@ def derivatives(
     odds: Floats, y: Floats, weights: Floats, gradient: Floats, curvature: Floats
 ) -> None:
     """Write the first derivative of the log likelihood, and minus its second."""
-    for row in range(len(odds)):
+    for row in range(len(gradient)):
         rest = 1 / (1 + odds[row])
         probability = odds[row] * rest
         gradient[row] = weights[row] * (y[row] - probability)

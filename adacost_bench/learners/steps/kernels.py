@@ -17,8 +17,9 @@ _MAX_PRODUCT = 1e100
 
 @kernel
 def histogram(cells: np.ndarray, gradient: Floats, curvature: Floats, size: int) -> Floats:
+    """Of the first rows, which have a gradient."""
     sums = np.zeros((2, size))
-    for row in range(len(cells)):
+    for row in range(len(gradient)):
         sums[0, cells[row]] += gradient[row]
         sums[1, cells[row]] += curvature[row]
     return sums

@@ -35,17 +35,18 @@ class PairSearch:
             self._indices[bins.column] = merged.astype(np.uint8)[indices]
         self.learner = cache(self._learner)
 
-    def cells(self, pair: Pair) -> np.ndarray:
-        """Each row's index in the pair's flattened table."""
-        first, second = pair
-        return self._indices[first] * np.uint16(self._bins[second].size) + self._indices[second]
+    def cells(self, pair: Pair, rows: int | None = None) -> np.ndarray:
+        """Each row's index in the pair's flattened table, or that of the first `rows`."""
+        first, second = (self._indices[column][:rows] for column in pair)
+        return first * np.uint16(self._bins[pair[1]].size) + second
 
     def ranked(self, columns: Sequence[int], gradient: Floats, curvature: Floats) -> list[Pair]:
         """The pairs among the first `MAX_PAIRED` columns, those with most evidence first."""
 
         def evidence(pair: Pair) -> float:
             learner = self.learner(pair)
-            g, h = kernels.histogram(self.cells(pair), gradient, curvature, learner.size)
+            cells = self.cells(pair, len(gradient))
+            g, h = kernels.histogram(cells, gradient, curvature, learner.size)
             return for_ranking(learner.fit(g, h, np.zeros(learner.size)).evidence)
 
         usable = [column for column in columns if column in self._bins][:MAX_PAIRED]
