@@ -1,3 +1,8 @@
+import os
+
+# On tables this small, the libraries' threads only wait for each other. They read this on import.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
 from pathlib import Path
 
 import numpy as np

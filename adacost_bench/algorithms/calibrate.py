@@ -14,7 +14,7 @@ from adacost_bench.algorithms.wrapper import Wrapper
 from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.learners.calibration import calibration
-from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.estimator import FitFacts
 from adacost_bench.learners.inner_folds import rarer_count
 from adacost_bench.learners.many_classes import Temperature, base_rate
 from adacost_bench.policies import ExpectedCost

@@ -15,7 +15,7 @@ from adacost_bench.base.arrays import Floats
 from adacost_bench.base.errors import InputError
 from adacost_bench.costs import CostModel
 from adacost_bench.formatting.text import listed
-from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.estimator import FitFacts
 from adacost_bench.policies.threshold import EVERY_ROW, NO_ROW, Threshold
 
 

@@ -8,8 +8,7 @@ import numpy as np
 from adacost_bench.base.arrays import Floats, Indices
 from adacost_bench.costs import CostTable
 from adacost_bench.datasets.rows import Rows
-from adacost_bench.learners.estimator import TableEstimator
-from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.estimator import FitFacts, TableEstimator
 from adacost_bench.learners.inner_folds import Folds, first_folds, inner_folds
 from adacost_bench.policies import Budgets, Policy, ScoredRows
 from adacost_bench.policies.budget_options import Allowances

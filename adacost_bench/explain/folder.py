@@ -53,12 +53,12 @@ def _bars(
     title: str, meaning: str, values: dict[str, float], spreads: list[float] | None
 ) -> Figure:
     figure = Figure((PAGE_WIDTH, 1.1 + 0.22 * len(values)), layout="constrained")
-    axes, places = figure.subplots(), range(len(values))
+    axes, positions = figure.subplots(), range(len(values))
     bars = axes.barh(
-        places, list(values.values()), height=0.7, xerr=spreads, error_kw={"linewidth": 0.8}
+        positions, list(values.values()), height=0.7, xerr=spreads, error_kw={"linewidth": 0.8}
     )
     axes.bar_label(bars, list(map(amount, values.values())), padding=3, color=GREY, size=8)
-    axes.set_yticks(places, [plain(name, 56) for name in values])
+    axes.set_yticks(positions, [plain(name, 56) for name in values])
     axes.set(xlabel=meaning, ylim=(len(values) - 0.4, -0.6))
     axes.margins(x=0.1)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))

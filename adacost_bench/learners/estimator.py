@@ -1,6 +1,8 @@
-"""The base of our estimators."""
+"""The base of our estimators, and what a fit reports."""
 
 import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,9 +12,18 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from adacost_bench.base.errors import DataWarning
-from adacost_bench.learners.facts import FitFacts
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.tables.frames import as_pandas, in_training_order
+
+
+@dataclass(frozen=True)
+class FitFacts:
+    skipped_rounds: int = 0
+    training_cost: list[float] | None = None  # After each round, for boosters, as is `bound`.
+    bound: list[float] | None = None
+    choice: str = ""  # What a learner that chooses for itself chose.
+    trials: Mapping[str, float] = field(default_factory=dict)  # Each candidate's held-out loss.
+    shares: Mapping[str, float] = field(default_factory=dict)  # Of the members of a blend.
 
 
 class TableEstimator(BaseEstimator):
@@ -56,6 +67,8 @@ def check_index(X: Any, **by_row: Any) -> None:
         return
     for name, given in by_row.items():
         index = getattr(given, "index", None)
+        if name == "costs" and isinstance(given, pd.DataFrame):  # Its index holds the classes.
+            continue
         if isinstance(index, pd.Index) and len(index) == len(X) and not index.equals(X.index):
             warnings.warn(
                 f"The index of {name} differs from that of X, and rows are paired by position. To"

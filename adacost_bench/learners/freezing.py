@@ -1,7 +1,6 @@
 """From any fitted classifier with boolean labels to a scorer."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from adacost_bench.base.arrays import Floats
@@ -48,10 +47,8 @@ def foreign_scorer(
 
 
 def _own_scorer(fitted: Any) -> Scorer | None:
-    if isinstance(fitted, TableEstimator) and class_name(fitted):
-        with suppress(NotImplementedError):  # The boosters for many classes have none.
-            return as_raw_score(fitted.scorer())
-    return None
+    is_ours = isinstance(fitted, TableEstimator) and class_name(fitted)
+    return as_raw_score(fitted.scorer()) if is_ours else None
 
 
 def _with_input(fitted: Any, preparation: Preparation) -> FittedClassifier:

@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 from adacost_bench.base.arrays import BoolArray, Floats
 from adacost_bench.learners.arguments import check_numbers
 from adacost_bench.learners.calibration import log_loss
+from adacost_bench.learners.estimator import check_index
 from adacost_bench.learners.inner_folds import Folds, held_out_rows, inner_folds, rarer_count
 from adacost_bench.learners.rules import next_seed
 from adacost_bench.learners.targets import DecidesByCosts, row_weights
@@ -72,6 +73,7 @@ class GradientBoostedClassifier(DecidesByCosts):
         self.check_arguments()
         frame = self._frame(X, fitting=True)
         is_class_1 = self._learn_classes(y, len(frame))
+        check_index(X, sample_weight=sample_weight, dates=dates, groups=groups)
         weights = row_weights(sample_weight, len(frame))
         weights /= weights.mean()  # So that the penalty means the same for any weights.
         seed = next_seed(check_random_state(self.random_state))

@@ -84,8 +84,8 @@ def _in_time_order(
     y: np.ndarray, count: int, times: np.ndarray, groups: Indices | None, label_delay: Any
 ) -> Folds:
     # Only the later half is held out: a fit on less would favour the simplest learners.
-    places = len(times) - len(times) * np.arange(1, count + 1) // (2 * count)
-    starts = np.unique(np.sort(times)[places[places < len(times)]])
+    positions = len(times) - len(times) * np.arange(1, count + 1) // (2 * count)
+    starts = np.unique(np.sort(times)[positions[positions < len(times)]])
     block = np.searchsorted(starts, times, side="right") - 1
     folds = []
     for index, start in reversed(list(enumerate(starts))):

@@ -18,7 +18,7 @@ from adacost_bench.learners.calibration import Sigmoid
 from adacost_bench.learners.inner_folds import Folds, Trial, held_out_rows, rarer_count
 from adacost_bench.learners.targets import DecidesByCosts, class_indices
 from adacost_bench.scorers.base import Scorer
-from adacost_bench.scorers.by_class import ByClass, Softmax
+from adacost_bench.scorers.by_class import ByClass, Softmax, normalised
 from adacost_bench.scorers.constant import Constant
 
 
@@ -107,7 +107,7 @@ def folds_with(positive: BoolArray, folds: Folds) -> Folds:
 def base_rates(y: Indices, count: int, weights: Floats | None = None) -> Softmax:
     """The same probabilities for every row."""
     rates = tuple(base_rate(y == index, weights) for index in range(count))
-    return Softmax(ByClass(rates), 1.0, (0.0,) * count)
+    return normalised(ByClass(rates))
 
 
 def base_rate(positive: BoolArray, weights: Floats | None = None) -> Constant:

@@ -15,7 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.base.errors import InputError
 from adacost_bench.costs import Costs
-from adacost_bench.learners.estimator import TableEstimator
+from adacost_bench.learners.estimator import TableEstimator, check_index
 from adacost_bench.learners.freezing import scorer_of
 from adacost_bench.learners.preparation import (
     Preparation,
@@ -104,12 +104,14 @@ class MetaCostClassifier(ClassifierMixin, TableEstimator):
         frame = self._frame(X, fitting=True)
         codes, self.classes_ = class_indices(y, len(frame), classes)
         check_classification_targets(np.array(self.classes_.tolist()))
+        check_index(X, sample_weight=sample_weight)
         weights = row_weights(sample_weight, len(frame))
         self.preparation_ = Preparation.learn(self._learner, frame)
         rows, random = self.preparation_.apply(frame), check_random_state(self.random_state)
         seed = next_seed(random)
         self.probabilities_ = self._bagged(rows, codes, weights, random)
         for setting in costs:
+            check_index(X, costs=setting)
             fitted = copy(self)
             expected = (self.probabilities_[:, :, None] * self._matrices(setting)).sum(axis=1)
             fitted.relabelled_ = expected.argmin(axis=1)

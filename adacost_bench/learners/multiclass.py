@@ -18,8 +18,7 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.learners.boosting.base import BoosterWithBeta
 from adacost_bench.learners.boosting.loop import Hypothesis
 from adacost_bench.learners.boosting.weak import MIN_WEIGHT, WeakInput
-from adacost_bench.learners.estimator import check_index
-from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.estimator import FitFacts, check_index
 from adacost_bench.learners.label_costs import Labels, label_costs, pair_costs
 from adacost_bench.learners.preparation import take
 from adacost_bench.learners.rules import next_seed

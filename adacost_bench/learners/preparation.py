@@ -89,7 +89,7 @@ def _indicators(
     return Indicators(
         columns,
         fill=np.full(len(numbers), np.nan) if takes_missing else typical[numbers],
-        unit=np.array([_unit(matrix[:, at]) if for_trees else 1.0 for at in numbers]),
+        unit=np.array([_unit(matrix[:, number]) if for_trees else 1.0 for number in numbers]),
         marked=numbers[:0] if takes_missing else numbers[gaps[:, numbers].any(axis=0)],
         indicator=tuple(
             _indicator_table(name, values, len(known))

@@ -1,4 +1,7 @@
-"""Labels, row weights and cost factors, checked in one place."""
+"""Labels, row weights and cost factors, checked in one place.
+
+A weight says how many real rows a row stands for, and adds no evidence.
+"""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -14,6 +17,8 @@ from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.base.errors import InputError
 from adacost_bench.costs import Costs
 from adacost_bench.learners.estimator import TableEstimator, check_index
+
+_MIN_PROPORTION = 1e-30
 
 
 class BinaryClassifier(ClassifierMixin, TableEstimator):
@@ -155,6 +160,27 @@ def row_weights(weights: ArrayLike | None, rows: int, name: str = "sample_weight
     if not checked.any():
         raise InputError(f"Every weight in {name} is zero.", "At least one must be above zero.")
     return checked
+
+
+def scale_free(weights: Floats, y: np.ndarray) -> Floats:
+    """The same proportions, with a mean of 1 in the class whose rows weigh least.
+
+    Any multiple of the weights gives the very same numbers, since they are rounded on the way.
+    """
+    proportions = np.where(weights > 0, (weights / weights.max()).clip(_MIN_PROPORTION), 0)
+    proportions = proportions.astype(np.float32).astype(np.float64)
+    return proportions / class_means(proportions, y).min()
+
+
+def mean_one_by_class(weights: Floats, y: np.ndarray) -> Floats:
+    """So that a penalty means the same for any weights. That only shifts a fit's log-odds."""
+    return weights / class_means(weights, y)[y.astype(np.intp)]
+
+
+def class_means(weights: Floats, y: np.ndarray, classes: int = 0) -> Floats:
+    """Each class's mean weight, zeros apart. A class with no weight gets the mean of all rows."""
+    totals, rows = np.bincount(y, weights, classes), np.bincount(y, weights > 0, classes)
+    return np.where(rows > 0, totals / np.maximum(rows, 1), totals.sum() / rows.sum())
 
 
 def cost_factors(

@@ -15,7 +15,7 @@ from adacost_bench.costs import CostModel
 from adacost_bench.datasets.dataset import Dataset
 from adacost_bench.datasets.rows import Rows
 from adacost_bench.features import Recipe
-from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.estimator import FitFacts
 from adacost_bench.model.model import Model
 from adacost_bench.policies import Budget, Budgets, ScoredRows
 from adacost_bench.policies.budget_options import Allowances

@@ -12,6 +12,7 @@ from adacost_bench.base.arrays import BoolArray, Floats, Indices
 from adacost_bench.costs.table import CostTable, joined_costs
 from adacost_bench.formulas.expression import CostColumns, holds
 from adacost_bench.formulas.formula import Condition
+from adacost_bench.scorers.by_class import softmax
 from adacost_bench.scorers.calibrated import probabilities
 from adacost_bench.tables.features import Features
 
@@ -39,10 +40,7 @@ class ScoredRows:
         """Votes are taken for log-odds."""
         if self.are_probabilities:
             return self.scores
-        if self.scores.ndim == 1:
-            return probabilities(self.scores)
-        odds = np.exp(self.scores - self.scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return probabilities(self.scores) if self.scores.ndim == 1 else softmax(self.scores)
 
     @property
     def top_scores(self) -> Floats:

@@ -35,7 +35,7 @@ class CategoryBins:
     """The listed categories have bins 2, 3 and so on. Any other, seen or not, is in bin 1."""
 
     column: int
-    codes: Indices  # Ascending places in the column's categories. There may be none.
+    codes: Indices  # Ascending indices into the column's categories. There may be none.
 
     @property
     def size(self) -> int:
@@ -53,6 +53,6 @@ Bins = NumberBins | CategoryBins
 
 
 def cells(axes: tuple[Bins, ...], matrix: Floats) -> Indices:
-    """Each row's place in the flattened table that has these axes."""
-    places = tuple(bins.of(matrix[:, bins.column]) for bins in axes)
-    return np.asarray(np.ravel_multi_index(places, [bins.size for bins in axes]))
+    """Each row's index in the flattened table that has these axes."""
+    indices = tuple(bins.of(matrix[:, bins.column]) for bins in axes)
+    return np.asarray(np.ravel_multi_index(indices, [bins.size for bins in axes]))

@@ -67,7 +67,7 @@ class Softmax(Scorer):
 
 
 def normalised(each: ByClass) -> Softmax:
-    """From a probability for each class against the rest, scaled so that they sum to 1."""
+    """Probabilities that sum to 1, from each class's own probability or log-odds."""
     return Softmax(each, 1.0, (0.0,) * len(each.members))
 
 

@@ -48,7 +48,7 @@ class Indicators(Recoding):
         require(
             self.fill.shape == self.unit.shape == self._numbers.shape
             and are_indices(self.marked, len(self.columns.names))
-            and [table.shape for table in self.indicator] == [(len(it) + 1,) for it in texts]
+            and [table.shape for table in self.indicator] == [(len(known) + 1,) for known in texts]
             and all(are_indices(table, len(table), NO_INDICATOR) for table in self.indicator),
             "an encoding does not fit its columns",
         )
@@ -79,7 +79,7 @@ class Indicators(Recoding):
         if not self.named:
             return np.ascontiguousarray(expanded)
         names = enumerate(self._outputs.names)
-        labels = [name if at < len(self.fill) else f"{name} #{at}" for at, name in names]
+        labels = [name if index < len(self.fill) else f"{name} #{index}" for index, name in names]
         return pd.DataFrame(expanded, columns=labels)
 
     @cached_property
@@ -94,7 +94,9 @@ class Indicators(Recoding):
     def _outputs(self) -> Columns:
         widths = [int(table.max()) + 1 for table in self.indicator]
         sources = [*self._numbers, *self.marked, *np.repeat(self._texts, widths)]
-        return Columns(tuple(self.columns.names[at] for at in sources), (None,) * len(sources))
+        return Columns(
+            tuple(self.columns.names[index] for index in sources), (None,) * len(sources)
+        )
 
 
 @stored("encoded")

@@ -168,7 +168,9 @@ def rows_for(encoding: Recoding, features: Features) -> Any:
 def best_output(estimator: Any, *preferred: Output) -> Output:
     """The first of these that the estimator can give, or else its labels."""
     methods = {"decision": "decision_function"}
-    able = (it for it in preferred if hasattr(estimator, methods.get(it, "predict_proba")))
+    able = (
+        output for output in preferred if hasattr(estimator, methods.get(output, "predict_proba"))
+    )
     return next(able, "label")
 
 

@@ -91,7 +91,9 @@ def _joined(trees: Iterable[tuple[np.ndarray, ...]]) -> Trees:
     sizes = [len(column) for column in parts[0]]
     roots = np.cumsum([0, *sizes[:-1]])
     column, threshold, missing_goes_left, left, right, value, weight = map(np.concatenate, parts)
-    left, right = (np.where(column == LEAF, 0, it + roots.repeat(sizes)) for it in (left, right))
+    left, right = (
+        np.where(column == LEAF, 0, child + roots.repeat(sizes)) for child in (left, right)
+    )
     joined = Trees(
         roots.astype(np.int32),
         column.astype(np.int32),

@@ -43,9 +43,9 @@ def _sums(
 ) -> Floats:
     # A matrix product adds in an order that depends on the number of rows, and so would a score.
     sums = np.zeros(by_column.shape[1])
-    for at in range(len(by_column)):
-        values, least, most, centre = by_column[at], low[at], high[at], mean[at]
-        slope, spread = weight[at], scale[at]
+    for column in range(len(by_column)):
+        values, lowest, highest, centre = by_column[column], low[column], high[column], mean[column]
+        slope, spread = weight[column], scale[column]
         for row in range(len(sums)):
-            sums[row] += slope * ((min(max(values[row], least), most) - centre) / spread)
+            sums[row] += slope * ((min(max(values[row], lowest), highest) - centre) / spread)
     return sums

@@ -147,10 +147,10 @@ def _sweep(ranks: np.ndarray, splits: np.ndarray, reached: np.ndarray) -> None:
     """Try every split on every row. That is wasteful, but runs on 16 or 32 rows at once."""
     reached[:] = 0
     for at in range(len(splits)):
-        line, here, most = ranks[splits[at, 0]], np.uint16(at), np.uint16(splits[at, 1])
+        line, here, max_rank = ranks[splits[at, 0]], np.uint16(at), np.uint16(splits[at, 1])
         left, right = np.uint16(splits[at, 2]), np.uint16(splits[at, 3])
         for row in range(len(reached)):
-            child = left if line[row] <= most else right
+            child = left if line[row] <= max_rank else right
             reached[row] = child if reached[row] == here else reached[row]
 
 

@@ -135,9 +135,13 @@ def _first_matches(
         for rule in range(rules):
             matches[:] = rule
             for test in range(first_test[rule], first_test[rule + 1]):
-                values, least, most = by_column[column[test], start:], low[test], high[test]
+                values, lowest_value, highest_value = (
+                    by_column[column[test], start:],
+                    low[test],
+                    high[test],
+                )
                 for row in range(len(block)):  # No branches, and NaN fails both comparisons.
-                    passes = (values[row] >= least) & (values[row] <= most)
+                    passes = (values[row] >= lowest_value) & (values[row] <= highest_value)
                     matches[row] = matches[row] if passes else rules
             for row in range(len(block)):
                 block[row] = min(block[row], matches[row])

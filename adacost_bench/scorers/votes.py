@@ -10,10 +10,11 @@ import numpy as np
 from adacost_bench.base.arrays import Floats
 from adacost_bench.base.stored import require, stored
 from adacost_bench.scorers.base import Contributions, Scorer, used_by_any
+from adacost_bench.scorers.calibrated import Calibrated
 from adacost_bench.scorers.constant import Constant
 from adacost_bench.scorers.encoding import Encoded
 from adacost_bench.scorers.rules import RuleList
-from adacost_bench.tables.features import Features
+from adacost_bench.tables.features import Columns, Features
 
 Stage = TypeVar("Stage")
 
@@ -100,10 +101,12 @@ class WeightedVote(Scorer):
     def encoded_once(self) -> Scorer:
         """The same vote, with an encoding that all its members share done once for them."""
         readers = [member for member in self.members if not isinstance(member, Constant)]
-        encodings = {it.encoding if isinstance(it, Encoded) else None for it in readers}
+        encodings = {member.encoding if isinstance(member, Encoded) else None for member in readers}
         if len(encodings) != 1 or (shared := encodings.pop()) is None:
             return self
-        members = tuple(it.scorer if isinstance(it, Encoded) else it for it in self.members)
+        members = tuple(
+            member.scorer if isinstance(member, Encoded) else member for member in self.members
+        )
         return Encoded(shared, replace(self, members=members))
 
     def negated(self) -> Self:
@@ -134,3 +137,18 @@ class VoteShare(WeightedVote):
 
     def scores(self, features: Features) -> Floats:
         return last(self.staged_scores(features))
+
+
+def rule_lists(scorer: Scorer) -> tuple[Columns, list[tuple[RuleList, float]]] | None:
+    """The lists that have a vote, with their weights. None unless rules alone give the scores."""
+    match scorer:
+        case Calibrated(members=[member]):
+            return rule_lists(member)
+        case Encoded(encoding, RuleList() as rules):
+            return encoding.columns, [(rules, 1.0)]
+        case Encoded(encoding, WeightedVote() as vote):
+            lists = [
+                (voter, weight) for weight, voter in vote.voters() if isinstance(voter, RuleList)
+            ]
+            return (encoding.columns, lists) if lists else None
+    return None

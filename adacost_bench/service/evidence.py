@@ -14,7 +14,7 @@ from adacost_bench.explain.classes import class_causes
 from adacost_bench.explain.importance import importances
 from adacost_bench.explain.rules import rule_evidence
 from adacost_bench.formatting.text import amount
-from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.estimator import FitFacts
 from adacost_bench.losses.decisions import Decisions
 from adacost_bench.losses.outcomes import added_up, is_budgeted, outcomes_by_row
 from adacost_bench.model.fitting import ModelSpec, fit_models

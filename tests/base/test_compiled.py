@@ -75,19 +75,21 @@ def test_a_full_disk_stops_nothing(fresh_kernel, monkeypatch):
     assert fresh_kernel()(4) == 8
 
 
-def test_with_the_compiler_switched_off_the_models_are_the_same():
+def test_with_the_compiler_switched_off_the_models_are_the_same(capsys):
     script = """
 import numpy as np
-from adacost_bench import AdaCostClassifier, AutoClassifier, ComponentwiseClassifier
-X = np.random.default_rng(0).integers(0, 9, (40, 2))
-for model in AdaCostClassifier(n_estimators=2, random_state=0), ComponentwiseClassifier(3):
-    print(*model.fit(X, X[:, 0] > 5).decision_function(X))
-print(*AutoClassifier(effort="quick").fit(X, X.sum(axis=1) % 9 > 5).predict_proba(X)[:, 1])
+import adacost_bench as bench
+X = np.random.default_rng(0).integers(0, 9, (30, 2))
+for model in (
+    bench.RipperClassifier(random_state=0),
+    bench.ComponentwiseClassifier(3),
+    bench.GradientBoostedClassifier(10, cv=2),
+    bench.AdditiveClassifier(pairs=1, max_bins=4, cv=2),
+):
+    print(*model.fit(X, X[:, 0] > 5).predict_proba(X)[:, 1])
 """
-    interpreted, compiled = (
-        subprocess.check_output(
-            [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": switch}
-        ).split()
-        for switch in "10"
-    )
+    settings = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    interpreted = subprocess.check_output([sys.executable, "-c", script], env=settings).split()
+    exec(script)
+    compiled = capsys.readouterr().out.split()
     assert np.array(interpreted, float) == pytest.approx(np.array(compiled, float))

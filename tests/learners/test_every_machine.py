@@ -23,7 +23,9 @@ auto = AutoClassifier().fit(X, y, costs=Costs(fn=X.amount, fp=5, tp=5))
 additive = AdditiveClassifier(pairs=1, cv=2).fit(X, y)
 assert len(auto.shares_) > 1, auto.shares_
 assert additive.pairs_
-for model in auto.scorer(), auto.trials_, additive.scorer():
+few, band = X[:300], risk[:300] // 150
+of_many = AutoClassifier().fit(few, band), AdditiveClassifier(pairs=0, cv=2).fit(few, band)
+for model in auto.scorer(), auto.trials_, additive.scorer(), [fit.scorer() for fit in of_many]:
     print(hashlib.sha256(pickle.dumps(model)).hexdigest())
 """
 THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS")
@@ -39,5 +41,5 @@ def test_auto_and_additive_are_the_same_to_the_last_bit():
         subprocess.check_output([sys.executable, "-c", SCRIPT], env=os.environ | settings)
         for settings in (dict.fromkeys(THREADS, "1"), dict.fromkeys(THREADS, "2") | OLD_PROCESSOR)
     )
-    assert len(here.split()) == 3
+    assert len(here.split()) == 4
     assert here == elsewhere

@@ -47,8 +47,8 @@ def _pages(
         own = effects[start : start + panels]
         down = ceil(len(own) / across)
         figure = Figure((PAGE_WIDTH, 0.7 + 8 / grid[0] * down), layout="constrained")
-        for place, effect in enumerate(own, start=1):
-            axes = figure.add_subplot(down, across, place)
+        for position, effect in enumerate(own, start=1):
+            axes = figure.add_subplot(down, across, position)
             title = plain(term_name(scorer, effect), 72 // across)
             axes.set_title(f"{title} ({effect.importance / total:.1%})", size=8)
             draw(axes, effect, scorer.columns)
@@ -79,7 +79,7 @@ def _draw_curve(axes: Axes, effect: Effect, bins: NumberBins) -> None:
     heights, floor = 0.3 * density / (density.max() or 1.0), axes.get_xaxis_transform()
     axes.fill_between(bars, np.r_[heights, 0], step="post", color=_DENSITY, lw=0, transform=floor)
     extremes = (bins.low, low, points[1]), (bins.high, high, points[-1])
-    notes = [f"At {_short(end)}: {it:+.0f}" for end, shown, it in extremes if end != shown]
+    notes = [f"At {_short(end)}: {value:+.0f}" for end, shown, value in extremes if end != shown]
     if shares[0]:
         notes.append(f"Missing ({shares[0]:.1%}): {points[0]:+.0f}")
     axes.set_xlabel(".  ".join(notes), size=7)
@@ -99,12 +99,12 @@ def _draw_categories(axes: Axes, effect: Effect, columns: Columns) -> None:
     points, shares = effect.values[seen] * POINTS_A_LOG_ODDS, effect.shares[seen]
     shown = np.argsort(-shares * np.abs(points), kind="stable")[:_CATEGORIES_DRAWN]
     shown = shown[np.argsort(points[shown], kind="stable")]
-    places, wall = range(len(shown)), axes.get_yaxis_transform()
-    axes.plot(points[shown], places, "o", color=_LINE)
+    positions, wall = range(len(shown)), axes.get_yaxis_transform()
+    axes.plot(points[shown], positions, "o", color=_LINE)
     axes.axvline(0, color=GREY, linewidth=0.5)
     limits = axes.get_xlim()
-    axes.barh(places, 0.3 * shares[shown] / shares[shown].max(), color=_DENSITY, transform=wall)
-    axes.set_yticks(places, [labels[k] for k in shown], size=7)
+    axes.barh(positions, 0.3 * shares[shown] / shares[shown].max(), color=_DENSITY, transform=wall)
+    axes.set_yticks(positions, [labels[k] for k in shown], size=7)
     axes.set(xlim=limits, ylim=(-0.6, len(shown) - 0.4))
     axes.xaxis.set_major_locator(MaxNLocator(4))
     if len(shown) < len(seen):
@@ -132,10 +132,10 @@ def heat_map(
 def _label(axis: Axis, bins: Bins, shares: np.ndarray, columns: Columns) -> Indices:
     """Give each bin an equal width, and return the bins in the order that they are drawn."""
     seen, labels = _seen(bins, shares, columns)
-    ticks = {place + 0.5: label for place, label in enumerate(labels)}
+    ticks = {position + 0.5: label for position, label in enumerate(labels)}
     if isinstance(bins, NumberBins) and len(bins.edges):  # The edges stand between the cells.
-        edges = {float(k): _short(bins.edges[it - 2]) for k, it in enumerate(seen) if k and it}
-        ticks = edges | {place: text for place, text in ticks.items() if not seen[int(place)]}
+        edges = {float(k): _short(bins.edges[b - 2]) for k, b in enumerate(seen) if k and b}
+        ticks = edges | {x: text for x, text in ticks.items() if not seen[int(x)]}
     axis.set_ticks(list(ticks), list(ticks.values()))
     axis.set_label_text(plain(columns.names[bins.column], 32), size=8)
     return seen
@@ -144,7 +144,7 @@ def _label(axis: Axis, bins: Bins, shares: np.ndarray, columns: Columns) -> Indi
 def _seen(bins: Bins, shares: np.ndarray, columns: Columns) -> tuple[Indices, list[str]]:
     """The bins that had training rows, and their labels."""
     seen = [band for band in bands(bins, columns) if shares[band.bins].any()]
-    return np.array([it.bins.start for it in seen]), [plain(it.label, 14) for it in seen]
+    return np.array([band.bins.start for band in seen]), [plain(band.label, 14) for band in seen]
 
 
 def _short(number: float) -> str:

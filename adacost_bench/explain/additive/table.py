@@ -64,7 +64,11 @@ def number_bands(bins: NumberBins, starts: np.ndarray) -> Iterator[Band]:
     limits = [np.nan, *bins.edges.tolist(), np.nan]
     for start, stop in pairwise([1, *starts.tolist(), bins.size]):
         ends = {"above": limits[start - 1], "up to": limits[stop - 1]}
-        words = [f"{word} {with_every_digit(it)}" for word, it in ends.items() if np.isfinite(it)]
+        words = [
+            f"{word} {with_every_digit(value)}"
+            for word, value in ends.items()
+            if np.isfinite(value)
+        ]
         yield Band(slice(start, stop), ", ".join(words) or "any number", *ends.values())
 
 
@@ -82,5 +86,5 @@ def _lines(scorer: AdditiveScorer, effect: Effect) -> Iterator[dict]:
         }
         for suffix, name, band in zip(("", "_2"), scorer.names(effect), cell, strict=False):
             condition = name, band.label, band.above, band.up_to
-            line |= {key + suffix: it for key, it in zip(_CONDITION, condition, strict=True)}
+            line |= {key + suffix: value for key, value in zip(_CONDITION, condition, strict=True)}
         yield line

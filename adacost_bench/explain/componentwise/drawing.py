@@ -57,8 +57,8 @@ def _risk(scorer: ComponentwiseScorer) -> Figure:
     if len(scorer.validation_risks):
         curves[f"Held-out risk (mean {loss})"] = scorer.validation_risks
     figure = Figure((PAGE_WIDTH, 2.6), layout="constrained")
-    for place, (title, risks) in enumerate(curves.items(), start=1):
-        axes = figure.add_subplot(1, len(curves), place, title=title, xlabel="Iteration")
+    for position, (title, risks) in enumerate(curves.items(), start=1):
+        axes = figure.add_subplot(1, len(curves), position, title=title, xlabel="Iteration")
         axes.plot(risks, marker="o", markevery=[scorer.iterations])
         axes.xaxis.set_major_locator(_ticks(8, whole=True))
         axes.grid(axis="y")
@@ -80,8 +80,8 @@ def _pages(
         across = min(len(own), 2 if len(parts) <= 6 else 3)
         down = ceil(len(own) / across)
         figure = Figure((PAGE_WIDTH, 0.6 + 2.0 * down), layout="constrained")
-        for place, part in enumerate(own, start=1):
-            axes = figure.add_subplot(down, across, place)
+        for position, part in enumerate(own, start=1):
+            axes = figure.add_subplot(down, across, position)
             axes.set_title(f"{plain(part.term.name, 54 // across)} ({part.importance:.1%})", size=8)
             draw(axes, scorer, part)
         which = f", {start + 1} to {start + len(own)} of {len(parts)}" if own != parts else ""
@@ -173,10 +173,10 @@ def _spread_long_tail(axes: Axes, term: Numeric) -> None:
     """Where the knots are quantiles, the axis follows them, or the curve would hug one edge."""
     widths = np.diff(term.breaks)
     if widths.max() > 2 * widths.min():
-        places, ticks = np.arange(len(term.breaks)), along(term, 4)
+        positions, ticks = np.arange(len(term.breaks)), along(term, 4)
         scale = (
-            partial(np.interp, xp=term.breaks, fp=places),
-            partial(np.interp, xp=places, fp=term.breaks),
+            partial(np.interp, xp=term.breaks, fp=positions),
+            partial(np.interp, xp=positions, fp=term.breaks),
         )
         axes.set_xscale("function", functions=scale)
         axes.set_xticks(ticks, [f"{tick:.3g}" for tick in ticks])
@@ -191,5 +191,5 @@ def _stages(scorer: ComponentwiseScorer) -> Iterator[tuple[int, dict]]:
         yield iteration, look(age) | {"color": colour, "label": f"Iteration {iteration}"}
 
 
-def _ticks(most: int, whole: bool = False) -> MaxNLocator:
-    return MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)
+def _ticks(max_ticks: int, whole: bool = False) -> MaxNLocator:
+    return MaxNLocator(max_ticks, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)

@@ -19,9 +19,9 @@ class Part:
     theta: Floats
     importance: float  # A column with missing values has two parts, which share its importance.
 
-    def largest_levels(self, most: int) -> np.ndarray:
+    def largest_levels(self, max_levels: int) -> np.ndarray:
         """The levels whose effects are furthest from zero, from the highest effect down."""
-        largest = np.argsort(-np.abs(self.theta), kind="stable")[:most]
+        largest = np.argsort(-np.abs(self.theta), kind="stable")[:max_levels]
         largest = largest[self.theta[largest] != 0]
         return largest[np.argsort(-self.theta[largest], kind="stable")]
 
@@ -40,8 +40,8 @@ def selected_parts(scorer: ComponentwiseScorer) -> list[Part]:
 
 def along(term: Numeric, count: int) -> Floats:
     """Values across the training range, as dense as the knots are."""
-    places = np.arange(len(term.breaks))
-    return np.interp(np.linspace(0, places[-1], count), places, term.breaks)
+    positions = np.arange(len(term.breaks))
+    return np.interp(np.linspace(0, positions[-1], count), positions, term.breaks)
 
 
 def numeric_effect(term: Numeric, theta: Floats, values: Floats) -> Floats:

@@ -29,11 +29,10 @@ from adacost_bench.learners.many_classes import (
 from adacost_bench.learners.rules import next_seed
 from adacost_bench.learners.steps.binning import MAX_BINS
 from adacost_bench.learners.steps.monotone import Monotone, check_monotone, directions
-from adacost_bench.learners.targets import row_weights
-from adacost_bench.learners.weights import scale_free
+from adacost_bench.learners.targets import row_weights, scale_free
 from adacost_bench.scorers.additive import AdditiveScorer
 from adacost_bench.scorers.base import Scorer
-from adacost_bench.scorers.by_class import ByClass, Softmax
+from adacost_bench.scorers.by_class import ByClass, normalised
 from adacost_bench.scorers.constant import Constant
 from adacost_bench.tables.features import Columns, Features
 
@@ -110,7 +109,7 @@ class AdditiveClassifier(ProbabilityClassifier):
         )
         if self.by_class_:
             cards = self._scorecards(try_class, indices, weights, folds, features.columns)
-            self.scorer_: Scorer = Softmax(ByClass(tuple(cards)), 1.0, (0.0,) * len(cards))
+            self.scorer_: Scorer = normalised(ByClass(tuple(cards)))
         else:
             trial = try_class(indices == 1, folds)
             sigmoid = calibration(

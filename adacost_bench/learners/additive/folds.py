@@ -13,7 +13,7 @@ from adacost_bench.learners.inner_folds import Folds, Trial, held_out_rows
 from adacost_bench.learners.steps.binning import MAX_BINS, binned_columns
 from adacost_bench.learners.steps.learners import column_learner
 from adacost_bench.learners.steps.pairs import PairSearch
-from adacost_bench.learners.weights import class_means, mean_one_by_class
+from adacost_bench.learners.targets import class_means, mean_one_by_class
 from adacost_bench.tables.features import Features
 
 MAX_PAIRS = 30

@@ -16,8 +16,7 @@ from adacost_bench.learners.auto.many_classes import ManyClassSearch
 from adacost_bench.learners.auto.members import members
 from adacost_bench.learners.auto.sample import TrainingSample
 from adacost_bench.learners.auto.search import CandidateSearch
-from adacost_bench.learners.estimator import check_index
-from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.estimator import FitFacts, check_index
 from adacost_bench.learners.many_classes import ProbabilityClassifier, cost_table
 from adacost_bench.learners.rules import next_seed
 from adacost_bench.learners.targets import positives, row_weights

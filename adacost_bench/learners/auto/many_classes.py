@@ -14,10 +14,10 @@ from adacost_bench.learners.auto.blend import Blend
 from adacost_bench.learners.auto.members import Member
 from adacost_bench.learners.auto.sample import TrainingSample
 from adacost_bench.learners.auto.search import BASE_RATE, TOO_FEW_ROWS, Choice, in_words
-from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.estimator import FitFacts
 from adacost_bench.learners.inner_folds import Trial, rarer_count
 from adacost_bench.learners.many_classes import Temperature, base_rates, class_trial, folds_with
-from adacost_bench.learners.weights import scale_free
+from adacost_bench.learners.targets import scale_free
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.scorers.by_class import ByClass
 from adacost_bench.scorers.calibrated import Calibrated

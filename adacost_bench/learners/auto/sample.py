@@ -17,8 +17,8 @@ from adacost_bench.learners.inner_folds import (
     held_out_rows,
     inner_folds,
 )
+from adacost_bench.learners.targets import mean_one_by_class, scale_free
 from adacost_bench.learners.trees.table import BinnedRows
-from adacost_bench.learners.weights import mean_one_by_class, scale_free
 from adacost_bench.tables.features import Columns, Features
 
 _COMMON_FOR_EACH_RARE = 10  # Thinning leaves at least this many rows of the common class.

@@ -12,9 +12,9 @@ from adacost_bench.learners.auto.blend import Blend
 from adacost_bench.learners.auto.members import Member
 from adacost_bench.learners.auto.sample import TrainingSample
 from adacost_bench.learners.calibration import Sigmoid, log_loss
-from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.estimator import FitFacts
 from adacost_bench.learners.inner_folds import Trial, rarer_count
-from adacost_bench.learners.weights import scale_free
+from adacost_bench.learners.targets import scale_free
 from adacost_bench.scorers.base import Scorer
 from adacost_bench.scorers.calibrated import Calibrated
 from adacost_bench.scorers.constant import Constant

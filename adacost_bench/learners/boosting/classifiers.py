@@ -14,8 +14,7 @@ from adacost_bench.learners.boosting.base import BoosterWithBeta, BoostingEstima
 from adacost_bench.learners.boosting.loop import Hypothesis
 from adacost_bench.learners.boosting.updates import AdaBoost
 from adacost_bench.learners.boosting.weak import WeakInput
-from adacost_bench.learners.estimator import check_index
-from adacost_bench.learners.facts import FitFacts
+from adacost_bench.learners.estimator import FitFacts, check_index
 from adacost_bench.learners.rules import next_seed, saw_only_positives
 from adacost_bench.learners.targets import BinaryClassifier, DecidesByCosts, cost_factors
 from adacost_bench.learners.targets import row_weights as checked_weights

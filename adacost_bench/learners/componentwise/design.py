@@ -29,9 +29,13 @@ class Design:
         self.lines = np.flatnonzero(self._shapes == LINE)
         self._smoothers = [smoother for _, smoother in candidates]
         self.stepwise = {
-            term: it for term, it in enumerate(self._smoothers) if isinstance(it, StepSmoother)
+            term: each
+            for term, each in enumerate(self._smoothers)
+            if isinstance(each, StepSmoother)
         }
-        gains = [it.gain if isinstance(it, Smoother) else np.zeros(1) for it in self._smoothers]
+        gains = [
+            each.gain if isinstance(each, Smoother) else np.zeros(1) for each in self._smoothers
+        ]
         self._gain = _block_diagonal(gains, self.bounds)
         counts = [len(term.learners) for term in self.terms]
         self._first_learners = np.cumsum([0, *counts[:-1]])
@@ -82,9 +86,9 @@ class Design:
         for line, slope in zip(lines, slopes, strict=True):
             self.project(positions[line], rest, gram[slope])
         gram += gram.T
-        places = np.concatenate([constants, slopes])
+        positions = np.concatenate([constants, slopes])
         sources = np.concatenate([np.zeros_like(lines), np.arange(len(lines)) + 1])
-        gram[np.ix_(places, places)] = self._gram_of_lines(lines)[np.ix_(sources, sources)]
+        gram[np.ix_(positions, positions)] = self._gram_of_lines(lines)[np.ix_(sources, sources)]
         for a, b in combinations_with_replacement(rest.tolist(), 2):
             block = np.zeros((self.terms[a].size, self.terms[b].size))
             kernels.cross(shapes[a], positions[a], shapes[b], positions[b], self.weights, block)
@@ -106,9 +110,9 @@ def _block_diagonal(blocks: list[Floats], bounds: np.ndarray) -> sparse.csr_arra
     """As scipy's block_diag, but quick for diagonals, and short blocks are padded with zeros."""
     rows, columns = [], []
     for block, start in zip(blocks, bounds, strict=False):
-        places = np.indices(block.shape).reshape(block.ndim, -1) + start
-        rows.append(places[0])
-        columns.append(places[-1])
+        positions = np.indices(block.shape).reshape(block.ndim, -1) + start
+        rows.append(positions[0])
+        columns.append(positions[-1])
     values = np.concatenate([block.ravel() for block in blocks])
     shape = (bounds[-1], bounds[-1])
     return sparse.csr_array((values, (np.concatenate(rows), np.concatenate(columns))), shape=shape)

@@ -22,9 +22,9 @@ class Sketch:
         self._padded = np.zeros((chunks, _CHUNK), np.float32)
         self._columns = np.empty((chunks, len(design.lines), _CHUNK), np.float32)
         self._lengths = np.empty(len(design.lines))
-        for place, line in enumerate(design.lines):
-            self._lengths[place] = self._load(design.positions[line])
-            self._columns[:, place] = self._padded
+        for position, line in enumerate(design.lines):
+            self._lengths[position] = self._load(design.positions[line])
+            self._columns[:, position] = self._padded
 
     def estimate(self, residual: Floats, projection: Floats) -> float:
         """Write the lines' part of `projection`. Return how far a gain's root can be off."""

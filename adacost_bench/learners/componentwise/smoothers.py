@@ -90,7 +90,7 @@ def _penalty(squares: Floats, roughness: Floats, df: float) -> float:
         shrinkage = squares / (squares + np.exp(log_penalty) * roughness)
         return float(shrinkage @ (2 - shrinkage)) - df
 
-    least, most = _LOG_PENALTIES
-    if excess(least) <= 0:
-        return float(np.exp(least))
-    return float(np.exp(most if excess(most) >= 0 else brentq(excess, least, most)))
+    lowest, highest = _LOG_PENALTIES
+    if excess(lowest) <= 0:
+        return float(np.exp(lowest))
+    return float(np.exp(highest if excess(highest) >= 0 else brentq(excess, lowest, highest)))

@@ -23,11 +23,11 @@ def leading_causes(
     leading = np.argsort(-sizes, axis=1, kind="stable")[:, :_MAX_CAUSES]
     sizes = np.take_along_axis(sizes, leading, axis=1)
     shown = (sizes > 0) & (sizes >= _MIN_SHARE * sizes[:, :1])
-    place_of = {name: place for place, name in enumerate(features.columns.names)}
+    column_of = {name: index for index, name in enumerate(features.columns.names)}
 
     def cause(row: int, term: int, size: float) -> str:
         values = (
-            describe(row, name) or _value(features, row, place_of[name]) for name in terms[term]
+            describe(row, name) or _value(features, row, column_of[name]) for name in terms[term]
         )
         return f"{' and '.join(values)} ({size:+.3g})"
 

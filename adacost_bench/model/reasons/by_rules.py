@@ -36,7 +36,9 @@ class RuleReasons:
             for column, low, high in () if rule.flags else rule.ranges:
                 tests[column].append((index, low, high))
         # For each column: the rules for passing that test it, and their least and greatest values.
-        self.tests = {c: tuple(map(np.array, zip(*it, strict=True))) for c, it in tests.items()}
+        self.tests = {
+            column: tuple(map(np.array, zip(*own, strict=True))) for column, own in tests.items()
+        }
 
     def of(self, flagged: Features, describe: Describe) -> list[str]:
         matrix, size = flagged.encoded(self.book.columns), _CELLS // len(self.conditions) + 1
@@ -76,7 +78,10 @@ class RuleReasons:
         found: list[list[str]] = [[] for _ in matrix]
         for _ in range(_MAX_OBSTACLES):
             gains = np.array(
-                [(standing[:, it[0]] * broken[c]).sum(1) for c, it in self.tests.items()]
+                [
+                    (standing[:, indices] * broken[column]).sum(axis=1)
+                    for column, (indices, _, _) in self.tests.items()
+                ]
             )
             best = np.where(gains.any(axis=0), gains.argmax(axis=0), -1)
             for index, (column, (indices, low, high)) in enumerate(self.tests.items()):

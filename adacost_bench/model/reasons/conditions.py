@@ -51,7 +51,7 @@ class Rule:
         return found
 
     def words(self, columns: Columns) -> str:
-        return " and ".join(range_in_words(columns, *it) for it in self.ranges) or OTHERWISE
+        return " and ".join(range_in_words(columns, *limits) for limits in self.ranges) or OTHERWISE
 
 
 def range_in_words(columns: Columns, column: int, low: float, high: float) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 from adacost_bench.base.arrays import Floats
 from adacost_bench.model.reasons.conditions import Rule
 from adacost_bench.scorers.base import Scorer
-from adacost_bench.scorers.rule_lists import rule_lists
 from adacost_bench.scorers.rules import Ints, RuleList
+from adacost_bench.scorers.votes import rule_lists
 from adacost_bench.tables.features import Columns
 
 

@@ -18,9 +18,8 @@ from adacost_bench.scorers.constant import Constant
 from adacost_bench.scorers.encoding import Encoded
 from adacost_bench.scorers.isotonic import Isotonic
 from adacost_bench.scorers.links import MIN_PROBABILITY, LogOdds, Margin
-from adacost_bench.scorers.rule_lists import rule_lists
 from adacost_bench.scorers.rules import AT_LEAST, AT_MOST, RuleList
-from adacost_bench.scorers.votes import VoteShare, WeightedVote
+from adacost_bench.scorers.votes import VoteShare, WeightedVote, rule_lists
 
 MAX_LOG_ODDS = 500  # PostgreSQL stops the query where EXP overflows or underflows.
 

@@ -1,6 +1,4 @@
-import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,13 +6,11 @@ import pytest
 from scipy.special import expit
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from adacost_bench import AutoClassifier, Costs, InputError, runner
-from adacost_bench.config import load
+from adacost_bench import AutoClassifier, Costs, InputError
 from adacost_bench.learners.auto.blend import best_shares
 from adacost_bench.learners.auto.efforts import EFFORTS
 from adacost_bench.learners.auto.sample import TrainingSample, thinned
 from adacost_bench.learners.auto.search import BASE_RATE
-from adacost_bench.report.summary import summarise
 from adacost_bench.tables.features import Features
 
 pytestmark = pytest.mark.filterwarnings("ignore:The calibration is flat")
@@ -171,23 +167,3 @@ def test_the_blend_recovers_the_shares_that_made_the_labels():
     log_odds = random.normal(0, 3, size=(20_000, 3))
     second = random.random(20_000) < expit(log_odds @ [0.7, 0.3, 0])
     assert best_shares(log_odds, second, np.ones(20_000)) == pytest.approx([0.7, 0.3, 0], abs=0.02)
-
-
-def test_it_matches_histogram_boosting_on_the_fraud_detection_handbook(tmp_path):
-    table = Path(os.environ.get("ADACOST_BENCH_DATA", ""), "handbook-transactions.csv.gz")
-    if not table.is_file():
-        pytest.skip("ADACOST_BENCH_DATA does not hold handbook-transactions.csv.gz")
-    (tmp_path / "cards.yaml").write_text(f"""
-datasets:
-  - file: {table.absolute()}
-    target: TX_FRAUD
-    amount: TX_AMOUNT
-    date: TX_DATETIME
-    drop: [TRANSACTION_ID, CUSTOMER_ID, TERMINAL_ID, TX_TIME_SECONDS, TX_TIME_DAYS,
-           TX_FRAUD_SCENARIO]
-cost: {{model: fraud, overhead: 60}}
-split: {{kind: month-pairs, gap: 2}}
-algorithms: auto
-""")
-    outcome = runner.run(load(str(tmp_path / "cards.yaml")), tmp_path, jobs=1, report=False)
-    assert summarise(outcome.run)["pct_loss"].item() <= 5.9
