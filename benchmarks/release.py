@@ -1,6 +1,7 @@
 """CPU time beside an earlier release: the tutorial's first run, and a slice of Table 2.
 
     mkdir earlier && git archive b3751ba | tar -x -C earlier
+    pip install pooch  # That release needs it.
     python benchmarks/release.py earlier
 
 Both versions run at the same time, on the same config, each with an empty cache of kernels.

@@ -1,5 +1,6 @@
 """A summary of each effect, short enough for a terminal."""
 
+import textwrap
 from collections.abc import Iterator
 from itertools import product
 
@@ -11,7 +12,8 @@ from adacost_bench.scorers.additive import POINTS_A_LOG_ODDS, AdditiveScorer, Ef
 from adacost_bench.scorers.bins import NumberBins
 from adacost_bench.tables.features import Columns
 
-_RANGES, _CATEGORIES, _PAIRS = 8, 10, 10  # The most that are listed.
+_RANGES, _CATEGORIES, _PAIRS, _UNUSED = 8, 10, 10, 20  # The most that are listed.
+_WIDTH = 100
 
 
 def describe(scorer: AdditiveScorer, unit: str = "log-odds of a positive") -> str:
@@ -36,7 +38,8 @@ def describe(scorer: AdditiveScorer, unit: str = "log-odds of a positive") -> st
         lines += ["", f"Not listed: {counted(len(rest), 'smaller pair')} (importance {share:.1%})"]
     used = scorer.used_features()
     if unused := [one_line(name) for name in scorer.columns.names if name not in used]:
-        lines += ["", f"No effect: {', '.join(unused)}"]
+        more = f", and {len(unused) - _UNUSED} more" if len(unused) > _UNUSED else ""
+        lines += ["", textwrap.fill(f"No effect: {', '.join(unused[:_UNUSED])}{more}", _WIDTH)]
     return "\n".join(lines)
 
 
