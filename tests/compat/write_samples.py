@@ -68,7 +68,7 @@ def write_fields():
 
 def write_folder(scratch, out):
     split = {"kind": "rolling", "train": "20d", "test": "10d"}
-    sample = SAMPLES["log-budget"] | {"top": {"split": split}}
+    sample = SAMPLES["log-actions"] | {"top": {"split": split, "segments": ["shop"]}}
     run = runner.run(experiment("log-", sample, scratch), scratch / "run", jobs=1, report=False).run
     ignored = shutil.ignore_patterns("lock", ".gitignore")
     shutil.copytree(scratch / "run", out, ignore=ignored)

@@ -9,7 +9,7 @@ from scipy import stats
 from service.test_evaluate import LOGISTIC, month
 
 from adacost_bench import load_model
-from adacost_bench.metrics import segments
+from adacost_bench.losses import segments
 
 
 def table(seed):

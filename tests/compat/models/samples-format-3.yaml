@@ -36,3 +36,13 @@ log-related:
     related:
       cards: {file: cards.csv, key: card}
       logins: {file: logins.csv, key: card, known_at: time, windows: 20d}
+log-actions:
+  algorithm: {name: cwb, n_estimators: 30}
+  keys: {date: time, history: [card], label_delay: 1d}
+  cost:
+    model: actions
+    actions:
+      pass: {positive: amount, negative: 0}
+      review: 5
+      block: {positive: 0, negative: 3 + 0.2 * amount}
+  budget: {action: review, flags: 1, per: day, live: true}
