@@ -182,3 +182,9 @@ def test_an_id_with_a_steady_rate_becomes_a_category(init, log, random, tmp_path
     (source,) = experiment.datasets
     assert (source.categorical, source.entities, source.drop) == (("shop_id",), (), ())
     assert runs(experiment, tmp_path)
+
+
+def test_events_with_no_readable_date_are_pointed_out(init, log, caplog):
+    log["user"] = log.index % 50
+    init(log, 0.2, {"visits": log[["user"]].assign(seen=45_000 + log.index % 300)}, trials=False)
+    assert "name their date under `known_at`" in caplog.text

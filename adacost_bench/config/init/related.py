@@ -56,6 +56,12 @@ def guess_related(path: Path, main: Guesses, ours: Survey, log: Dataset) -> Rela
     is_lookup = keys.nunique() >= _MIN_DISTINCT_KEYS * keys.count()
     known_at, unknown = _known_at(their_dates, log.dates, rows, is_lookup)
     guesses.reasons["known_at"] = "its latest date. Drop any column that is filled in later."
+    if not (is_lookup or known_at):
+        logger.warning(
+            "%s has several rows for a key, and no date from which each is known, so it is joined"
+            " as a lookup table. If its rows are events, name their date under `known_at`.",
+            path.name,
+        )
     for name in unknown:
         guesses.drop(name, "it may lie in a row's future, where it would give the target away.")
     for name, column in theirs.values.items():
