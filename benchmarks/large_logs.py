@@ -101,30 +101,30 @@ def config(folder: Path, algorithm: str = "auto", train: str = "all", folds: int
 
 def run(folder: Path, rows: int) -> Iterator[Row]:
     took = measure("run", config(folder, train="28d"), "--out", folder / "out", "--jobs", "2")
-    yield took.row("`run`: `auto`, two test weeks, each trained on 28 days", rows)
+    yield took.row("run: auto, two test weeks, each trained on 28 days", rows)
 
 
 def train(folder: Path, rows: int) -> Iterator[Row]:
     took = measure("train", config(folder), "--out", folder / "model.json")
-    yield took.row("`train`: `auto`, on all of it", rows)
+    yield took.row("train: auto, on all of it", rows)
 
 
 def init(folder: Path, rows: int) -> Iterator[Row]:
     (folder / "init.yaml").unlink(missing_ok=True)
-    yield measure("init", folder / "log", "--out", folder / "init.yaml").row("`init`", rows)
+    yield measure("init", folder / "log", "--out", folder / "init.yaml").row("init", rows)
 
 
 def evaluate(folder: Path, rows: int) -> Iterator[Row]:
     model = folder / "quick.json"
     measure("train", config(folder, QUICK, "7d"), "--out", model)
     took = measure("evaluate", model, folder / "log", "--out", folder / "out")
-    yield took.row("`evaluate`: all of it", rows)
+    yield took.row("evaluate: all of it", rows)
 
 
 def resume(folder: Path, rows: int) -> Iterator[Row]:
     command = "run", config(folder, QUICK), "--out", folder / "out", "--jobs", "1"
     killed = measure(*command, until=lambda: len(list(folder.glob("out/**/*.arrow"))) >= 12)
-    yield killed.row("`run` with `effort: quick`, killed among its features", rows)
+    yield killed.row("run with effort: quick, killed among its features", rows)
     yield measure(*command).row("The same command again, to the end", rows)
 
 
@@ -155,7 +155,7 @@ def predict(folder: Path) -> Iterator[Row]:
     for name, days in ("log", 40), ("old", 400):
         arguments = model, folder / "today", "--history", folder / name, "--out", folder / "out.csv"
         took = measure("predict", *arguments)
-        work = f"A day's `predict`, with {days} days of history"
+        work = f"A day's predict, with {days} days of history"
         yield [work, f"{20_000 * days:,}", f"{took.seconds:.1f} s", "", f"{took.gigabytes:.2f} GB"]
 
 
