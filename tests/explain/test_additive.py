@@ -89,7 +89,7 @@ def test_figures_draw_the_model(small):
     assert_allclose(shop.lines[0].get_xdata(), [-11, 11])
 
 
-def test_awkward_tables_are_described_and_drawn(fitted):
+def test_awkward_tables_are_described_and_drawn(fitted, real_figures):
     scorer = fitted[0].scorer()
     assert "5 more categories" in describe(scorer)
     drawn = figures(scorer)
