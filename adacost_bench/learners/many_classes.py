@@ -15,6 +15,7 @@ from adacost_bench.base.errors import InputError
 from adacost_bench.base.portable import dot, log, logit, snapped, softmax
 from adacost_bench.costs import Costs, CostTable
 from adacost_bench.learners.calibration import Sigmoid
+from adacost_bench.learners.estimator import check_index
 from adacost_bench.learners.inner_folds import Folds, Trial, held_out_rows, rarer_count
 from adacost_bench.learners.targets import DecidesByCosts, class_indices
 from adacost_bench.scorers.base import Scorer
@@ -37,9 +38,10 @@ class ProbabilityClassifier(DecidesByCosts):
         predicted class] in the order of `classes_`, or one for each row. A DataFrame has the
         labels as its index and any actions as its columns, and then the answer is an action.
         """
-        if costs is None or (isinstance(costs, Costs) and len(self.classes_) <= 2):
-            return super().predict(X, costs)
+        check_index(X, costs=costs)
         probabilities = self.predict_proba(X)
+        if costs is None or (isinstance(costs, Costs) and len(self.classes_) <= 2):
+            return self._decide(probabilities, costs)
         table, answers = cost_table(costs, self.classes_)
         return answers[table.least_expected(probabilities)]
 
