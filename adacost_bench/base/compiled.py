@@ -72,7 +72,7 @@ class Kernel:
 
         if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
             return self.interpreted
-        compiled = numba.njit(self.function, nogil=True, **_OPTIONS)
+        compiled: Any = numba.njit(self.function, nogil=True, **_OPTIONS)
         with suppress(RuntimeError):  # Nothing is writable: each process compiles for itself.
             compiled._cache = KernelCache(self.function)
         return compiled
@@ -82,7 +82,7 @@ class Kernel:
         """For other kernels to call. It is cached as a part of them, and Python cannot call it."""
         import numba
 
-        return numba.njit(self.function, no_cpython_wrapper=True, **_OPTIONS)
+        return numba.njit(self.function, **_OPTIONS | {"no_cpython_wrapper": True})
 
     @property
     def _numba_type_(self) -> Any:
