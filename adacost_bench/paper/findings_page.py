@@ -50,6 +50,7 @@ def write_up(
 ) -> str:
     answers = {
         "Why does AdaCost fail as published?": _why_it_fails(table2),
+        "Does the repair hold AdaBoost back?": _against_published_adaboost(table2),
         "Does the α of the paper's worked example save it?": _plain_alpha(main_audit),
         "Could any learner reach the paper's table?": audit.reach_in_words(reach.run),
         "How far is AdaCost from gradient boosting?": _gradient_boosting(real, fraud_audit),
@@ -197,6 +198,18 @@ def _why_it_fails(table2: Findings) -> str:
         f" alone has a %loss of {worst['cripper']:.0f}, and AdaCost as published ends at"
         f" {worst[PUBLISHED.adacost]:.0f}. The authors' own program may have differed from their"
         " text, and our RIPPER is not Cohen's program."
+    )
+
+
+def _against_published_adaboost(table2: Findings) -> str:
+    means = losses.by_dataset(losses.by_cell(table2.run))
+    worst = means.loc[(means[REPAIRED.adaboost] - means[PUBLISHED.adaboost]).idxmax()]
+    wins = Contest.between(table2, REPAIRED.adacost, PUBLISHED.adaboost).wins
+    return (
+        f"On {worst.name}, AdaBoost's %loss is {fixed(worst[PUBLISHED.adaboost])} as published and"
+        f" {fixed(worst[REPAIRED.adaboost])} repaired, and the repaired AdaCost's is"
+        f" {fixed(worst[REPAIRED.adacost])}. Against AdaBoost as published, the repaired AdaCost"
+        f" {wins}."
     )
 
 

@@ -54,6 +54,7 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: costs
+  beta: null
 - name: adaboost
   label: adaboost-estimate
   learner: ripper
@@ -68,6 +69,7 @@ algorithms:
   alpha: search
   negative_alpha: skip
   start: costs
+  beta: null
 - name: adacost
   label: adacost-reverse
   learner: ripper
@@ -75,8 +77,24 @@ algorithms:
   alpha: estimate
   negative_alpha: reverse
   start: costs
+  beta: null
+- name: adaboost
+  label: adaboost-published
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: reverse
+  start: costs
 - name: adacost
-  label: adacost-search-reverse
+  label: adacost-published
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: reverse
+  start: costs
+  beta: null
+- name: adacost-plain-alpha
+  label: adacost-plain-alpha
   learner: ripper
   rounds: null
   alpha: search

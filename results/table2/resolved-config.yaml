@@ -45,10 +45,25 @@ algorithms:
   label: cripper
   learner: ripper
 - name: adaboost
-  label: adaboost
+  label: adaboost-published
   learner: ripper
   rounds: null
   alpha: search
+  negative_alpha: reverse
+  start: costs
+- name: adacost
+  label: adacost-published
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: reverse
+  start: costs
+  beta: null
+- name: adaboost
+  label: adaboost-estimate
+  learner: ripper
+  rounds: null
+  alpha: estimate
   negative_alpha: skip
   start: costs
 - name: adacost
@@ -58,6 +73,14 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: costs
+  beta: null
+- name: adaboost
+  label: adaboost
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: skip
+  start: costs
 - name: adacost
   label: adacost-search
   learner: ripper
@@ -65,10 +88,4 @@ algorithms:
   alpha: search
   negative_alpha: skip
   start: costs
-- name: adaboost
-  label: adaboost-estimate
-  learner: ripper
-  rounds: null
-  alpha: estimate
-  negative_alpha: skip
-  start: costs
+  beta: null
