@@ -86,9 +86,9 @@ class Design:
         for line, slope in zip(lines, slopes, strict=True):
             self.project(positions[line], rest, gram[slope])
         gram += gram.T
-        positions = np.concatenate([constants, slopes])
+        targets = np.concatenate([constants, slopes])
         sources = np.concatenate([np.zeros_like(lines), np.arange(len(lines)) + 1])
-        gram[np.ix_(positions, positions)] = self._gram_of_lines(lines)[np.ix_(sources, sources)]
+        gram[np.ix_(targets, targets)] = self._gram_of_lines(lines)[np.ix_(sources, sources)]
         for a, b in combinations_with_replacement(rest.tolist(), 2):
             block = np.zeros((self.terms[a].size, self.terms[b].size))
             kernels.cross(shapes[a], positions[a], shapes[b], positions[b], self.weights, block)
