@@ -83,7 +83,7 @@ class Model(FittedModel):
         features = self._features(table, others)
 
         def terms_of(scorer: Scorer) -> pd.DataFrame:
-            columns = scorer.contributions(features).named() if features else {"baseline": []}
+            columns: Any = scorer.contributions(features).named() if features else {"baseline": []}
             return pd.DataFrame(columns, table.index, dtype=np.float64)
 
         if labels := self.cost_model.class_labels:

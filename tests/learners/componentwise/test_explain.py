@@ -40,7 +40,7 @@ def test_figures_draw_the_model(exact):
     assert_allclose([line.get_xdata() for line in shop.lines[:2]], [[0, 0], [1, -1]])
 
 
-def test_awkward_tables_are_drawn():
+def test_awkward_tables_are_drawn(real_figures):
     random = np.random.default_rng(0)
     amount, gap = random.lognormal(0, 3, 600), random.random(600) < 0.3
     shop = [f"_$\\shop{{ é\n{code}$" for code in random.integers(30, size=600)]
