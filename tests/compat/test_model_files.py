@@ -114,8 +114,5 @@ def test_every_stored_type_is_found_on_loading_and_has_a_sample():
     marked = set(re.findall(r'^@stored\("(.+)"\)', sources, re.MULTILINE))
     script = "from adacost_bench.model_file.types import stored_types; print(*stored_types())"
     assert set(subprocess.check_output([sys.executable, "-c", script], text=True).split()) == marked
-    # Until the present format has its samples, only the types of earlier formats need one.
-    pinned = yaml.safe_load((FOLDER / "stored-fields.yaml").read_text())
-    needed = marked if (FOLDER / f"format-{model_file.FORMAT_VERSION}").exists() else set(pinned)
     samples = "".join(path.read_text() for path in SAMPLES if path.parent.name != "format-1")
-    assert {name for name in needed if f'"$":"{name}"' not in samples} == set()
+    assert {name for name in marked if f'"$":"{name}"' not in samples} == set()

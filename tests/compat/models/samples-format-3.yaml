@@ -37,7 +37,7 @@ log-related:
       cards: {file: cards.csv, key: card}
       logins: {file: logins.csv, key: card, known_at: time, windows: 20d}
 log-actions:
-  algorithm: {name: cwb, n_estimators: 30}
+  algorithm: {name: additive, pairs: 0, cv: 2}
   keys: {date: time, history: [card], label_delay: 1d}
   cost:
     model: actions
