@@ -35,6 +35,7 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: costs
+  beta: null
 - name: adacost
   label: adacost-search
   learner: ripper
@@ -42,6 +43,7 @@ algorithms:
   alpha: search
   negative_alpha: skip
   start: costs
+  beta: null
 - name: adaboost
   label: adaboost-estimate
   learner: ripper
@@ -49,6 +51,21 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: costs
+- name: adaboost
+  label: adaboost-published
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: reverse
+  start: costs
+- name: adacost
+  label: adacost-published
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: reverse
+  start: costs
+  beta: null
 - name: adaboost
   label: adaboost-uniform
   learner: ripper
@@ -63,6 +80,7 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: uniform
+  beta: null
 - name: adacost
   label: adacost-search-uniform
   learner: ripper
@@ -70,6 +88,7 @@ algorithms:
   alpha: search
   negative_alpha: skip
   start: uniform
+  beta: null
 - name: adaboost
   label: adaboost-estimate-uniform
   learner: ripper
@@ -77,6 +96,21 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: uniform
+- name: adaboost
+  label: adaboost-published-uniform
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: reverse
+  start: uniform
+- name: adacost
+  label: adacost-published-uniform
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: reverse
+  start: uniform
+  beta: null
 - name: bagging
   label: bagging
   learner: ripper
@@ -84,10 +118,13 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: costs
-- name: min-risk
-  label: min-risk
-  learner: hist-gradient-boosting
-  cv: 5
 - name: auto
   label: auto
   effort: default
+- name: gradient-boosting
+  label: gradient-boosting
+  n_estimators: 1000
+  learning_rate: 0.05
+  max_depth: 4
+  l2_regularization: 10.0
+  cv: 4

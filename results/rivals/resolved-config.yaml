@@ -28,12 +28,7 @@ cost:
   model: ratio
   ratio:
   - 2.0
-  - 3.0
-  - 4.0
   - 5.0
-  - 6.0
-  - 7.0
-  - 8.0
   - 9.0
 split:
   kind: cv
@@ -61,3 +56,62 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: costs
+  beta: null
+- name: gradient-boosting
+  label: gradient-boosting
+  n_estimators: 1000
+  learning_rate: 0.05
+  max_depth: 4
+  l2_regularization: 10.0
+  cv: 4
+- name: adacost
+  label: adacost-published
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: reverse
+  start: costs
+  beta: null
+- name: adaboost
+  label: adaboost-calibrated
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs
+  calibrate: sigmoid
+- name: adaboost
+  label: adaboost-estimate
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs
+- name: adaboost
+  label: adaboost-threshold
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs
+  decide: tuned-threshold
+- name: cripper
+  label: cripper
+  learner: ripper
+- name: bagging
+  label: bagging
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs
+- name: metacost
+  label: metacost
+  learner: ripper
+  bags: 50
+  votes: false
+  out_of_bag: false
+- name: costing
+  label: costing
+  learner: ripper
+  bags: 10
