@@ -58,7 +58,7 @@ def test_a_constraint_holds_beside_pairs(table, step):
     assert (along[-1] > along[0] + 1).all()
 
 
-def test_steps_and_pairs_are_explained(table):
+def test_steps_and_pairs_are_explained(table, real_figures):
     X, _ = table
     y, X = crossed(X) + 3 * (X.noise > 1), X.assign(noise=X.noise.where(X.noise <= 1))
     model = ComponentwiseRegressor(40, 0.3, "steps", pairs=1).fit(X, y)
