@@ -46,7 +46,7 @@ class TableEstimator(BaseEstimator):
         """X as a DataFrame. Fitting records its columns; later calls must bring the same."""
         X = as_pandas(X)
         if fitting:
-            self.column_labels_ = X.columns if isinstance(X, pd.DataFrame) else None
+            self.column_labels_ = list(X.columns) if isinstance(X, pd.DataFrame) else None
         else:
             check_is_fitted(self)
             if "feature_names_in_" in vars(self):  # scikit-learn sets it only for named columns.
@@ -79,15 +79,15 @@ def check_index(X: Any, **by_row: Any) -> None:
             )
 
 
-def _matched_by_label(frame: pd.DataFrame, labels: pd.Index | None) -> pd.DataFrame:
+def _matched_by_label(frame: pd.DataFrame, labels: list[Any] | None) -> pd.DataFrame:
     """For labels that are not text, such as 0 and 1, which scikit-learn ignores."""
     found = frame.columns
-    expected = pd.RangeIndex(len(found)) if labels is None else labels
+    expected = pd.RangeIndex(len(found)) if labels is None else pd.Index(labels)
     if found.equals(expected) or len(found) != len(expected) or found.inferred_type == "string":
         return frame  # scikit-learn reports the last two cases.
     if labels is not None and found.is_unique and set(found) == set(labels):
-        return frame.iloc[:, found.get_indexer(labels)]
-    trained_on = "an array" if labels is None else f"the columns {labels.tolist()[:10]}"
+        return frame.iloc[:, found.get_indexer(expected)]
+    trained_on = "an array" if labels is None else f"the columns {labels[:10]}"
     warnings.warn(
         f"X has the columns {found.tolist()[:10]}, and the model was fitted on {trained_on}, so"
         " they are matched by position. If their order is right, give X.to_numpy().",

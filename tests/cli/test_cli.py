@@ -86,7 +86,7 @@ def test_a_run_in_which_every_job_fails(invoke, tmp_path, orders):
 
 @pytest.mark.usefixtures("short_report")
 def test_a_set_that_is_not_at_hand_stops_no_other(invoke, tmp_path, monkeypatch):
-    def offline(*arguments):
+    def offline(*arguments, **named):
         raise DataUnavailable("There is no dis.data.", "Save it here.", "dis")
 
     monkeypatch.setattr(Dis, "load", offline)

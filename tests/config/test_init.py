@@ -303,9 +303,7 @@ def test_an_outcomes_date_is_dropped_and_gives_the_label_delay(init, log, tmp_pa
 
 def test_a_later_date_is_no_candidate_and_an_earlier_one_is(init, log):
     waits = pd.to_timedelta(log.card_type, "D")
-    (source,) = init(
-        log.assign(booked=log.time - waits, left=log.time + waits), trials=False
-    ).datasets
+    (source,) = init(log.assign(booked=log.time - waits, left=log.time + waits)).datasets
     assert (source.date, list(source.derive.values())) == ("time", ["days(time - booked)"])
 
 

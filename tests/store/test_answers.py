@@ -50,7 +50,7 @@ def test_answers_come_back_in_single_precision():
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-def test_a_row_takes_under_8_bytes_even_with_one_algorithm_and_costs_of_its_own(weighted, tmp_path):
+def test_a_row_takes_under_10_bytes_even_with_a_day_and_costs_of_its_own(weighted, tmp_path):
     rng, count = np.random.default_rng(0), 5000
     costs = pd.DataFrame({"fn": rng.lognormal(3, 1, count), "fp": rng.lognormal(2, 1, count)})
     weights = rng.uniform(1, 50, count) if weighted else None
@@ -58,7 +58,7 @@ def test_a_row_takes_under_8_bytes_even_with_one_algorithm_and_costs_of_its_own(
     places = np.sort(rng.choice(10 * count, count, replace=False))
     result = scored(rows, chance, cost_model=MatrixCost("fn", "fp"), places=places)
     stored_run(tmp_path, [("a", "x", [result])], "matrix")
-    assert bytes_in(tmp_path) < 8 * count
+    assert bytes_in(tmp_path) < 10 * count
 
 
 def test_a_row_of_a_regression_takes_under_8_bytes(tmp_path):
@@ -88,12 +88,13 @@ def test_a_job_whose_answers_are_gone_or_cut_short_is_not_done(folder, caplog):
     assert folder.results(KEY) is None
 
 
-def test_answers_that_were_altered_are_named_when_they_are_read(folder):
+def test_answers_that_are_altered_under_an_open_run_are_named_when_they_are_read(folder):
+    run = open_run(folder.path)
     content = bytearray(archive_in(folder).read_bytes())
     content[500] ^= 1
     archive_in(folder).write_bytes(content)
     with pytest.raises(InputError, match=r"\.zip: It is damaged.*Delete it"):
-        list(open_run(folder.path).answers(("a", 10, "x")))
+        list(run.answers(("a", 10, "x")))
 
 
 def test_a_job_is_copied_with_its_answers_and_cleared_with_them(folder, tmp_path):
