@@ -35,7 +35,8 @@ def test_the_python_example():
 
 
 def test_the_findings_are_those_that_reproduce_wrote():
-    first_section = (ROOT / "results" / "findings.md").read_text("utf-8").split("\n## ")[1]
-    written = [line for line in first_section.splitlines() if line.startswith(("|", "- "))]
+    opening = (ROOT / "results" / "findings.md").read_text("utf-8").split("\n## ")[:2]
+    lines = "\n".join(opening).splitlines()
+    written = [line for line in lines if line.startswith(("**", "|", "- "))]
     assert len(written) > 10
     assert set(written) <= set(PAGES[0].read_text("utf-8").splitlines())

@@ -74,11 +74,11 @@ def verdict(table2: Findings, real: Findings) -> str:
     return (
         f"**As published, AdaCost {beats(as_published)} AdaBoost** on the paper's data sets (it"
         f" wins {as_published.won} of {as_published.cases} cases, where the paper reports"
-        f" {published.wins('adaboost')});"
-        f" **with our repair it {beats(repaired)} AdaBoost** (in {repaired.won} of"
-        f" {repaired.cases}); **and ordinary gradient boosting with the least-cost decision"
-        f" {beats(rival)} the repaired AdaCost** (on {rival.won} of {rival.cases} data sets with"
-        " a cost for each row)."
+        f" {published.wins('adaboost')}); **with our repair it {beats(repaired)} AdaBoost** (in"
+        f" {repaired.won} of {repaired.cases}, {repaired.significant_wins} significantly); **and"
+        f" ordinary gradient boosting with the least-cost decision {beats(rival)} the repaired"
+        f" AdaCost** (on {rival.won} of {rival.cases} data sets with a cost for each row,"
+        f" {rival.significant_wins or 'none'} significantly)."
     )
 
 
@@ -115,8 +115,8 @@ def in_brief(table2: Findings, fraud: Findings, real: Findings, rivals: Findings
         " repair after a trial on the paper's data sets, which favours it.",
         "A case is one data set at one cost setting. Brackets count the significant ones, at 5%"
         " after Holm's correction over the cases of that row. " + _on_synthetic(table2, rivals),
-        "Wilcoxon's test is over data sets, and five are too few for it to reach 5%. Four of the"
-        " five sets with per-row costs get them from a formula.",
+        "Wilcoxon's test is two-sided and over data sets, so five are too few to reach 5%. Four of"
+        " the five sets with per-row costs get them from a formula.",
     ]
     header = ["AdaCost", "Against", "On", "Wins", "Losses", "Wilcoxon's p"]
     return Table("In brief", header, groups, notes, left=(0, 1, 2))

@@ -73,6 +73,7 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: costs
+  beta: null
 - name: adacost
   label: adacost-search
   learner: ripper
@@ -80,6 +81,7 @@ algorithms:
   alpha: search
   negative_alpha: skip
   start: costs
+  beta: null
 - name: adaboost
   label: adaboost-estimate
   learner: ripper
@@ -87,6 +89,21 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: costs
+- name: adaboost
+  label: adaboost-published
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: reverse
+  start: costs
+- name: adacost
+  label: adacost-published
+  learner: ripper
+  rounds: null
+  alpha: search
+  negative_alpha: reverse
+  start: costs
+  beta: null
 - name: bagging
   label: bagging
   learner: ripper
@@ -105,7 +122,7 @@ algorithms:
 - name: min-risk
   label: min-risk-forest
   learner: random-forest
-  cv: 5
+  cv: 2
 - name: additive
   label: additive
   pairs: 30
@@ -115,3 +132,36 @@ algorithms:
 - name: auto
   label: auto
   effort: default
+- name: gradient-boosting
+  label: gradient-boosting
+  n_estimators: 1000
+  learning_rate: 0.05
+  max_depth: 4
+  l2_regularization: 10.0
+  cv: 4
+- name: adaboost
+  label: adaboost-calibrated
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs
+  calibrate: sigmoid
+- name: adaboost
+  label: adaboost-threshold
+  learner: ripper
+  rounds: null
+  alpha: estimate
+  negative_alpha: skip
+  start: costs
+  decide: tuned-threshold
+- name: metacost
+  label: metacost
+  learner: ripper
+  bags: 50
+  votes: false
+  out_of_bag: false
+- name: costing
+  label: costing
+  learner: ripper
+  bags: 10

@@ -55,7 +55,7 @@ def test_the_verdict_follows_the_counts(published, verb):
     run = findings_of({"a": losses, "b": losses})
     sentence = findings_page.verdict(run, run)
     assert f"As published, AdaCost {verb} AdaBoost" in sentence
-    assert "with our repair it beats AdaBoost** (in 2 of 2)" in sentence
+    assert "with our repair it beats AdaBoost** (in 2 of 2," in sentence
     assert "beats the repaired AdaCost** (on 2 of 2" in sentence
 
 
