@@ -82,7 +82,8 @@ class Kernel:
         """For other kernels to call. It is cached as a part of them, and Python cannot call it."""
         import numba
 
-        return numba.njit(self.function, **_OPTIONS | {"no_cpython_wrapper": True})
+        options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+        return numba.njit(self.function, **options)
 
     @property
     def _numba_type_(self) -> Any:

@@ -146,7 +146,7 @@ def test_a_workbooks_own_numbers_and_dates_ignore_how_text_is_written(load):
         ("y" + ",x" * limits.COLUMNS, "limit of 10,000 columns"),
         ("x" * 2 * limits.LINE_LENGTH, "limit of 2,000,000 characters"),
     ],
-    ids=lambda value: str(value)[:20],
+    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )
 def test_bad_files_are_refused_with_the_cause(load, content, message):
     with pytest.raises(InputError, match=message):

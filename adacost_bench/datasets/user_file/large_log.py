@@ -114,6 +114,7 @@ class LargeLog:
         """Of a period's rows, or of only its `labelled` ones, in the table's order."""
         parts = []
         for batch in TableStream(self._between(start, end), self._labels_only, times_matter=True):
+            assert batch.dates is not None
             wanted = (batch.dates >= start) & (batch.dates < end)
             wanted &= ~np.isnan(batch.target) | (not labelled)
             parts.append(self._classes(batch.target[wanted]))
