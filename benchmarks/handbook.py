@@ -55,16 +55,16 @@ def quality(rows: pd.DataFrame, options: argparse.Namespace) -> Iterator[Row]:
         (*book_figures(rows, answers["score"], starts), money_lost(rows.join(answers, how="inner")))
         for answers in (ours, theirs)
     ]
-    targets = {
-        "ROC AUC (the book's best: 0.874)": "",
-        "Average precision (the book's best: 0.687)": "at least 0.72",
-        "Card precision at 100 (the book's best: 0.303)": "at least 0.31",
-        f"%loss at overhead {OVERHEAD}, all rows": "at most 12.0",
-    }
-    for (name, target), own, peer in zip(targets.items(), *figures, strict=True):
-        yield [name, f"{own:#.4g}", "LightGBM", f"{peer:#.4g}", "", target]
-    yield timed("CPU time of the four fits", seconds, "LightGBM", their_seconds, "at most 20")
-    yield ["The whole run's memory", f"{gigabytes:.2f} GB", "", "", "", "under 3 GB"]
+    names = [
+        "ROC AUC (the book's best: 0.874)",
+        "Average precision (the book's best: 0.687)",
+        "Card precision at 100 (the book's best: 0.303)",
+        f"%loss at overhead {OVERHEAD}, all rows",
+    ]
+    for name, own, peer in zip(names, *figures, strict=True):
+        yield [name, f"{own:#.4g}", "LightGBM", f"{peer:#.4g}", ""]
+    yield timed("CPU time of the four fits", seconds, "LightGBM", their_seconds)
+    yield ["The whole run's memory", f"{gigabytes:.2f} GB", "", "", ""]
 
 
 def run_product(options: argparse.Namespace) -> tuple[pd.DataFrame, float, float, float]:
@@ -157,9 +157,9 @@ def features(rows: pd.DataFrame, _: argparse.Namespace) -> Iterator[Row]:
     theirs = time.process_time() - began
     np.testing.assert_allclose(measured[list(peer)], peer.astype(float), rtol=1e-9)
     name, peers = f"Time a feature, of {measured.shape[1]}", f"DuckDB, of {peer.shape[1]}"
-    yield timed(name, ours / measured.shape[1], peers, theirs / peer.shape[1], "under 1")
+    yield timed(name, ours / measured.shape[1], peers, theirs / peer.shape[1])
     name, peers = f"Features of {len(whole):,} rows", f"{len(tenth):,} rows"
-    yield timed(name, ours, peers, on_a_tenth, "at most 13")
+    yield timed(name, ours, peers, on_a_tenth)
 
 
 def log_of(rows: pd.DataFrame) -> Log:
@@ -198,15 +198,8 @@ def least_seconds(work: Callable[[], object]) -> float:
     return min(times)
 
 
-def timed(name: str, ours: float, peer: str, theirs: float, target: str) -> Row:
-    return [
-        name,
-        f"{ours:.3g} s",
-        peer,
-        f"{theirs:.3g} s",
-        f"{ours / theirs:.3g}",
-        f"ratio {target}",
-    ]
+def timed(name: str, ours: float, peer: str, theirs: float) -> Row:
+    return [name, f"{ours:.3g} s", peer, f"{theirs:.3g} s", f"{ours / theirs:.3g}"]
 
 
 def main() -> None:
@@ -221,8 +214,8 @@ def main() -> None:
     rows = pd.read_parquet(options.log).reset_index(drop=True)
     lines = [line for part in options.parts or parts.values() for line in part(rows, options)]
     title = f"{options.algorithm} on the Handbook's simulated log, from {options.first_test}"
-    header = ["Measure", "Ours", "Peer", "Peer's", "Ratio", "Target"]
-    print(to_markdown(Table(title, header, [lines], left=(0, 2, 5))))
+    header = ["Measure", "Ours", "Peer", "Peer's", "Ratio"]
+    print(to_markdown(Table(title, header, [lines], left=(0, 2))))
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ algorithms: [{", ".join(ALGORITHMS)}]
 """
 PANDAS_COPY = "import pandas, sys; pandas.read_csv(sys.argv[1]).to_csv(sys.argv[2], index=False)"
 
-Line = tuple[str, float, str, float, float]  # The work, its time, the peer, its time, the target.
+Line = tuple[str, float, str, float]  # The work, its time, the peer and its time.
 
 
 def prepare(folder: Path, rows: int) -> None:
@@ -83,13 +83,13 @@ def table(folder: Path, rows: int) -> Iterator[Line]:
     files = folder / f"{rows}.csv", folder / "out.csv"
     copy = command_time(sys.executable, "-c", PANDAS_COPY, *files, tries=2)
     plain = {name: predict_time(folder, name, rows, tries=2) for name in ALGORITHMS}
-    for name, target in zip(ALGORITHMS, (1.5, 3), strict=True):
+    for name in ALGORITHMS:
         work = f"`predict` with `{name}` on {rows:,} rows of CSV"
-        yield work, plain[name], "pandas reading and writing the file", copy, target
+        yield work, plain[name], "pandas reading and writing the file", copy
     with_reasons = predict_time(folder, "auto", rows, "--reasons", tries=2)
     flags = pd.read_csv(folder / "out.csv", usecols=["flag"])["flag"].mean()
     work = f"`--reasons` with `auto`, at {flags:.1%} flags"
-    yield work, with_reasons, "plain `predict`", plain["auto"], 1.5
+    yield work, with_reasons, "plain `predict`", plain["auto"]
 
 
 def row(folder: Path, _: int) -> Iterator[Line]:
@@ -102,14 +102,14 @@ def row(folder: Path, _: int) -> Iterator[Line]:
     model = load_model(folder / "auto.json")
     with threadpool_limits(1):
         ours, theirs = call_time(lambda: model.predict(one)), call_time(lambda: peer.predict(one))
-    yield "One row from Python with `auto`", ours, "LightGBM's `predict`", theirs, 2
+    yield "One row from Python with `auto`", ours, "LightGBM's `predict`", theirs
 
 
 def start(folder: Path, _: int) -> Iterator[Line]:
     bare = command_time(sys.executable, "-c", "import pandas", tries=5)
     for name in ALGORITHMS:
         ours = predict_time(folder, name, 1, tries=5)
-        yield f"The `predict` command on one row, with `{name}`", ours, "`import pandas`", bare, 3
+        yield f"The `predict` command on one row, with `{name}`", ours, "`import pandas`", bare
 
 
 def shown(seconds: float) -> str:
@@ -123,16 +123,15 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=600_000)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the tables and models")
     options = parser.parse_args()
-    lines = ["| Work | Takes | Peer | Takes | Ratio | Target |", "|---|--:|---|--:|--:|--:|"]
+    lines = ["| Work | Takes | Peer | Takes | Ratio |", "|---|--:|---|--:|--:|"]
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         prepare(folder, options.rows)
         for part in options.parts or parts.values():
             lines += (
-                f"| {work} | {shown(ours)} | {peer} | {shown(theirs)} | {ours / theirs:.2f}"
-                f" | {target} |"
-                for work, ours, peer, theirs, target in part(folder, options.rows)
+                f"| {work} | {shown(ours)} | {peer} | {shown(theirs)} | {ours / theirs:.2f} |"
+                for work, ours, peer, theirs in part(folder, options.rows)
             )
     sys.stdout.write("\n".join(lines) + "\n")
 
