@@ -26,6 +26,8 @@ from adacost_bench.scorers.constant import Constant
 class ProbabilityClassifier(DecidesByCosts):
     """Gives probabilities of two classes or of many, and takes the decision of least cost."""
 
+    by_class_ = False  # For an estimator that a model file of format 1 or 2 embeds.
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = True

@@ -88,6 +88,15 @@ def test_what_an_embedded_class_holds_gives_the_stored_answers(
     assert_same_answers(pd.read_csv(tmp_path / "out.csv"), sample)
 
 
+@pytest.mark.parametrize(
+    "sample", sorted(FOLDER.glob("format-2-trusted/*.json")), ids=lambda sample: sample.stem
+)
+def test_our_estimators_inside_a_users_class_give_the_stored_answers(sample, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    model = model_file.load(sample, trust=True)
+    assert_same_answers(model.predict(pd.read_csv(rows_for(sample))), sample)
+
+
 def test_auto_of_format_1_keeps_what_it_tried_and_chose():
     evidence = model_file.load(FOLDER / "format-1/first-auto.json").evidence
     assert evidence.choice

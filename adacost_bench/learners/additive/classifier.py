@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from numbers import Integral
 from typing import Any, Self, cast
 
@@ -122,6 +122,11 @@ class AdditiveClassifier(ProbabilityClassifier):
         importances = np.sum([card.importances() for card in cards], axis=0)
         self.feature_importances_ = importances / max(sum(bool(card.effects) for card in cards), 1)
         return self
+
+    @cached_property
+    def columns_(self) -> Columns:
+        """Set by `fit`. Where a file of format 2 embeds this, only the scorer has them."""
+        return cast(AdditiveScorer, self.scorer_).columns
 
     def predict_proba(self, X: Any) -> Floats:
         frame = self._frame(X)
