@@ -169,10 +169,12 @@ def test_a_file_of_costs_is_matched_by_its_names(write, tmp_path, text):
         ("action,paid,other\na,0,1\na,1,0\n", "costs.csv, line 3: The action 'a' is repeated"),
         ("action,paid,late,default\na,0,,1\nb,1,1,0\n", "'a' has no cost for the class 'late'"),
         ("action,paid,other\n", "2 to 50 actions, and this has 0"),
+        ("action,paid,other\nrévision,0,1\nb,1,0\n", "not utf-8 text. Save it as CSV UTF-8"),
+        ("action,paid,other\na,0,1\nb,1,0\nTotal,1,1\n", "totals row. Save it"),
     ],
 )
 def test_a_faulty_file_of_costs_is_refused(write, tmp_path, text, message):
-    (tmp_path / "costs.csv").write_text(text)
+    (tmp_path / "costs.csv").write_text(text, encoding="cp1252")
     with pytest.raises(InputError, match=message):
         cost_model_of(many(write, "{model: actions, actions: costs.csv}"))
 
