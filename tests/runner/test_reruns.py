@@ -54,6 +54,15 @@ def test_each_budget_has_keys_of_its_own(tmp_path):
     assert len(set(keys)) == len(keys) == 6 * len(budgets)
 
 
+def test_the_budget_is_in_the_key_even_where_the_allowances_are_equal(tmp_path):
+    def spec(flags):
+        path = toy.write_config(tmp_path, budget={"flags": flags, "per": "day"})
+        return replace(make_plan(config.load(path)).jobs[0].spec, allowances=())
+
+    assert fingerprint.of_settings(spec(3)) == fingerprint.of_settings(spec(3))
+    assert fingerprint.of_settings(spec(3)) != fingerprint.of_settings(spec(4))
+
+
 def test_a_moved_folder_reruns_nothing(tmp_path):
     (tmp_path / "here").mkdir()
     toy.run(tmp_path / "here")
