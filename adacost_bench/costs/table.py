@@ -1,6 +1,7 @@
 """A cost for each class and each action. Yes or no is the 2 × 2 case."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -103,6 +104,7 @@ class CostTable:
         return np.arange(rows) if len(self._for_rows(rows)) == rows else 0
 
 
+@dataclass(init=False, eq=False)
 class Costs(CostTable):
     """The cost of each outcome of a yes or no decision: one number, or one for each row.
 
@@ -110,6 +112,11 @@ class Costs(CostTable):
     >>> costs.cheaper_to_flag(np.array([0.1, 0.1]))
     array([ True, False])
     """
+
+    fn: Floats
+    fp: Floats
+    tp: Floats
+    tn: Floats
 
     classes = BINARY_CLASSES
 
@@ -127,9 +134,6 @@ class Costs(CostTable):
             raise InputError("The costs differ in length.", "Give one number, or one for each row.")
         self.actions = actions
         self.index = _shared_index(fn, fp, tp, tn)  # Of the costs that came as pandas Series.
-
-    def __repr__(self) -> str:
-        return f"Costs(fn={self.fn!r}, fp={self.fp!r}, tp={self.tp!r}, tn={self.tn!r})"
 
     @cached_property
     def values(self) -> Floats:  # type: ignore[override]
@@ -153,9 +157,16 @@ class Costs(CostTable):
         """To flag the positives, even one on which that costs more."""
         return np.asarray(y, np.intp)
 
-    def factors(self, y: np.ndarray) -> Floats:
+    # The arguments of these three methods have public names of their own.
+    def losses(self, positive: np.ndarray, flagged: np.ndarray) -> Floats:
+        return super().losses(positive, flagged)
+
+    def factors(self, positive: np.ndarray) -> Floats:
         """How much more each row costs when it is classified wrongly than rightly."""
-        return self.losses(y, np.logical_not(y)) - self.losses(y, y)
+        return self.losses(positive, np.logical_not(positive)) - self.losses(positive, positive)
+
+    def training_factors(self, positive: np.ndarray) -> Floats:
+        return super().training_factors(positive)
 
     def actions_for(self, predicted: np.ndarray) -> Indices:
         return self.allow(predicted).astype(np.intp)

@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from adacost_bench import check, cli, config, report, runner, store
+from adacost_bench import Costs, check, cli, config, report, runner, store
 from adacost_bench.datasets.builtin import BUILTIN
 from adacost_bench.report.summary import summarise
 
@@ -140,6 +141,16 @@ def test_imports_and_their_arguments(name):
     released = CALLABLES[name].split()
     parameters = inspect.signature(resolve_name(f"adacost_bench{name}")).parameters
     assert list(parameters)[: len(released)] == released
+
+
+def test_the_methods_of_costs_keep_their_arguments():
+    costs, positive = Costs(fn=[9, 1, 9], fp=2, tp=3), np.array([True, True, False])
+    assert costs.losses(positive=positive, flagged=~positive).tolist() == [9, 1, 2]
+    assert costs.factors(positive=positive).tolist() == [6, -2, 2]
+    assert costs.training_factors(positive=positive).tolist() == [6, 0, 2]
+    assert costs.allow(flagged=positive).tolist() == [True, False, False]
+    assert costs.cheaper_to_flag(probability=np.array([0.5, 0.5, 0.1])).tolist() == [1, 0, 0]
+    assert replace(costs, fp=5).factors(positive).tolist() == [6, -2, 5]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
