@@ -111,7 +111,8 @@ def train(folder: Path, rows: int) -> Iterator[Row]:
 
 def init(folder: Path, rows: int) -> Iterator[Row]:
     (folder / "init.yaml").unlink(missing_ok=True)
-    yield measure("init", folder / "log", "--out", folder / "init.yaml").row("init", rows)
+    took = measure("init", folder / "log", "--target", "is_fraud", "--out", folder / "init.yaml")
+    yield took.row("init, with its trials", rows)
 
 
 def evaluate(folder: Path, rows: int) -> Iterator[Row]:

@@ -168,6 +168,14 @@ def test_a_large_file_is_sampled_by_entity(log, random, tmp_path, monkeypatch, s
     assert config.load(out).datasets[0].entities == ("card",)
 
 
+def test_a_wrong_target_is_refused_before_a_large_file_is_sampled(log, tmp_path, monkeypatch):
+    log.to_parquet(path := tmp_path / "log.parquet")
+    monkeypatch.setattr(sample, "MAX_CELLS", log.size // 3)
+    monkeypatch.setattr(sample.Sample, "_is_drawn", lambda *_: pytest.fail("It drew rows."))
+    with pytest.raises(InputError, match="'why', and there is no such column"):
+        write_config(path, "why", tmp_path / "c.yaml")
+
+
 def test_the_command_shows_its_progress_unless_trials_are_skipped(invoke, log):
     log.assign(y=(log.x > 1) ^ (log.index % 9 == 0)).to_csv("log.csv", index=False)
     line = "init log.csv --target y --date time --first-test 2024-03-01 --out"

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from itertools import chain, compress
 from pathlib import Path
 
@@ -42,8 +43,7 @@ class Sample(TableFile):
                 break
         self._id_index = self._likeliest_id(head)
         logger.info("%s is large, so init looks at %s.", path.name, self.words)
-        kept = (_where(chunk, self._is_drawn(chunk)) for chunk in chain(head, chunks))
-        self._kept = [chunk for chunk in kept if len(chunk.lines)]
+        self._unread = chain(head, chunks)
 
     @property
     def words(self) -> str:
@@ -52,6 +52,12 @@ class Sample(TableFile):
 
     def chunks(self) -> Iterator[Chunk]:
         return iter(self._kept)
+
+    @cached_property
+    def _kept(self) -> list[Chunk]:
+        """Read at first need, so that a wrong column name is refused before minutes of reading."""
+        kept = (_where(chunk, self._is_drawn(chunk)) for chunk in self._unread)
+        return [chunk for chunk in kept if len(chunk.lines)]
 
     def _likeliest_id(self, head: list[Chunk]) -> int | None:
         """Of the ids that repeat, a customer or the like, and else the one with the most values."""
