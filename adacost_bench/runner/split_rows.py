@@ -26,7 +26,7 @@ from adacost_bench.tables.features import Features
 SCORED_AT_ONCE = 100_000
 
 _BYTES_A_CELL = 24  # The rows, a fit's own copy, and the matrix that a learner makes of that.
-_BYTES_A_TEST_ROW = 200  # Its costs, scores and decisions.
+_BYTES_A_TEST_ROW = 280  # Its costs, scores and decisions.
 
 Test = tuple[Model, Rows, Indices]  # A model, rows that it can score, and their numbers from 0.
 
@@ -86,7 +86,8 @@ class StoredRows:
             for batch in self._batches(self.test):
                 scores.add(from_arrow([batch], self.like))
                 kept = [name for name in batch.column_names if name[:2] != "X/" or name in ruled]
-                parts.append(batch.select(kept))
+                # A copy, since the columns of a stored batch share one block of memory.
+                parts.append(batch.select(kept).take(np.arange(len(batch))))
             table = joined(parts)
             scores.order = np.argsort(table[LINE].to_numpy())
             table = table.take(scores.order)

@@ -1,7 +1,10 @@
 """A log that is read in pieces gives what it gives whole, in bounded memory."""
 
+from contextlib import contextmanager
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import yaml
 
@@ -255,6 +258,24 @@ def test_what_cannot_fit_is_refused_first(
     with pytest.raises(InputError, match=message):
         run(experiment(log, keys), tmp_path / "out")
     assert not list((tmp_path / "out").rglob("*.arrow"))
+
+
+def test_the_features_of_scored_rows_are_let_go(log, experiment, tmp_path, monkeypatch):
+    taken, real = [], split_rows.StoredRows.testing
+
+    @contextmanager
+    def testing(rows, model):
+        before = pa.total_allocated_bytes()
+        with real(rows, model) as test:
+            features = 8 * len(rows.recipe.columns.names) * len(test[1])
+            taken.append((pa.total_allocated_bytes() - before) / features)
+            yield test
+
+    monkeypatch.setattr(split_rows.StoredRows, "testing", testing)
+    history = {"entities": ["card", "shop"], "windows": ["1d", "2d", "3d", "5d"]}
+    run(experiment(log, IN_PIECES | {"history": history}), tmp_path / "out")
+    assert len(taken) == 2
+    assert max(taken) < 0.5
 
 
 @pytest.mark.parametrize("keys", [{}, IN_PIECES])
