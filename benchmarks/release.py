@@ -24,11 +24,11 @@ cost: {model: fraud, overhead: 20}
 split: {kind: rolling, train: 28d, test: 7d, folds: 4}
 algorithms: [auto, additive, adacost, flag-none, flag-all]
 """
-# One split with as many training rows as each of Table 2's ten folds.
+# Half of Table 2's ten folds, in effect: each split trains on as many rows as a fold does.
 TABLE_2 = """
 datasets: [hypothyroid, boolean, crx, breast-cancer, wpbc]
 cost: {model: ratio, ratio: [2, 5, 9]}
-split: {kind: holdout, test: 0.1}
+split: {kind: holdout, test: 0.1, repeats: 5}
 rounds: 50
 algorithms: [cripper, adaboost, adacost]
 """
