@@ -44,6 +44,7 @@ algorithms:
   alpha: estimate
   negative_alpha: skip
   start: costs
+  beta: null
 - name: adacost-outside
   label: adacost-outside-tuned
   tune:
