@@ -113,7 +113,7 @@ def _likeliest_first(guesses: Guesses, survey: Survey) -> list[str]:
 
     def rank(name: str) -> tuple[object, ...]:
         shortest = min(spans[other] for other in spans if doubts[other] == doubts[name])
-        is_sorted = (np.diff(usable[name]) >= np.timedelta64(0)).all()
+        is_sorted = (np.diff(usable[name]) >= np.timedelta64(0, "s")).all()
         return doubts[name], max(spans[name], shortest * _SAME_SPAN), not is_sorted
 
     ranked = sorted(usable, key=rank)

@@ -60,7 +60,8 @@ def waits(column: pd.Series, dates: np.ndarray) -> np.ndarray:
     codes = pd.factorize(column)[0]
     order = np.lexsort((dates, codes))
     gaps = np.diff(dates[order])
-    return gaps[(np.diff(codes[order]) == 0) & (codes[order][1:] >= 0) & (gaps > np.timedelta64(0))]
+    is_same_id = (np.diff(codes[order]) == 0) & (codes[order][1:] >= 0)
+    return gaps[is_same_id & (gaps > np.timedelta64(0, "s"))]
 
 
 def comes_back(column: pd.Series, dates: np.ndarray) -> bool:
